@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+pub use omnimath_backends::{
+    AnyRank, Backend, Buffer, Capabilities, Coefficient, Device, DeviceInfo, DeviceKind,
+    DeviceScalar, Element, Error, Event, Input, MAX_RANK, Matrix, Output, Queue, Rank, Real,
+    Restrictions, Result, Usm, UsmKind, Vector, View, ViewMut, copy, fill,
+};
+pub use {half, ndarray, num_complex};
+#[doc(inline)]
+pub use {
+    omnimath_blas as blas, omnimath_fft as fft, omnimath_rng as rng, omnimath_stats as stats,
+};
+
+/// What most programs need.
+pub mod prelude {
+    pub use crate::rng::{Gaussian, Philox4x32x10, Uniform};
+    pub use crate::{
+        Buffer, Device, DeviceScalar, Queue, Usm, UsmKind, View, ViewMut, blas, copy, fft, fill,
+        rng, stats,
+    };
+    pub use ndarray::{Array1, Array2, Axis, Order};
+    pub use num_complex::Complex;
+}
