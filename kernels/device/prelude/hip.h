@@ -1,0 +1,10 @@
+// The HIP prelude, for hipRTC. cuda_hip.h follows it.
+
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE) void
+// HIP's second launch bound counts waves per execution unit, which is not what kernels mean here.
+#define KERNEL_WITH_RESIDENCY(groups) KERNEL
+
+#define EXACT_F32_SQRT 0
+#define native_shuffle(word, lane) __shfl(word, (int)(lane))
+#define native_ballot(vote) __ballot(vote)

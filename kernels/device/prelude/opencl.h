@@ -1,0 +1,67 @@
+// The OpenCL C 1.2 prelude. docs/kernels.md describes the dialect.
+
+#pragma OPENCL FP_CONTRACT OFF
+#if HAS_F64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#else
+// A compiler that has doubles must still refuse them when the device is said to have none.
+#define double this_device_has_no_f64
+#endif
+
+typedef int i32;
+typedef uint u32;
+typedef long i64;
+typedef ulong u64;
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define KERNEL_WITH_RESIDENCY(groups) KERNEL
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define NOALIAS restrict
+#define UNROLL _Pragma("unroll")
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define LOCAL_ARRAY(type, name, count) __local type name[count] ALIGNED(16)
+
+// The host cannot offset a buffer, so the offset travels beside it, in bytes.
+#define MEMORY(type, name) __global type* name, i64 name##_offset
+#define SOLE_MEMORY(type, name) __global type* NOALIAS name, i64 name##_offset
+#define BIND(name) name += (u64)name##_offset / sizeof(*name)
+
+FUNCTION u32 local_id(void) { return get_local_id(0); }
+FUNCTION u32 group_id(void) { return get_group_id(0); }
+FUNCTION u32 group_count(void) { return get_num_groups(0); }
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+// Atomics are the only accesses that OpenCL 1.2 keeps coherent between work-groups.
+FUNCTION u32 atomic_add_word(__global u32* at, u32 amount) { return atomic_add(at, amount); }
+FUNCTION void publish_word(__global u32* at, u32 word) { atomic_xchg(at, word); }
+FUNCTION u32 observe_word(__global u32* at) { return atomic_or(at, 0u); }
+
+#if INLINE_PTX
+// NVIDIA's mem_fence reaches only the work-group.
+FUNCTION void device_fence(void) { asm volatile("membar.gl;" ::: "memory"); }
+
+FUNCTION u32 native_shuffle(u32 word, u32 lane) {
+    u32 result;
+    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(word), "r"(lane));
+    return result;
+}
+
+FUNCTION u32 native_ballot(u32 vote) {
+    u32 result;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+                 : "=r"(result) : "r"(vote));
+    return result;
+}
+#else
+FUNCTION void device_fence(void) { mem_fence(CLK_GLOBAL_MEM_FENCE); }
+#endif
+
+#define EXACT_F32_SQRT 0
+FUNCTION u32 f32_bits(float x) { return as_uint(x); }
+FUNCTION float f32_from_bits(u32 bits) { return as_float(bits); }
+#if HAS_F64
+FUNCTION u64 f64_bits(double x) { return as_ulong(x); }
+FUNCTION double f64_from_bits(u64 bits) { return as_double(bits); }
+#endif

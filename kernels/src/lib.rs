@@ -1,0 +1,15 @@
+//! omnimath's device kernels as text, and the data that specialises them. Knows no driver.
+//!
+//! A [`Family`] is a kernel's source; a [`Variant`] fixes its constants; [`Variant::program`] puts
+//! the prelude of a [`Target`] in front of it. `docs/kernels.md` describes the dialect.
+
+#![forbid(unsafe_code)]
+
+pub mod families;
+pub mod polynomials;
+mod program;
+pub mod tuning;
+mod variant;
+
+pub use program::{Dialect, Program, Target};
+pub use variant::{Family, Precision, SourceFile, Variant};

@@ -1,0 +1,86 @@
+//! Assembles the source that a compiler sees.
+
+use crate::variant::source_file;
+use crate::{SourceFile, Variant};
+
+/// The language that a device's compiler takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// CUDA C++, for NVRTC.
+    Cuda,
+    /// HIP C++, for hipRTC.
+    Hip,
+    /// OpenCL C 1.2.
+    OpenCl,
+}
+
+impl Dialect {
+    fn prelude(self) -> &'static [SourceFile] {
+        const CUDA_HIP: SourceFile = source_file!("prelude/cuda_hip.h");
+        match self {
+            Self::Cuda => &[source_file!("prelude/cuda.h"), CUDA_HIP],
+            Self::Hip => &[source_file!("prelude/hip.h"), CUDA_HIP],
+            Self::OpenCl => &[source_file!("prelude/opencl.h")],
+        }
+    }
+}
+
+const COMMON_PRELUDE: &[SourceFile] =
+    &[source_file!("prelude/scalars.h"), source_file!("prelude/collectives.h")];
+
+/// What the preludes need to know of a device.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    /// Its compiler's language.
+    pub dialect: Dialect,
+    /// Whether it computes in `f64`.
+    pub has_f64: bool,
+    /// The width of a sub-group, native or emulated.
+    pub sub_group_size: usize,
+    /// Whether shuffles and ballots are instructions, rather than trips through local memory.
+    pub native_sub_groups: bool,
+    /// Whether its compiler accepts NVIDIA's assembly.
+    pub inline_ptx: bool,
+}
+
+/// Complete source, and what a launch of it needs.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The kernel function's name.
+    pub entry: &'static str,
+    /// Constants, prelude and kernel.
+    pub source: String,
+    /// Work-items in a group.
+    pub group_size: usize,
+    /// Local memory to add at launch.
+    pub dynamic_local_bytes: usize,
+}
+
+impl Variant {
+    /// The source of this variant for `target`.
+    pub fn program(&self, target: &Target) -> Program {
+        let common = [
+            ("group_size", self.group_size),
+            ("real_bytes", self.precision.bytes() as u32),
+            ("has_f64", target.has_f64.into()),
+            ("sub_group_size", target.sub_group_size as u32),
+            ("native_sub_groups", target.native_sub_groups.into()),
+            ("inline_ptx", target.inline_ptx.into()),
+        ];
+        let own = self.family.constants.iter().copied().zip(self.values);
+        let mut source: String = (common.into_iter().chain(own))
+            .map(|(name, value)| format!("#define {} {value}\n", name.to_uppercase()))
+            .collect();
+        source.extend(self.family.tables.map(|generate| generate(self.precision)));
+
+        let files = [target.dialect.prelude(), COMMON_PRELUDE, self.family.headers];
+        let files = files.into_iter().flatten().chain(self.operation).chain([&self.family.body]);
+        source.extend(files.map(|file| format!("#line 1 {:?}\n{}\n", file.name, file.text)));
+        Program {
+            entry: self.family.entry,
+            source,
+            group_size: self.group_size as usize,
+            dynamic_local_bytes: self.dynamic_local_bytes as usize,
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The small key that names one compiled kernel.
+
+use std::hash::{Hash, Hasher};
+use std::ptr;
+
+const MAX_CONSTANTS: usize = 12;
+
+/// A file of device source.
+#[derive(Debug)]
+pub struct SourceFile {
+    /// The name that compile errors show.
+    pub name: &'static str,
+    /// The source.
+    pub text: &'static str,
+}
+
+/// What `real` means in a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Precision {
+    /// `f32`.
+    Single,
+    /// `f64`.
+    Double,
+}
+
+impl Precision {
+    /// The size of one real.
+    pub const fn bytes(self) -> usize {
+        match self {
+            Self::Single => 4,
+            Self::Double => 8,
+        }
+    }
+
+    /// How many reals one widest load or store moves.
+    pub const fn pack(self) -> usize {
+        16 / self.bytes()
+    }
+}
+
+/// A kernel whose constants are still open. Must be a `static`, as its address identifies it.
+#[derive(Debug)]
+pub struct Family {
+    /// The kernel function's name.
+    pub entry: &'static str,
+    /// Files that come after the prelude and before a variant's operation.
+    pub headers: &'static [SourceFile],
+    /// The file with the kernel function.
+    pub body: SourceFile,
+    /// The macros that a variant defines, in lower case.
+    pub constants: &'static [&'static str],
+    /// Generates definitions from tables that the host shares.
+    pub tables: Option<fn(Precision) -> String>,
+}
+
+/// A [`Family`] with everything fixed but the device.
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    pub(crate) family: &'static Family,
+    pub(crate) operation: Option<&'static SourceFile>,
+    pub(crate) precision: Precision,
+    pub(crate) group_size: u32,
+    pub(crate) dynamic_local_bytes: u32,
+    pub(crate) values: [u32; MAX_CONSTANTS],
+}
+
+impl Variant {
+    /// Gives `values` to the family's constants, in order.
+    #[inline]
+    pub fn new<const N: usize>(
+        family: &'static Family,
+        precision: Precision,
+        group_size: usize,
+        values: [u32; N],
+    ) -> Self {
+        const { assert!(N <= MAX_CONSTANTS) };
+        let mut padded = [0; MAX_CONSTANTS];
+        padded[..N].copy_from_slice(&values);
+        let group_size = group_size as u32;
+        Self {
+            family,
+            operation: None,
+            precision,
+            group_size,
+            dynamic_local_bytes: 0,
+            values: padded,
+        }
+    }
+
+    /// Supplies the element source, map operation or sampler, which must be a `static`.
+    #[inline]
+    pub fn with_operation(self, operation: &'static SourceFile) -> Self {
+        Self { operation: Some(operation), ..self }
+    }
+
+    /// Asks for local memory that the source does not size. For architecture kernels only.
+    #[inline]
+    pub fn with_dynamic_local_bytes(self, bytes: usize) -> Self {
+        Self { dynamic_local_bytes: bytes as u32, ..self }
+    }
+
+    #[inline]
+    fn identity(&self) -> impl Hash + Eq {
+        let addresses = (ptr::from_ref(self.family), self.operation.map(ptr::from_ref));
+        (addresses, self.precision, self.group_size, self.dynamic_local_bytes, &self.values)
+    }
+}
+
+impl PartialEq for Variant {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Variant {}
+
+impl Hash for Variant {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+macro_rules! source_file {
+    ($name:literal) => {
+        $crate::SourceFile { name: $name, text: include_str!(concat!("../device/", $name)) }
+    };
+}
+pub(crate) use source_file;
