@@ -1,0 +1,228 @@
+//! Finding and choosing devices.
+
+use crate::driver::{self, Driver};
+use crate::runtime::Context;
+use crate::{Capabilities, DeviceInfo, DeviceKind, Error, Result};
+use parking_lot::Mutex;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+/// A way to reach devices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Backend {
+    /// NVIDIA's driver and NVRTC.
+    Cuda,
+    /// AMD's HIP runtime and hipRTC.
+    Hip,
+    /// Any OpenCL 1.2 platform.
+    OpenCl,
+    /// Plain Rust on the host.
+    Cpu,
+}
+
+impl Backend {
+    /// Every backend, the preferred first.
+    pub const ALL: [Self; 4] = [Self::Cuda, Self::Hip, Self::OpenCl, Self::Cpu];
+
+    /// Its devices, at least one, or an error that names what is missing.
+    pub fn devices(self) -> Result<&'static [Device]> {
+        static FOUND: [OnceLock<Result<Vec<Device>>>; 4] = [const { OnceLock::new() }; 4];
+        FOUND[self as usize].get_or_init(|| self.discover()).as_deref().map_err(Error::clone)
+    }
+
+    fn discover(self) -> Result<Vec<Device>> {
+        let devices = match self {
+            #[cfg(feature = "cuda")]
+            Self::Cuda => driver::cuda_hip::cuda::devices(),
+            #[cfg(feature = "hip")]
+            Self::Hip => driver::cuda_hip::hip::devices(),
+            #[cfg(feature = "opencl")]
+            Self::OpenCl => driver::opencl::devices(),
+            Self::Cpu => Ok(vec![Device::cpu()]),
+            #[allow(unreachable_patterns, reason = "reached when a feature is off")]
+            _ => Err(self.switched_off()),
+        }?;
+        if devices.is_empty() {
+            return Err(self.unavailable("its driver lists no device"));
+        }
+        Ok(devices)
+    }
+
+    pub(crate) fn unavailable(self, missing: impl ToString) -> Error {
+        Error::BackendUnavailable { backend: self, missing: missing.to_string() }
+    }
+
+    pub(crate) fn switched_off(self) -> Error {
+        self.unavailable(format!("omnimath was built without its `{self}` feature"))
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["cuda", "hip", "opencl", "cpu"][*self as usize])
+    }
+}
+
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let known = Self::ALL.into_iter().find(|b| b.to_string().eq_ignore_ascii_case(name.trim()));
+        known.ok_or_else(|| {
+            let reason = format!("{name:?} is none of cuda, hip, opencl and cpu");
+            Error::invalid("Device", "backend", reason)
+        })
+    }
+}
+
+/// Features to hide from a device, to see how a program fares on lesser hardware.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Restrictions {
+    /// Capabilities to remove.
+    pub without: Capabilities,
+    /// Emulates sub-groups of this width, a power of two, in local memory.
+    pub emulated_sub_group_size: Option<usize>,
+    /// Caps the work-group size.
+    pub max_group_size: Option<usize>,
+    /// Caps local memory.
+    pub local_memory_bytes: Option<usize>,
+    /// Caps the largest allocation.
+    pub max_allocation_bytes: Option<usize>,
+    /// Chooses kernels as for an NVIDIA generation no later than this.
+    pub compute_capability: Option<u32>,
+}
+
+type Opener = dyn Fn() -> Result<Box<dyn Driver>> + Send + Sync;
+
+/// A GPU or the CPU. Clones are the same device. Its driver starts with the first queue.
+///
+/// Parses from a backend and an optional index, in any letter case: `"cuda"`, `"opencl:1"`.
+#[derive(Clone)]
+pub struct Device(Arc<DeviceState>);
+
+struct DeviceState {
+    info: DeviceInfo,
+    open: Arc<Opener>,
+    context: Mutex<Option<Arc<Context>>>,
+}
+
+impl Device {
+    /// The device that `OMNIMATH_DEVICE` names, which must exist. Without that variable: the first
+    /// CUDA or HIP device, else the first OpenCL GPU, else the CPU.
+    pub fn best() -> Result<Self> {
+        if let Some(name) = std::env::var_os("OMNIMATH_DEVICE").filter(|name| !name.is_empty()) {
+            return name.to_string_lossy().parse();
+        }
+        let mut devices = Backend::ALL.into_iter().flat_map(Backend::devices).flatten();
+        Ok(devices.find(|d| d.info().kind == DeviceKind::Gpu).cloned().unwrap_or_else(Self::cpu))
+    }
+
+    /// Every device of every backend that is present. [`Backend::devices`] says why one is not.
+    pub fn all() -> Vec<Self> {
+        Backend::ALL.into_iter().flat_map(Backend::devices).flatten().cloned().collect()
+    }
+
+    /// The host's processor, which is always there.
+    pub fn cpu() -> Self {
+        static CPU: LazyLock<Device> = LazyLock::new(driver::cpu::device);
+        CPU.clone()
+    }
+
+    /// A device behind a driver of the caller's own, which `open` starts.
+    pub fn from_driver(
+        info: DeviceInfo,
+        open: impl Fn() -> Result<Box<dyn Driver>> + Send + Sync + 'static,
+    ) -> Self {
+        Self::unopened(info, Arc::new(open))
+    }
+
+    fn unopened(info: DeviceInfo, open: Arc<Opener>) -> Self {
+        Self(Arc::new(DeviceState { info, open, context: Mutex::new(None) }))
+    }
+
+    /// The same hardware as a separate, lesser device, with its own memory and kernels.
+    pub fn restricted(&self, limits: Restrictions) -> Result<Self> {
+        let mut info = self.info().clone();
+        let cap = |value: &mut usize, limit: Option<usize>| {
+            *value = limit.map_or(*value, |l| l.min(*value))
+        };
+        info.capabilities -= limits.without;
+        cap(&mut info.max_group_size, limits.max_group_size);
+        cap(&mut info.local_memory_bytes, limits.local_memory_bytes);
+        cap(&mut info.max_allocation_bytes, limits.max_allocation_bytes);
+        if let Some(limit) = limits.compute_capability {
+            info.compute_capability = info.compute_capability.map(|own| own.min(limit));
+        }
+        if let Some(width) = limits.emulated_sub_group_size {
+            info.sub_group_size = width;
+            info.capabilities -= Capabilities::VOTE | Capabilities::BALLOT | Capabilities::SHUFFLE;
+        }
+        let (width, widest) = (info.sub_group_size, info.max_group_size.min(64));
+        if !width.is_power_of_two() || width > widest {
+            let reason = format!("sub-groups of {width} must be a power of two up to {widest}");
+            return Err(Error::invalid("Device::restricted", "limits", reason));
+        }
+        Ok(Self::unopened(info, self.0.open.clone()))
+    }
+
+    /// What it is and can do.
+    #[inline]
+    pub fn info(&self) -> &DeviceInfo {
+        &self.0.info
+    }
+
+    /// Gives the memory that the pool holds for reuse back to the driver.
+    pub fn release_unused_memory(&self) {
+        let context = self.0.context.lock().clone();
+        context.inspect(|context| context.release_unused_memory());
+    }
+
+    pub(crate) fn context(&self) -> Result<Arc<Context>> {
+        let mut slot = self.0.context.lock();
+        Ok(match &*slot {
+            Some(context) => context.clone(),
+            None => {
+                slot.insert(Arc::new(Context::new((self.0.open)()?, self.info().clone()))).clone()
+            }
+        })
+    }
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let (backend, index) = name.split_once(':').unwrap_or((name, "0"));
+        let backend: Backend = backend.parse()?;
+        let index: usize = index.trim().parse().map_err(|_| {
+            Error::invalid("Device", "index", format!("{index:?} in {name:?} is not a number"))
+        })?;
+        let devices = backend.devices()?;
+        devices.iter().find(|device| device.info().index == index).cloned().ok_or_else(|| {
+            let present: Vec<String> = devices.iter().map(Device::to_string).collect();
+            let reason = format!("there is no {backend}:{index}, only {}", present.join(", "));
+            Error::invalid("Device", "index", reason)
+        })
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.info().fmt(f)
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}

@@ -1,0 +1,198 @@
+//! What is particular to CUDA: its libraries, contexts and device descriptions.
+
+use super::api::{Api, Attributes, Handle, checked, function_table};
+use super::compiler::RuntimeCompiler;
+use super::driver::{GpuDriver, Vendor};
+use super::library::{Library, Search};
+use crate::{Backend, Capabilities, Device, DeviceInfo, Result};
+use std::ffi::{c_int, c_uint};
+use std::sync::Arc;
+
+const ATTRIBUTES: Attributes = Attributes {
+    compute_units: 16,
+    max_group_size: 1,
+    sub_group_size: 10,
+    local_memory: 97,
+    concurrent_managed_access: 89,
+    can_map_host_memory: 19,
+};
+const CAPABILITY_MAJOR: c_uint = 75;
+const CAPABILITY_MINOR: c_uint = 76;
+const MAX_DYNAMIC_SHARED_BYTES: c_uint = 8;
+
+function_table! {
+    Contexts {
+        retain(*mut Handle, c_int) = cuda cuDevicePrimaryCtxRetain;
+        release(c_int) = cuda cuDevicePrimaryCtxRelease_v2;
+        set_current(Handle) = cuda cuCtxSetCurrent;
+        set_function_attribute(Handle, c_uint, c_int) = cuda cuFuncSetAttribute;
+    } cuda_binding driver
+}
+
+function_table! {
+    Targets {
+        count(*mut c_int) = cuda nvrtcGetNumSupportedArchs;
+        list(*mut c_int) = cuda nvrtcGetSupportedArchs;
+    } cuda_binding nvrtc
+}
+
+fn load_driver() -> Result<Library> {
+    let names = &[if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }];
+    let (title, variable) = ("NVIDIA's driver", "OMNIMATH_LIBCUDA");
+    Search {
+        backend: Backend::Cuda,
+        title,
+        variable,
+        names,
+        root_variables: &[],
+        default_root: None,
+    }
+    .load()
+}
+
+fn load_nvrtc(driver_major: Option<c_int>) -> Result<Library> {
+    let names = if cfg!(windows) {
+        ["nvrtc64_130_0.dll", "nvrtc64_120_0.dll"]
+    } else {
+        ["libnvrtc.so.13", "libnvrtc.so.12"]
+    };
+    Search {
+        backend: Backend::Cuda,
+        title: "NVRTC, the CUDA toolkit's run-time compiler,",
+        variable: "OMNIMATH_LIBNVRTC",
+        // A driver loads no binaries of a later major version.
+        names: if driver_major == Some(12) { &names[1..] } else { &names },
+        root_variables: &["CUDA_PATH", "CUDA_HOME"],
+        default_root: Some("/usr/local/cuda"),
+    }
+    .load()
+}
+
+/// NVRTC for an architecture such as `sm_90a`, if it knows that one.
+pub(crate) fn compiler(architecture: &str, driver_major: Option<c_int>) -> Result<RuntimeCompiler> {
+    let library = load_nvrtc(driver_major)?;
+    let targets = Targets::load(&library)?;
+    let mut count = 0;
+    // SAFETY: the list has as many entries as NVRTC says that it writes.
+    let known = unsafe {
+        (targets.count.call)(&mut count);
+        let mut known = vec![0; count.max(0) as usize];
+        (targets.list.call)(known.as_mut_ptr());
+        known
+    };
+    if !known.iter().any(|number| format!("sm_{number}") == architecture.trim_end_matches('a')) {
+        let path = library.path.display();
+        return Err(Backend::Cuda
+            .unavailable(format!("{path} compiles for {known:?}, not {architecture:?}")));
+    }
+    RuntimeCompiler::new(
+        &library,
+        &[&format!("--gpu-architecture={architecture}"), "--fmad=false", "--std=c++17"],
+        0,
+    )
+}
+
+fn describe(api: &Api, index: usize, device: c_int) -> DeviceInfo {
+    let mut info = api.describe(index, device, &ATTRIBUTES);
+    info.version = format!("CUDA {}.{}", api.version() / 1000, api.version() % 1000 / 10);
+    let part = |attribute| api.attribute(device, attribute).unwrap_or(0) as u32;
+    let generation = 10 * part(CAPABILITY_MAJOR) + part(CAPABILITY_MINOR);
+    info.compute_capability = Some(generation);
+    info.architecture = format!("sm_{generation}");
+    // CUDA 12 starts at compute capability 5.0, which lacks only f16 arithmetic.
+    info.capabilities |= Capabilities::all() - Capabilities::SHARED_USM - Capabilities::HOST_USM;
+    info.capabilities.set(Capabilities::F16, generation >= 53);
+    info
+}
+
+pub(crate) fn devices() -> Result<Vec<Device>> {
+    let library = load_driver()?;
+    let api = Api::start(&library)?;
+    let contexts = Arc::new(Contexts::load(&library)?);
+    let usable = |(index, device)| {
+        let info = describe(api, index, device);
+        // Hopper's own instructions need the architecture-specific target.
+        let suffix = if info.compute_capability == Some(90) { "a" } else { "" };
+        let compiler = Arc::new(compiler(
+            &format!("{}{suffix}", info.architecture),
+            Some(api.version() / 1000),
+        )?);
+        let contexts = contexts.clone();
+        Ok(Device::from_driver(info, move || {
+            let vendor = PrimaryContext::retain(api, contexts.clone(), device)?;
+            Ok(Box::new(GpuDriver { api, vendor, compiler: compiler.clone() }))
+        }))
+    };
+    // One card that the compiler does not know must not hide the others.
+    let (found, failed): (Vec<_>, Vec<_>) =
+        api.devices()?.into_iter().map(usable).partition(Result::is_ok);
+    if found.is_empty() { failed } else { found }.into_iter().collect()
+}
+
+/// The context that the CUDA runtime and its libraries use too.
+struct PrimaryContext {
+    api: &'static Api,
+    functions: Arc<Contexts>,
+    device: c_int,
+    context: Handle,
+}
+
+impl PrimaryContext {
+    fn retain(api: &'static Api, functions: Arc<Contexts>, device: c_int) -> Result<Self> {
+        let mut context = 0;
+        // SAFETY: writes one handle.
+        unsafe { checked!(api, functions.retain, &mut context, device) }?;
+        Ok(Self { api, functions, device, context })
+    }
+}
+
+impl Vendor for PrimaryContext {
+    #[inline]
+    fn select(&self) -> Result<()> {
+        // SAFETY: the context is retained.
+        unsafe { checked!(self.api, self.functions.set_current, self.context) }
+    }
+
+    fn allow_local_memory(&self, function: Handle, bytes: usize) -> Result<()> {
+        // SAFETY: the driver passes a function that it has just loaded.
+        unsafe {
+            checked!(
+                self.api,
+                self.functions.set_function_attribute,
+                function,
+                MAX_DYNAMIC_SHARED_BYTES,
+                bytes as c_int
+            )
+        }
+    }
+}
+
+impl Drop for PrimaryContext {
+    fn drop(&mut self) {
+        // SAFETY: balances `retain`.
+        unsafe { (self.functions.release.call)(self.device) };
+    }
+}
+
+#[test]
+fn declarations_match_the_binding() {
+    use cudarc::driver::sys::{CUdevice_attribute::*, CUfunction_attribute};
+    Contexts::assert_matches_bindings();
+    Targets::assert_matches_bindings();
+    for (ours, theirs) in [
+        (ATTRIBUTES.compute_units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+        (ATTRIBUTES.max_group_size, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+        (ATTRIBUTES.sub_group_size, CU_DEVICE_ATTRIBUTE_WARP_SIZE),
+        (ATTRIBUTES.local_memory, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+        (ATTRIBUTES.concurrent_managed_access, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS),
+        (ATTRIBUTES.can_map_host_memory, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY),
+        (CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+        (CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+    ] {
+        assert_eq!(ours, theirs as c_uint, "{theirs:?}");
+    }
+    assert_eq!(
+        MAX_DYNAMIC_SHARED_BYTES,
+        CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES as c_uint
+    );
+}

@@ -1,0 +1,178 @@
+//! What is particular to HIP: its libraries and device descriptions.
+
+use super::api::{Api, Attributes, Handle, checked, function_table, text_until_nul};
+use super::compiler::RuntimeCompiler;
+use super::driver::{GpuDriver, Vendor};
+use super::library::{Library, Search};
+use crate::{Backend, Capabilities as Can, Device, DeviceInfo, Result};
+use std::ffi::c_int;
+use std::sync::Arc;
+
+const ATTRIBUTES: Attributes = Attributes {
+    compute_units: 63,
+    max_group_size: 56,
+    sub_group_size: 87,
+    local_memory: 74,
+    concurrent_managed_access: 9,
+    can_map_host_memory: 3,
+};
+
+/// `hipDeviceProp_tR0600`, the layout that ROCm fixed in 6.0, with only the fields that we read.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+#[repr(C, align(8))]
+pub(super) struct Properties {
+    before: [[u8; 8]; 145],
+    architecture: [u8; 256],
+    between: [u8; 12],
+    features: u32,
+    after: [u8; 40],
+}
+
+/// The meaning of each bit of `hipDeviceArch_t`, the lowest first.
+const FEATURE_BITS: [Can; 17] = [
+    Can::GLOBAL_INT32_ATOMICS,
+    Can::GLOBAL_FLOAT_ATOMIC_EXCHANGE,
+    Can::LOCAL_INT32_ATOMICS,
+    Can::LOCAL_FLOAT_ATOMIC_EXCHANGE,
+    Can::GLOBAL_FLOAT_ATOMIC_ADD.union(Can::LOCAL_FLOAT_ATOMIC_ADD),
+    Can::GLOBAL_INT64_ATOMICS,
+    Can::LOCAL_INT64_ATOMICS,
+    Can::F64,
+    Can::VOTE,
+    Can::BALLOT,
+    Can::SHUFFLE,
+    Can::FUNNEL_SHIFT,
+    Can::SYSTEM_FENCE,
+    Can::EXTENDED_BARRIERS,
+    Can::SURFACES,
+    Can::GRID_3D,
+    Can::DYNAMIC_PARALLELISM,
+];
+
+function_table! {
+    Devices {
+        select(c_int) = hip hipSetDevice;
+        properties(*mut Properties, c_int) = hip hipGetDevicePropertiesR0600;
+    } cuda_binding none
+}
+
+fn load(title: &'static str, variable: &'static str, names: &[&str]) -> Result<Library> {
+    let (root_variables, default_root) = (&["ROCM_PATH", "HIP_PATH"], Some("/opt/rocm"));
+    Search { backend: Backend::Hip, title, variable, names, root_variables, default_root }.load()
+}
+
+fn compiler_of_release(architecture: &str, release: c_int) -> Result<RuntimeCompiler> {
+    let names = ["libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so"];
+    let library = load("hipRTC, ROCm's run-time compiler,", "OMNIMATH_LIBHIPRTC", &names)?;
+    let options =
+        [&format!("--offload-arch={architecture}"), "-O3", "-ffp-contract=off", "-std=c++17"];
+    RuntimeCompiler::new(&library, &options, release)
+}
+
+/// hipRTC for an architecture such as `gfx90a`.
+pub(crate) fn compiler(architecture: &str) -> Result<RuntimeCompiler> {
+    compiler_of_release(architecture, 0)
+}
+
+fn capabilities(features: u32) -> Can {
+    FEATURE_BITS
+        .into_iter()
+        .enumerate()
+        .filter(|(bit, _)| features >> bit & 1 == 1)
+        .map(|(_, can)| can)
+        .collect()
+}
+
+/// The description, and the compiler's target, such as `gfx90a:sramecc+:xnack-`.
+fn describe(api: &Api, functions: &Devices, index: usize, device: c_int) -> (DeviceInfo, String) {
+    let mut info = api.describe(index, device, &ATTRIBUTES);
+    info.version = format!("HIP {}.{}", api.version() / 10_000_000, api.version() / 100_000 % 100);
+    let mut properties: Properties = bytemuck::Zeroable::zeroed();
+    // SAFETY: the struct has the size and alignment that this symbol writes.
+    unsafe { (functions.properties.call)(&mut properties, device) };
+    let target = text_until_nul(&properties.architecture);
+    let mut parts = target.split(':').map(str::to_owned);
+    info.architecture = parts.next().unwrap_or_default();
+    info.extensions = parts.collect();
+    // ROCm 6 starts at gfx9, which has these three throughout.
+    info.capabilities |= capabilities(properties.features) | Can::F16 | Can::SUBNORMALS | Can::FMA;
+    (info, target)
+}
+
+pub(crate) fn devices() -> Result<Vec<Device>> {
+    let names = ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"];
+    let library = load("ROCm's HIP runtime", "OMNIMATH_LIBHIP", &names)?;
+    let functions = Arc::new(Devices::load(&library)?);
+    let api = Api::start(&library)?;
+    let usable = |(index, device)| {
+        let (info, target) = describe(api, &functions, index, device);
+        // hipRTC reports the same version in every ROCm release.
+        let compiler = Arc::new(compiler_of_release(&target, api.version())?);
+        let functions = functions.clone();
+        Ok(Device::from_driver(info, move || {
+            let vendor = Selection { api, functions: functions.clone(), device };
+            Ok(Box::new(GpuDriver { api, vendor, compiler: compiler.clone() }))
+        }))
+    };
+    api.devices()?.into_iter().map(usable).collect()
+}
+
+struct Selection {
+    api: &'static Api,
+    functions: Arc<Devices>,
+    device: c_int,
+}
+
+impl Vendor for Selection {
+    #[inline]
+    fn select(&self) -> Result<()> {
+        // SAFETY: takes a plain integer.
+        unsafe { checked!(self.api, self.functions.select, self.device) }
+    }
+
+    /// AMD devices give a kernel all of their local memory unasked.
+    fn allow_local_memory(&self, _: Handle, _: usize) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn declarations_match_the_binding() {
+    use cubecl_hip_sys::*;
+    use std::mem::offset_of;
+    Devices::assert_matches_bindings();
+    for (ours, theirs) in [
+        (ATTRIBUTES.compute_units, hipDeviceAttribute_t_hipDeviceAttributeMultiprocessorCount),
+        (ATTRIBUTES.max_group_size, hipDeviceAttribute_t_hipDeviceAttributeMaxThreadsPerBlock),
+        (ATTRIBUTES.sub_group_size, hipDeviceAttribute_t_hipDeviceAttributeWarpSize),
+        (ATTRIBUTES.local_memory, hipDeviceAttribute_t_hipDeviceAttributeMaxSharedMemoryPerBlock),
+        (
+            ATTRIBUTES.concurrent_managed_access,
+            hipDeviceAttribute_t_hipDeviceAttributeConcurrentManagedAccess,
+        ),
+        (ATTRIBUTES.can_map_host_memory, hipDeviceAttribute_t_hipDeviceAttributeCanMapHostMemory),
+    ] {
+        assert_eq!(ours, theirs);
+    }
+    assert_eq!(
+        std::alloc::Layout::new::<Properties>(),
+        std::alloc::Layout::new::<hipDeviceProp_tR0600>()
+    );
+    assert_eq!(offset_of!(Properties, architecture), offset_of!(hipDeviceProp_tR0600, gcnArchName));
+    assert_eq!(offset_of!(Properties, features), offset_of!(hipDeviceProp_tR0600, arch));
+
+    type Getter = fn(&hipDeviceArch_t) -> u32;
+    let getters: [(Getter, Can); 4] = [
+        (hipDeviceArch_t::hasGlobalInt32Atomics, Can::GLOBAL_INT32_ATOMICS),
+        (hipDeviceArch_t::hasDoubles, Can::F64),
+        (hipDeviceArch_t::hasWarpShuffle, Can::SHUFFLE),
+        (hipDeviceArch_t::hasDynamicParallelism, Can::DYNAMIC_PARALLELISM),
+    ];
+    for features in (0..FEATURE_BITS.len()).map(|bit| 1u32 << bit) {
+        // SAFETY: the struct is one word of bit fields.
+        let theirs: hipDeviceArch_t = unsafe { std::mem::transmute(features) };
+        for (getter, can) in getters {
+            assert_eq!(getter(&theirs) == 1, capabilities(features).contains(can));
+        }
+    }
+}

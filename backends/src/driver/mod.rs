@@ -1,0 +1,172 @@
+//! The seam between the runtime and a backend. It knows no mathematics and no ordering policy.
+//!
+//! Public so that tests and tools can stand in for a device; not part of the stable API.
+
+pub(crate) mod cpu;
+#[cfg(any(feature = "cuda", feature = "hip"))]
+pub(crate) mod cuda_hip;
+#[cfg(feature = "opencl")]
+pub(crate) mod opencl;
+
+use crate::{Backend, Error, Result, UsmKind};
+pub use omnimath_kernels::Program;
+use std::time::Duration;
+
+/// The most parameters that a launch can have.
+pub const MAX_PARAMETERS: usize = 24;
+
+/// What memory is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MemoryKind {
+    /// Operands of kernels and copies.
+    Usm(UsmKind),
+    /// Pinned memory that is only ever the host's side of a [`Transfer`].
+    Staging,
+}
+
+/// An allocation, aligned to at least 128 bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    /// The driver's name for it; never zero.
+    pub handle: usize,
+    /// Its exposed host address, or zero where the host cannot reach it.
+    pub host_address: usize,
+    /// Its size.
+    pub bytes: usize,
+    /// What it is for.
+    pub kind: MemoryKind,
+}
+
+/// A driver's in-order queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StreamHandle(pub usize);
+
+/// A driver's event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EventHandle(pub usize);
+
+/// A driver's loaded kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KernelHandle(pub usize);
+
+/// Something to give back to a driver.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the payloads say it")]
+pub enum Resource {
+    Memory(Memory),
+    Stream(StreamHandle),
+    Event(EventHandle),
+    Kernel(KernelHandle),
+}
+
+/// A byte within an allocation. The zero handle is a null pointer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Address {
+    /// A [`Memory::handle`].
+    pub handle: usize,
+    /// Bytes from its start.
+    pub offset: usize,
+}
+
+/// The ends of a copy, source first. Host pointers lie in [`MemoryKind::Staging`] memory.
+#[derive(Clone, Copy, Debug)]
+pub enum Transfer {
+    /// From the host.
+    Upload(*const u8, Address),
+    /// To the host.
+    Download(Address, *mut u8),
+    /// Within the device.
+    Within(Address, Address),
+}
+
+/// A kernel's parameter.
+#[derive(Clone, Copy, Debug)]
+pub enum Parameter<'a> {
+    /// Plain bytes.
+    Value(&'a [u8]),
+    /// What the dialect's `MEMORY` declares.
+    Memory(Address),
+}
+
+/// Turns source into a binary for one architecture.
+pub trait Compiler: Send + Sync {
+    /// The compiler, its version and options, and the architecture: all that shapes a binary
+    /// besides its source.
+    fn identity(&self) -> &str;
+
+    /// The binary of `program`.
+    fn compile(&self, program: &Program) -> Result<Vec<u8>>;
+}
+
+/// One opened device. Any thread may call any method.
+///
+/// Every `unsafe` method requires handles that this driver made and has not released.
+///
+/// # Safety
+///
+/// Memory must be as large and as reachable as it is said to be. A stream must run its work in
+/// order, and a wait must not return `Ok` before that work is over and visible to the host.
+#[allow(clippy::missing_safety_doc, reason = "stated once, above")]
+pub unsafe trait Driver: Send + Sync {
+    /// Allocates `bytes`, which is not zero. The contents are arbitrary.
+    fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Memory>;
+
+    /// A new stream.
+    fn create_stream(&self) -> Result<StreamHandle>;
+
+    /// Frees something. No queued work may still use memory or a kernel that is released.
+    unsafe fn release(&self, resource: Resource);
+
+    /// Queues a copy between ranges that are in bounds, disjoint, and stay alive until it is done.
+    unsafe fn copy(&self, stream: StreamHandle, transfer: Transfer, bytes: usize) -> Result<()>;
+
+    /// The compiler, if the device runs kernels.
+    fn compiler(&self) -> Result<&dyn Compiler>;
+
+    /// Loads a binary that a compiler of the same identity made from `program`.
+    unsafe fn load(&self, program: &Program, binary: &[u8]) -> Result<KernelHandle>;
+
+    /// Queues `groups` work-groups, at least one, with parameters that suit the kernel. Launches of
+    /// one driver never overlap in time.
+    unsafe fn launch(
+        &self,
+        stream: StreamHandle,
+        kernel: KernelHandle,
+        groups: u32,
+        parameters: &[Parameter],
+    ) -> Result<()>;
+
+    /// An event that completes with the stream's work so far.
+    unsafe fn record(&self, stream: StreamHandle, timed: bool) -> Result<EventHandle>;
+
+    /// Holds the stream's later work back until `event` is complete.
+    unsafe fn hold(&self, stream: StreamHandle, event: EventHandle) -> Result<()>;
+
+    /// Blocks until the stream's work so far is complete.
+    unsafe fn wait_for_stream(&self, stream: StreamHandle) -> Result<()>;
+
+    /// Blocks until `event` is complete.
+    unsafe fn wait_for_event(&self, event: EventHandle) -> Result<()>;
+
+    /// Whether `event` is complete.
+    unsafe fn is_complete(&self, event: EventHandle) -> Result<bool>;
+
+    /// The time between two complete, timed events, or zero if `end` came first.
+    unsafe fn elapsed(&self, start: EventHandle, end: EventHandle) -> Result<Duration>;
+}
+
+/// NVRTC or hipRTC for an architecture such as `sm_90a` or `gfx90a`. Needs no device or driver.
+pub fn cross_compiler(backend: Backend, architecture: &str) -> Result<Box<dyn Compiler>> {
+    match backend {
+        #[cfg(feature = "cuda")]
+        Backend::Cuda => Ok(Box::new(cuda_hip::cuda::compiler(architecture, None)?)),
+        #[cfg(feature = "hip")]
+        Backend::Hip => Ok(Box::new(cuda_hip::hip::compiler(architecture)?)),
+        Backend::OpenCl | Backend::Cpu => {
+            let reason = format!("{backend} cannot compile for {architecture:?} without a device");
+            Err(Error::invalid("cross_compiler", "backend", reason))
+        }
+        #[allow(unreachable_patterns, reason = "reached when a feature is off")]
+        _ => Err(backend.switched_off()),
+    }
+}

@@ -1,0 +1,59 @@
+//! The one error type.
+
+use crate::Backend;
+
+/// The result of any omnimath call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. A call refused for its arguments or its device has changed nothing.
+///
+/// | oneMKL's exception | Here |
+/// |---|---|
+/// | `invalid_argument`, `unimplemented`, `unsupported_device`, `host_bad_alloc`, `device_bad_alloc` | the variant of that name |
+/// | `computation_error`, `batch_error` | [`Error::Computation`] |
+/// | `uninitialized` | a compile error: only a committed plan has `forward` and `backward` |
+/// | `exception` | the other variants |
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields are")]
+pub enum Error {
+    /// An argument was refused.
+    #[error("{routine}: invalid argument `{argument}`: {reason}")]
+    InvalidArgument { routine: &'static str, argument: &'static str, reason: String },
+    /// A valid request that the library lacks.
+    #[error("{routine}: not implemented: {what}")]
+    Unimplemented { routine: &'static str, what: String },
+    /// The device cannot do this.
+    #[error("{routine}: unsupported on {device}: {reason}")]
+    UnsupportedDevice { routine: &'static str, device: String, reason: String },
+    /// Host memory ran out.
+    #[error("cannot allocate {bytes} bytes of host memory")]
+    HostBadAlloc { bytes: usize },
+    /// Device memory ran out, or one allocation cannot be this large.
+    #[error("out of device memory: {reason}")]
+    DeviceBadAlloc { reason: String },
+    /// Queued work failed. Every later wait on that device returns this too.
+    #[error("queued work failed on {device}: {reason}")]
+    Computation { device: String, reason: String },
+    /// A backend's driver, compiler, symbol or device is missing.
+    #[error("{backend} is unavailable: {missing}")]
+    BackendUnavailable { backend: Backend, missing: String },
+    /// A device's compiler refused a kernel.
+    #[error("kernel `{kernel}` did not compile:\n{log}")]
+    Compile { kernel: &'static str, log: String },
+    /// A driver call failed.
+    #[error("{backend}: {call} failed: {message} ({code})")]
+    Driver { backend: Backend, call: &'static str, code: i32, message: String },
+}
+
+impl Error {
+    /// An [`Error::InvalidArgument`].
+    #[cold]
+    pub fn invalid(
+        routine: &'static str,
+        argument: &'static str,
+        reason: impl Into<String>,
+    ) -> Self {
+        Self::InvalidArgument { routine, argument, reason: reason.into() }
+    }
+}

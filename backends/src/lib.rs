@@ -1,0 +1,23 @@
+//! The runtime of omnimath: devices, queues, memory and views. Programs use it through the
+//! `omnimath` crate.
+//!
+//! Routines are written against [`routine`], and backends against [`driver`].
+
+mod device;
+pub mod driver;
+mod element;
+mod error;
+mod info;
+mod memory;
+mod queue;
+pub mod routine;
+mod runtime;
+mod view;
+
+pub use device::{Backend, Device, Restrictions};
+pub use element::{Element, Real};
+pub use error::{Error, Result};
+pub use info::{Capabilities, DeviceInfo, DeviceKind};
+pub use memory::{Buffer, Coefficient, DeviceScalar, Usm, UsmKind, copy, fill};
+pub use queue::{Event, Queue};
+pub use view::{AnyRank, Input, MAX_RANK, Matrix, Output, Rank, Vector, View, ViewMut};

@@ -1,0 +1,73 @@
+//! Copy and fill, for arrays of any sort and layout.
+
+use crate::routine::{
+    Call, Operand, OperandMut, PARALLEL_ELEMENTS, copy_within, fill_within, transfer,
+};
+use crate::runtime::Direction;
+use crate::view::Storage;
+use crate::{Element, Input, Output, Queue, Result};
+use ndarray::{IxDyn, Zip};
+
+/// Copies each element of `source` to the same index of `target`, which has the same shape. Either
+/// may be on the host, and memory between a view's elements is not touched.
+pub fn copy<T: Element>(
+    queue: &Queue,
+    source: impl Input<T>,
+    mut target: impl Output<T>,
+) -> Result<()> {
+    let call = Call::new(queue, "copy");
+    copy_operands(call, &call.input("source", &source)?, &mut call.output("target", &mut target)?)
+}
+
+fn copy_operands<T: Element>(
+    call: Call,
+    source: &Operand<T>,
+    target: &mut OperandMut<T>,
+) -> Result<()> {
+    call.expect_shape("target", target.shape(), source.shape())?;
+    if target.is_empty() {
+        return Ok(());
+    }
+    let ends = (source.storage, target.0.storage);
+    if call.is_cpu() || matches!(ends, (Storage::Host(_), Storage::Host(_))) {
+        let (source, mut target) = (source.on_host()?, target.on_host()?);
+        let pairs = Zip::from(target.array::<IxDyn>()).and(source.array::<IxDyn>());
+        if pairs.size() > PARALLEL_ELEMENTS {
+            pairs.par_for_each(|target, source| *target = *source);
+        } else {
+            pairs.for_each(|target, source| *target = *source);
+        }
+        return Ok(());
+    }
+    match ends {
+        (Storage::Host(host), _) => call.with_resident([target.overwrite()], |[target]| {
+            // SAFETY: the operands borrow both sides, which have one shape.
+            unsafe { transfer(call.queue(), Direction::ToDevice, host, source.layout(), target) }
+        }),
+        (_, Storage::Host(host)) => call.with_resident([source.read()], |[source]| {
+            // SAFETY: as above.
+            unsafe { transfer(call.queue(), Direction::ToHost, host, target, source) }
+        }),
+        _ => call.with_resident([source.read(), target.overwrite()], |[source, target]| {
+            copy_within(call.queue(), source, target)
+        }),
+    }
+}
+
+/// Sets every element of `target` to `value`.
+pub fn fill<T: Element>(queue: &Queue, value: T, mut target: impl Output<T>) -> Result<()> {
+    let call = Call::new(queue, "fill");
+    fill_operand(call, value, &mut call.output("target", &mut target)?)
+}
+
+fn fill_operand<T: Element>(call: Call, value: T, target: &mut OperandMut<T>) -> Result<()> {
+    if target.is_empty() {
+        Ok(())
+    } else if call.is_cpu() || matches!(target.0.storage, Storage::Host(_)) {
+        target.on_host().map(|mut target| target.array::<IxDyn>().fill(value))
+    } else {
+        call.with_resident([target.overwrite()], |[target]| {
+            fill_within(call.queue(), bytemuck::bytes_of(&value), target)
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! One call of a routine: its queue, and the checks that every routine makes.
+
+use super::{Operand, OperandMut};
+use crate::view::Storage;
+use crate::{
+    AnyRank, Backend, Capabilities, Coefficient, DeviceInfo, Element, Error, Input, Output, Queue,
+    Rank, Real, Result,
+};
+use omnimath_kernels::Precision;
+use std::sync::Arc;
+
+/// A marker's number of axes, which arrays of dynamic rank are held to at run time.
+pub trait RankMarker {
+    const AXES: Option<usize>;
+}
+
+impl<const N: usize> RankMarker for Rank<N> {
+    const AXES: Option<usize> = Some(N);
+}
+
+impl RankMarker for AnyRank {
+    const AXES: Option<usize> = None;
+}
+
+/// A routine's name and queue.
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'q> {
+    queue: &'q Queue,
+    routine: &'static str,
+}
+
+impl<'q> Call<'q> {
+    /// A call that only moves data.
+    #[inline]
+    pub fn new(queue: &'q Queue, routine: &'static str) -> Self {
+        Self { queue, routine }
+    }
+
+    /// A call that computes in `T`, if the device can.
+    #[inline]
+    pub fn computing<T: Real>(queue: &'q Queue, routine: &'static str) -> Result<Self> {
+        let call = Self::new(queue, routine);
+        if T::PRECISION == Precision::Double && !call.info().has(Capabilities::F64) {
+            return Err(call.unsupported("it has no f64 arithmetic"));
+        }
+        Ok(call)
+    }
+
+    /// Its queue.
+    #[inline]
+    pub fn queue(&self) -> &'q Queue {
+        self.queue
+    }
+
+    /// Its device's description.
+    #[inline]
+    pub fn info(&self) -> &'q DeviceInfo {
+        self.queue.context().info()
+    }
+
+    /// Whether it must take the CPU reference, since the device runs no kernels.
+    #[inline]
+    pub fn is_cpu(&self) -> bool {
+        self.info().backend == Backend::Cpu
+    }
+
+    /// An [`Error::InvalidArgument`] of this routine.
+    #[cold]
+    pub fn invalid(&self, argument: &'static str, reason: impl Into<String>) -> Error {
+        Error::invalid(self.routine, argument, reason)
+    }
+
+    /// An [`Error::UnsupportedDevice`] of this routine.
+    #[cold]
+    pub fn unsupported(&self, reason: impl Into<String>) -> Error {
+        Error::UnsupportedDevice {
+            routine: self.routine,
+            device: self.info().to_string(),
+            reason: reason.into(),
+        }
+    }
+
+    /// Refuses an argument of another shape than `wanted`.
+    #[inline]
+    pub fn expect_shape(
+        &self,
+        argument: &'static str,
+        shape: &[usize],
+        wanted: &[usize],
+    ) -> Result<()> {
+        if shape.iter().eq(wanted) {
+            Ok(())
+        } else {
+            Err(self.invalid(argument, format!("its shape is {shape:?}, but must be {wanted:?}")))
+        }
+    }
+
+    /// Puts a failure to make a view down to the argument that it was passed as.
+    #[cold]
+    fn blame(&self, argument: &'static str, error: Error) -> Error {
+        match error {
+            Error::InvalidArgument { routine, reason, .. } => {
+                self.invalid(argument, format!("{routine}: {reason}"))
+            }
+            other => other,
+        }
+    }
+
+    #[inline]
+    fn admit<T>(
+        &self,
+        argument: &'static str,
+        operand: &Operand<T>,
+        axes: Option<usize>,
+    ) -> Result<()> {
+        if let Some(axes) = axes.filter(|&axes| axes != operand.shape().len()) {
+            return Err(self.invalid(
+                argument,
+                format!("its shape is {:?}, but it must have {axes} axes", operand.shape()),
+            ));
+        }
+        match operand.storage {
+            Storage::Usm(allocation)
+                if !Arc::ptr_eq(allocation.context(), self.queue.context()) =>
+            {
+                let (owner, own) = (allocation.context().info(), self.info());
+                Err(self.invalid(argument, format!("it belongs to {owner}, not to the queue's device, {own}; only a Buffer moves between devices")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An input's elements, if this device can reach them.
+    #[inline]
+    pub fn input<'a, T, R: RankMarker>(
+        &self,
+        name: &'static str,
+        argument: &'a impl Input<T, R>,
+    ) -> Result<Operand<'a, T>> {
+        let operand = argument.operand().map_err(|error| self.blame(name, error))?;
+        self.admit(name, &operand, R::AXES)?;
+        Ok(operand)
+    }
+
+    /// An output's elements, if this device can reach them.
+    #[inline]
+    pub fn output<'a, T, R: RankMarker>(
+        &self,
+        name: &'static str,
+        argument: &'a mut impl Output<T, R>,
+    ) -> Result<OperandMut<'a, T>> {
+        let operand = argument.operand_mut().map_err(|error| self.blame(name, error))?;
+        self.admit(name, &operand.0, R::AXES)?;
+        Ok(operand)
+    }
+
+    /// An alpha or beta, if this device can reach it.
+    #[inline]
+    pub fn coefficient<'a, T: Element>(
+        &self,
+        name: &'static str,
+        argument: impl Into<Coefficient<'a, T>>,
+    ) -> Result<Coefficient<'a, T>> {
+        let coefficient = argument.into();
+        if let Coefficient::OnDevice(scalar) = coefficient {
+            self.admit(name, &scalar.element(), None)?;
+        }
+        Ok(coefficient)
+    }
+}

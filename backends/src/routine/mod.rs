@@ -1,0 +1,21 @@
+//! What routines are written with. Not part of the stable API.
+//!
+//! A routine makes a [`Call`], turns its arguments into operands and checks them. On the CPU it
+//! then takes them [`on_host`](Operand::on_host); elsewhere it asks for them
+//! [`with_resident`](Call::with_resident) and [`launch`](Call::launch)es kernels.
+
+mod call;
+mod host;
+mod launch;
+mod residency;
+mod strided;
+mod transfer;
+
+pub use crate::view::{Layout, Operand, OperandMut};
+pub use call::Call;
+pub use host::{HostMut, HostRef, PARALLEL_ELEMENTS};
+pub(crate) use host::{host_array, host_array_mut};
+pub use launch::{Argument, Scratch, TICKETS};
+pub use residency::{Request, Resident};
+pub(crate) use strided::{copy_within, fill_within};
+pub(crate) use transfer::transfer;

@@ -1,0 +1,289 @@
+//! Brings operands to the queue's device for the length of a call, and results back.
+
+use super::{Argument, Call, Layout, Operand, OperandMut, copy_within, transfer};
+use crate::Result;
+use crate::driver::Address;
+use crate::memory::{MirrorLock, Mirrors};
+use crate::runtime::{Access, Allocation, Block, Direction};
+use crate::view::{HostPointer, Storage};
+use ndarray::Order;
+use smallvec::SmallVec;
+use std::ptr;
+use std::sync::Arc;
+
+/// An operand, and what a call will do with it.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    storage: Storage<'a>,
+    layout: &'a Layout,
+    element_bytes: usize,
+    reads: bool,
+    writes: bool,
+    merged_axes: usize,
+}
+
+impl Request<'_> {
+    /// Also asks that one stride step through the first `axes` axes, so that
+    /// [`Resident::batch_stride`] holds. An operand that has no such stride goes through a copy.
+    #[inline]
+    pub fn batched(self, axes: usize) -> Self {
+        Self { merged_axes: axes, ..self }
+    }
+
+    fn access(&self) -> Access {
+        if self.writes { Access::Write } else { Access::Read }
+    }
+}
+
+impl<T> Operand<'_, T> {
+    /// The call reads it.
+    #[inline]
+    pub fn read(&self) -> Request<'_> {
+        Request {
+            storage: self.storage,
+            layout: &self.layout,
+            element_bytes: size_of::<T>(),
+            reads: true,
+            writes: false,
+            merged_axes: 0,
+        }
+    }
+}
+
+impl<T> OperandMut<'_, T> {
+    /// The call reads and writes it.
+    #[inline]
+    pub fn update(&mut self) -> Request<'_> {
+        Request { writes: true, ..self.0.read() }
+    }
+
+    /// The call writes every element and reads none, so its contents need not travel.
+    #[inline]
+    pub fn overwrite(&mut self) -> Request<'_> {
+        Request { reads: false, ..self.update() }
+    }
+}
+
+/// An operand in the memory of the queue's device.
+#[derive(Clone, Copy)]
+pub struct Resident<'a> {
+    pub(super) block: &'a Block,
+    pub(super) layout: &'a Layout,
+    pub(super) element_bytes: usize,
+    batch_stride: isize,
+}
+
+impl<'a> Resident<'a> {
+    #[inline]
+    pub(crate) fn new(
+        allocation: &'a Allocation,
+        layout: &'a Layout,
+        element_bytes: usize,
+    ) -> Self {
+        Self { block: allocation.block(), layout, element_bytes, batch_stride: 0 }
+    }
+
+    #[inline]
+    fn serving(request: &Request, allocation: &'a Allocation, layout: &'a Layout) -> Option<Self> {
+        let batch_stride =
+            layout.merged_stride(request.merged_axes).or(layout.is_empty().then_some(0))?;
+        Some(Self { batch_stride, ..Self::new(allocation, layout, request.element_bytes) })
+    }
+
+    /// Where its elements lie here, which may differ from the operand's own layout.
+    #[inline]
+    pub fn layout(&self) -> &'a Layout {
+        self.layout
+    }
+
+    /// The stride through the axes of [`Request::batched`].
+    #[inline]
+    pub fn batch_stride(&self) -> isize {
+        self.batch_stride
+    }
+
+    /// Whether the element `step` past the first lies at a multiple of 16 bytes.
+    #[inline]
+    pub fn is_aligned_at(&self, step: isize) -> bool {
+        (self.layout.offset() + step) * self.element_bytes as isize & 15 == 0
+    }
+
+    /// Whether a vector can be accessed 16 bytes at a time.
+    #[inline]
+    pub fn is_packed(&self, stride: isize) -> bool {
+        stride == 1 && self.is_aligned_at(0)
+    }
+
+    #[inline]
+    pub(super) fn address(&self) -> Address {
+        Address {
+            handle: self.block.memory.handle,
+            offset: self.layout.offset() as usize * self.element_bytes,
+        }
+    }
+
+    /// Its first element, for a kernel that reads it.
+    #[inline]
+    pub fn read(&self) -> Argument<'a> {
+        Argument::memory(self.block, self.address().offset, Access::Read)
+    }
+
+    /// Its first element, for a kernel that writes it, and may read it.
+    #[inline]
+    pub fn write(&self) -> Argument<'a> {
+        Argument::memory(self.block, self.address().offset, Access::Write)
+    }
+}
+
+/// Where one operand is on the device, and where its contents must go afterwards.
+struct Placement<'a> {
+    home: Home<'a>,
+    /// A row-major copy, where the home cannot be batched.
+    repacked: Option<(Allocation, Layout)>,
+}
+
+#[allow(clippy::large_enum_variant, reason = "a few live on the stack for one call")]
+enum Home<'a> {
+    Usm(&'a Allocation),
+    Mirror(Arc<Allocation>),
+    Staged { host: HostPointer, copy: Allocation, layout: Layout },
+}
+
+impl Home<'_> {
+    fn parts<'a>(&'a self, request: &Request<'a>) -> (&'a Allocation, &'a Layout) {
+        match self {
+            Self::Usm(allocation) => (allocation, request.layout),
+            Self::Mirror(allocation) => (allocation, request.layout),
+            Self::Staged { copy, layout, .. } => (copy, layout),
+        }
+    }
+
+    fn resident<'a>(&'a self, request: &Request<'a>) -> Resident<'a> {
+        let (allocation, layout) = self.parts(request);
+        Resident::new(allocation, layout, request.element_bytes)
+    }
+}
+
+impl Placement<'_> {
+    fn resident<'a>(&'a self, request: &Request<'a>) -> Resident<'a> {
+        let (allocation, layout) = self
+            .repacked
+            .as_ref()
+            .map_or(self.home.parts(request), |(copy, layout)| (copy, layout));
+        Resident::serving(request, allocation, layout).expect("a row-major copy can be batched")
+    }
+}
+
+type Locks<'a> = SmallVec<[(&'a Mirrors, MirrorLock<'a>); 4]>;
+
+/// Locks each buffer once, and in order of address, so that calls cannot deadlock.
+fn lock_buffers<'a>(requests: &[Request<'a>]) -> Locks<'a> {
+    let buffer_of = |request: &Request<'a>| {
+        if let Storage::Buffer(mirrors) = request.storage { Some(mirrors) } else { None }
+    };
+    let mut buffers: SmallVec<[&Mirrors; 4]> = requests.iter().filter_map(buffer_of).collect();
+    buffers.sort_unstable_by_key(|&mirrors| ptr::from_ref(mirrors));
+    buffers.dedup_by_key(|mirrors| ptr::from_ref(*mirrors));
+    buffers.into_iter().map(|mirrors| (mirrors, mirrors.lock())).collect()
+}
+
+fn lock_of<'l, 'a>(locks: &'l mut Locks<'a>, mirrors: &Mirrors) -> &'l mut MirrorLock<'a> {
+    &mut locks
+        .iter_mut()
+        .find(|(locked, _)| ptr::eq(*locked, mirrors))
+        .expect("every buffer is locked")
+        .1
+}
+
+impl Call<'_> {
+    /// Runs `work` with every operand on the device. Outputs on the host are complete on return.
+    #[inline]
+    pub fn with_resident<const K: usize>(
+        &self,
+        requests: [Request; K],
+        work: impl FnOnce([Resident; K]) -> Result<()>,
+    ) -> Result<()> {
+        let in_place = requests.each_ref().map(|request| match request.storage {
+            Storage::Usm(allocation) => Resident::serving(request, allocation, request.layout),
+            Storage::Host(_) | Storage::Buffer(_) => None,
+        });
+        if in_place.iter().all(Option::is_some) {
+            return work(in_place.map(|resident| resident.expect("all are there")));
+        }
+        let mut locks = lock_buffers(&requests);
+        let mut placements = [const { None }; K];
+        for (request, placement) in requests.iter().zip(&mut placements) {
+            *placement = Some(self.place(request, &mut locks)?);
+        }
+        let placed = |i: usize| placements[i].as_ref().expect("all are placed");
+        work(std::array::from_fn(|i| placed(i).resident(&requests[i])))?;
+        (0..K)
+            .filter(|&i| requests[i].writes)
+            .try_for_each(|i| self.write_back(&requests[i], placed(i), &mut locks))
+    }
+
+    fn stage<'a>(&self, request: &Request, host: HostPointer) -> Result<Home<'a>> {
+        let (layout, count) = request.layout.compacted();
+        let copy = self.allocate(count.saturating_mul(request.element_bytes))?;
+        if request.reads {
+            let target = Resident::new(&copy, &layout, request.element_bytes);
+            // SAFETY: the request borrows the host's elements, and the copy has their shape.
+            unsafe { transfer(self.queue(), Direction::ToDevice, host, request.layout, target) }?;
+        }
+        Ok(Home::Staged { host, copy, layout })
+    }
+
+    fn place<'a>(&self, request: &Request<'a>, locks: &mut Locks) -> Result<Placement<'a>> {
+        let home = match request.storage {
+            Storage::Usm(allocation) => Home::Usm(allocation),
+            Storage::Host(host) => self.stage(request, host)?,
+            Storage::Buffer(mirrors) => {
+                let lock = lock_of(locks, mirrors);
+                match lock.held_on_host(request.access()) {
+                    Some(host) => self.stage(request, host)?,
+                    None => {
+                        let replaces_all = !request.reads
+                            && request.layout.len() * request.element_bytes == mirrors.bytes();
+                        Home::Mirror(lock.copy_on(self.queue(), !replaces_all)?)
+                    }
+                }
+            }
+        };
+        let (allocation, layout) = home.parts(request);
+        if Resident::serving(request, allocation, layout).is_some() {
+            return Ok(Placement { home, repacked: None });
+        }
+        let layout =
+            Layout::dense(layout.shape(), Order::RowMajor).expect("the shape is a layout's");
+        let copy = self.allocate(layout.len().saturating_mul(request.element_bytes))?;
+        if request.reads {
+            copy_within(
+                self.queue(),
+                home.resident(request),
+                Resident::new(&copy, &layout, request.element_bytes),
+            )?;
+        }
+        Ok(Placement { home, repacked: Some((copy, layout)) })
+    }
+
+    fn write_back(
+        &self,
+        request: &Request,
+        placement: &Placement,
+        locks: &mut Locks,
+    ) -> Result<()> {
+        let home = placement.home.resident(request);
+        if placement.repacked.is_some() {
+            copy_within(self.queue(), placement.resident(request), home)?;
+        }
+        if let Storage::Buffer(mirrors) = request.storage {
+            match placement.home {
+                Home::Mirror(_) => lock_of(locks, mirrors).note_write(self.queue()),
+                _ => lock_of(locks, mirrors).note_host_write(),
+            }
+        }
+        let Home::Staged { host, .. } = placement.home else { return Ok(()) };
+        // SAFETY: the request borrows the host's elements mutably, and the copy has their shape.
+        unsafe { transfer(self.queue(), Direction::ToHost, host, request.layout, home) }
+    }
+}

@@ -1,0 +1,129 @@
+//! Memory that goes back to its device's pool when dropped.
+
+use super::ordering::Usage;
+use super::{Access, Context, TimelineId};
+use crate::driver::{Memory, MemoryKind, Resource};
+use crate::runtime::pool::size_class;
+use crate::{Capabilities, DeviceKind, Error, Result, UsmKind};
+use parking_lot::Mutex;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+
+/// What the pool may keep of memory that the host's other programs compete for.
+const IDLE_HOST_BYTES: usize = 1 << 30;
+
+/// A driver's allocation and the work that uses it. The two stay together, in the pool too.
+#[derive(Debug)]
+pub(crate) struct Block {
+    pub memory: Memory,
+    pub(super) usage: Mutex<Usage>,
+}
+
+impl Block {
+    pub(super) fn new(memory: Memory) -> Box<Self> {
+        Box::new(Self { memory, usage: Mutex::default() })
+    }
+}
+
+pub(crate) struct Allocation {
+    block: ManuallyDrop<Box<Block>>,
+    context: Arc<Context>,
+}
+
+impl Allocation {
+    /// At least `bytes` of arbitrary contents, for use on `timeline` first.
+    #[inline]
+    pub fn new(
+        context: &Arc<Context>,
+        timeline: TimelineId,
+        kind: UsmKind,
+        bytes: usize,
+    ) -> Result<Self> {
+        let info = context.info();
+        if bytes > info.max_allocation_bytes.min(isize::MAX as usize / 2) {
+            let limit = info.max_allocation_bytes;
+            return Err(Error::DeviceBadAlloc {
+                reason: format!(
+                    "{bytes} bytes were asked for, but {info} allocates at most {limit}"
+                ),
+            });
+        }
+        let class = size_class(bytes).min(info.max_allocation_bytes);
+        let pooled = context.pool.lock().take(kind, class, timeline);
+        let block = pooled.map_or_else(|| context.allocate_block(kind, class), Ok)?;
+        Ok(Self { block: ManuallyDrop::new(block), context: context.clone() })
+    }
+
+    #[inline]
+    pub fn block(&self) -> &Block {
+        &self.block
+    }
+
+    #[inline]
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+}
+
+impl Drop for Allocation {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let block = unsafe { ManuallyDrop::take(&mut self.block) };
+        self.context.pool.lock().put(block);
+    }
+}
+
+impl Context {
+    #[cold]
+    fn allocate_block(&self, kind: UsmKind, bytes: usize) -> Result<Box<Block>> {
+        let info = self.info();
+        let needed = match kind {
+            UsmKind::Device => Capabilities::empty(),
+            UsmKind::Shared => Capabilities::SHARED_USM,
+            UsmKind::Host => Capabilities::HOST_USM,
+        };
+        if !info.has(needed) {
+            let reason =
+                format!("it cannot offer {kind:?} memory safely; use UsmKind::Device or a Buffer");
+            return Err(Error::UnsupportedDevice {
+                routine: "allocate",
+                device: info.to_string(),
+                reason,
+            });
+        }
+        let on_card = kind == UsmKind::Device && info.kind != DeviceKind::Cpu;
+        let idle_limit = if on_card { info.memory_bytes / 2 } else { IDLE_HOST_BYTES };
+        if self.pool.lock().idle_bytes(kind) > idle_limit {
+            self.release_unused_memory();
+        }
+        self.allocate_memory(MemoryKind::Usm(kind), bytes).map(Block::new)
+    }
+
+    /// Asks the driver, and if it has run out, asks again with the pool emptied.
+    pub(super) fn allocate_memory(&self, kind: MemoryKind, bytes: usize) -> Result<Memory> {
+        let mut outcome = self.driver.allocate(kind, bytes);
+        if let Err(Error::DeviceBadAlloc { .. } | Error::HostBadAlloc { .. }) = outcome {
+            self.release_unused_memory();
+            outcome = self.driver.allocate(kind, bytes);
+        }
+        outcome.map_err(|error| match error {
+            Error::DeviceBadAlloc { reason } => Error::DeviceBadAlloc {
+                reason: format!("{bytes} bytes on {}: {reason}", self.info()),
+            },
+            other => other,
+        })
+    }
+
+    pub fn release_unused_memory(&self) {
+        let idle = self.pool.lock().drain();
+        idle.into_iter().for_each(|block| self.release_block(*block));
+    }
+
+    pub(super) fn release_block(&self, block: Block) {
+        // A failure is remembered, and the work is over either way.
+        _ = self.wait_for_block(&block, Access::Write);
+        // SAFETY: we own the block, and no queued work uses it.
+        unsafe { self.driver.release(Resource::Memory(block.memory)) };
+    }
+}

@@ -1,0 +1,190 @@
+//! An opened device: submits work in order and waits for it.
+
+use super::fault::Faults;
+use super::kernel_cache::KernelCache;
+use super::ordering::{Stamp, Timelines};
+use super::pool::Pool;
+use super::staging::Slots;
+use super::{Access, Block, Marker, TimelineId};
+use crate::driver::{Driver, Parameter, StreamHandle, Transfer};
+use crate::{DeviceInfo, Result};
+use omnimath_kernels::Variant;
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+pub(crate) struct Context {
+    pub(super) driver: Arc<dyn Driver>,
+    info: DeviceInfo,
+    /// Held while work is ordered and queued, so that the two agree; never while waiting or compiling.
+    pub(super) schedule: Mutex<Schedule>,
+    pub(super) pool: Mutex<Pool>,
+    pub(super) slots: Mutex<Slots>,
+    pub(super) faults: Faults,
+}
+
+pub(super) struct Schedule {
+    pub timelines: Timelines,
+    kernels: KernelCache,
+}
+
+impl Schedule {
+    #[inline]
+    fn begin<'a>(
+        &mut self,
+        timeline: TimelineId,
+        uses: impl IntoIterator<Item = (&'a Block, Access)>,
+    ) -> Result<Stamp> {
+        let stamp = self.timelines.advance(timeline);
+        for (block, access) in uses {
+            self.timelines.order(stamp, &mut block.usage.lock(), access)?;
+        }
+        Ok(stamp)
+    }
+}
+
+impl Context {
+    pub fn new(driver: Box<dyn Driver>, info: DeviceInfo) -> Self {
+        let driver: Arc<dyn Driver> = driver.into();
+        let schedule = Schedule {
+            timelines: Timelines::new(driver.clone()),
+            kernels: KernelCache::new(driver.clone()),
+        };
+        Self {
+            driver,
+            info,
+            schedule: Mutex::new(schedule),
+            pool: Mutex::default(),
+            slots: Mutex::default(),
+            faults: Faults::default(),
+        }
+    }
+
+    #[inline]
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    pub fn open_timeline(&self) -> Result<TimelineId> {
+        self.schedule.lock().timelines.open()
+    }
+
+    pub fn close_timeline(&self, timeline: TimelineId) {
+        // A failure is remembered, and other waits report it.
+        _ = self.wait_for_timeline(timeline);
+        self.schedule.lock().timelines.close(timeline);
+    }
+
+    pub fn stream(&self, timeline: TimelineId) -> StreamHandle {
+        self.schedule.lock().timelines.stream(timeline)
+    }
+
+    /// # Safety
+    ///
+    /// As [`Driver::copy`]; `uses` must list the blocks at its ends, which are this device's.
+    pub unsafe fn copy(
+        &self,
+        timeline: TimelineId,
+        uses: &[(&Block, Access)],
+        transfer: Transfer,
+        bytes: usize,
+    ) -> Result<Stamp> {
+        let mut schedule = self.schedule.lock();
+        let stamp = schedule.begin(timeline, uses.iter().copied())?;
+        // SAFETY: the caller vouches for the ranges, and their stamps keep the blocks alive.
+        unsafe { self.driver.copy(schedule.timelines.stream(timeline), transfer, bytes) }?;
+        Ok(stamp)
+    }
+
+    /// Compiles the kernel if this device has not yet.
+    ///
+    /// # Safety
+    ///
+    /// As [`Driver::launch`]; `uses` must cover all that the kernel touches, and be this device's.
+    #[inline]
+    pub unsafe fn launch<'a>(
+        &self,
+        timeline: TimelineId,
+        variant: &Variant,
+        groups: u32,
+        uses: impl IntoIterator<Item = (&'a Block, Access)>,
+        parameters: &[Parameter],
+    ) -> Result<()> {
+        let mut schedule = self.schedule.lock();
+        let kernel = match schedule.kernels.get(variant) {
+            Some(kernel) => kernel,
+            None => {
+                drop(schedule);
+                let kernel = KernelCache::build(&*self.driver, &self.info, variant)?;
+                schedule = self.schedule.lock();
+                schedule.kernels.insert(variant, kernel)
+            }
+        };
+        schedule.begin(timeline, uses)?;
+        // SAFETY: the caller vouches for the parameters, and the lock keeps launches apart.
+        unsafe {
+            self.driver.launch(schedule.timelines.stream(timeline), kernel, groups, parameters)
+        }
+    }
+
+    pub fn mark(&self, timeline: TimelineId, timed: bool) -> Result<Marker> {
+        self.schedule.lock().timelines.mark(timeline, timed)
+    }
+
+    pub fn hold_until(&self, timeline: TimelineId, marker: &Marker) -> Result<()> {
+        self.schedule.lock().timelines.hold_until(timeline, marker)
+    }
+
+    fn conclude_wait(&self, outcome: Result<()>, reached: Stamp) -> Result<()> {
+        if outcome.is_ok() {
+            self.schedule.lock().timelines.note_complete(reached);
+        }
+        self.faults.report(&self.info, outcome)
+    }
+
+    pub fn wait_for_timeline(&self, timeline: TimelineId) -> Result<()> {
+        let (stream, latest) = {
+            let timelines = &self.schedule.lock().timelines;
+            (timelines.stream(timeline), timelines.latest(timeline))
+        };
+        // SAFETY: streams live as long as `self`.
+        self.conclude_wait(unsafe { self.driver.wait_for_stream(stream) }, latest)
+    }
+
+    /// The marker must be of this device.
+    pub fn wait_for_marker(&self, marker: &Marker) -> Result<()> {
+        // SAFETY: the marker owns a live event of this driver.
+        self.conclude_wait(unsafe { self.driver.wait_for_event(marker.event) }, marker.stamp)
+    }
+
+    /// The marker must be of this device.
+    pub fn has_reached(&self, marker: &Marker) -> Result<bool> {
+        // SAFETY: the marker owns a live event of this driver.
+        match unsafe { self.driver.is_complete(marker.event) } {
+            Ok(false) => Ok(false),
+            outcome => self.conclude_wait(outcome.map(drop), marker.stamp).map(|()| true),
+        }
+    }
+
+    pub(super) fn wait_for_stamp(&self, stamp: Stamp) -> Result<()> {
+        if self.schedule.lock().timelines.is_complete(stamp) {
+            return self.faults.report(&self.info, Ok(()));
+        }
+        self.wait_for_timeline(stamp.timeline)
+    }
+
+    /// Blocks until the host may access `block` in this way.
+    pub fn wait_for_block(&self, block: &Block, access: Access) -> Result<()> {
+        let conflicts: SmallVec<[Stamp; 4]> = block.usage.lock().conflicts(access).collect();
+        // Every queue is waited for even after a failure, since the caller may be freeing the block.
+        conflicts.into_iter().map(|stamp| self.wait_for_stamp(stamp)).fold(Ok(()), Result::and)
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.release_unused_memory();
+        self.release_slots();
+        self.release_fault_word();
+    }
+}

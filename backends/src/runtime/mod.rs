@@ -1,0 +1,15 @@
+//! What stands between routines and a driver: ordering, pooling, staging and kernel caches.
+
+mod allocation;
+mod context;
+mod disk_cache;
+mod fault;
+mod kernel_cache;
+mod ordering;
+mod pool;
+mod staging;
+
+pub(crate) use allocation::{Allocation, Block};
+pub(crate) use context::Context;
+pub(crate) use ordering::{Access, Marker, TimelineId};
+pub(crate) use staging::Direction;

@@ -1,0 +1,203 @@
+//! Orders work across queues from what it reads and writes.
+//!
+//! Each queue numbers its submissions, and each allocation remembers the numbers of its last write
+//! and of its last read on each queue. Only work that needs another queue's touches driver events.
+
+use crate::Result;
+use crate::driver::{Driver, EventHandle, Resource, StreamHandle};
+use smallvec::SmallVec;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A queue's place among its device's timelines.
+pub(crate) type TimelineId = usize;
+
+/// What work does to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+/// One submission.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stamp {
+    pub timeline: TimelineId,
+    number: u64,
+}
+
+/// The submissions that later work on an allocation may have to follow.
+#[derive(Debug, Default)]
+pub(crate) struct Usage {
+    write: Option<Stamp>,
+    reads: SmallVec<[Stamp; 2]>,
+}
+
+impl Usage {
+    #[inline]
+    pub fn conflicts(&self, access: Access) -> impl Iterator<Item = Stamp> {
+        let reads = if access == Access::Write { &self.reads[..] } else { &[] };
+        self.write.into_iter().chain(reads.iter().copied())
+    }
+
+    #[inline]
+    fn note(&mut self, stamp: Stamp, access: Access) {
+        if access == Access::Write {
+            // The write follows all that came before, so it stands for all of it.
+            self.write = Some(stamp);
+            self.reads.clear();
+        } else if let Some(earlier) =
+            self.reads.iter_mut().find(|read| read.timeline == stamp.timeline)
+        {
+            *earlier = stamp;
+        } else {
+            self.reads.push(stamp);
+        }
+    }
+}
+
+/// A driver event, and the submission that it follows.
+pub(crate) struct Marker {
+    pub(super) event: EventHandle,
+    pub(super) stamp: Stamp,
+    driver: Arc<dyn Driver>,
+}
+
+impl Marker {
+    /// Both must be complete, timed and of one driver.
+    pub fn time_until(&self, end: &Marker) -> Result<Duration> {
+        assert!(Arc::ptr_eq(&self.driver, &end.driver));
+        // SAFETY: both events are live and this driver's.
+        unsafe { self.driver.elapsed(self.event, end.event) }
+    }
+}
+
+impl Drop for Marker {
+    fn drop(&mut self) {
+        // SAFETY: we own the event, and drivers keep one alive for waits that are already queued.
+        unsafe { self.driver.release(Resource::Event(self.event)) };
+    }
+}
+
+/// A stream and its counters. It outlives its queue and serves the next, so stamps never dangle.
+struct Timeline {
+    stream: StreamHandle,
+    open: bool,
+    submitted: u64,
+    /// As far as the host knows.
+    completed: u64,
+    /// How far into each other timeline this one is already held back.
+    held_until: Vec<u64>,
+}
+
+/// The timelines of one device.
+pub(super) struct Timelines {
+    driver: Arc<dyn Driver>,
+    all: Vec<Timeline>,
+}
+
+impl Timelines {
+    pub fn new(driver: Arc<dyn Driver>) -> Self {
+        Self { driver, all: Vec::new() }
+    }
+
+    pub fn open(&mut self) -> Result<TimelineId> {
+        if let Some(id) = self.all.iter().position(|timeline| !timeline.open) {
+            self.all[id].open = true;
+            return Ok(id);
+        }
+        let stream = self.driver.create_stream()?;
+        self.all.push(Timeline {
+            stream,
+            open: true,
+            submitted: 0,
+            completed: 0,
+            held_until: Vec::new(),
+        });
+        Ok(self.all.len() - 1)
+    }
+
+    pub fn close(&mut self, id: TimelineId) {
+        self.all[id].open = false;
+    }
+
+    #[inline]
+    pub fn stream(&self, id: TimelineId) -> StreamHandle {
+        self.all[id].stream
+    }
+
+    #[inline]
+    pub fn latest(&self, id: TimelineId) -> Stamp {
+        Stamp { timeline: id, number: self.all[id].submitted }
+    }
+
+    /// Numbers a new submission.
+    #[inline]
+    pub fn advance(&mut self, id: TimelineId) -> Stamp {
+        self.all[id].submitted += 1;
+        self.latest(id)
+    }
+
+    #[inline]
+    pub fn is_complete(&self, stamp: Stamp) -> bool {
+        self.all[stamp.timeline].completed >= stamp.number
+    }
+
+    pub fn note_complete(&mut self, stamp: Stamp) {
+        let completed = &mut self.all[stamp.timeline].completed;
+        *completed = stamp.number.max(*completed);
+    }
+
+    pub fn mark(&self, id: TimelineId, timed: bool) -> Result<Marker> {
+        // SAFETY: streams live as long as `self`.
+        let event = unsafe { self.driver.record(self.stream(id), timed) }?;
+        Ok(Marker { event, stamp: self.latest(id), driver: self.driver.clone() })
+    }
+
+    /// The marker must be of this device.
+    pub fn hold_until(&mut self, id: TimelineId, marker: &Marker) -> Result<()> {
+        assert!(Arc::ptr_eq(&self.driver, &marker.driver));
+        // SAFETY: the stream and the event are live and this driver's.
+        unsafe { self.driver.hold(self.stream(id), marker.event) }?;
+        let count = self.all.len();
+        let held_until = &mut self.all[id].held_until;
+        held_until.resize(count, 0);
+        held_until[marker.stamp.timeline] =
+            held_until[marker.stamp.timeline].max(marker.stamp.number);
+        Ok(())
+    }
+
+    /// Makes the submission `stamp` follow the work that it conflicts with, and notes it.
+    #[inline]
+    pub fn order(&mut self, stamp: Stamp, usage: &mut Usage, access: Access) -> Result<()> {
+        for earlier in usage.conflicts(access) {
+            if earlier.timeline != stamp.timeline {
+                self.follow(stamp.timeline, earlier)?;
+            }
+        }
+        usage.note(stamp, access);
+        Ok(())
+    }
+
+    #[cold]
+    fn follow(&mut self, id: TimelineId, earlier: Stamp) -> Result<()> {
+        let held = self.all[id]
+            .held_until
+            .get(earlier.timeline)
+            .is_some_and(|&until| until >= earlier.number);
+        if held || self.is_complete(earlier) {
+            return Ok(());
+        }
+        let marker = self.mark(earlier.timeline, false)?;
+        self.hold_until(id, &marker)
+    }
+}
+
+impl Drop for Timelines {
+    fn drop(&mut self) {
+        for timeline in &self.all {
+            // SAFETY: we own the stream.
+            unsafe { self.driver.release(Resource::Stream(timeline.stream)) };
+        }
+    }
+}

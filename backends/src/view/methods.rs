@@ -1,0 +1,321 @@
+//! [`View`] and [`ViewMut`], and the ways to narrow them.
+
+use super::layout::Reason;
+use super::{Layout, Operand};
+use crate::{Element, Error, Result};
+use ndarray::{Axis, Order};
+use std::fmt;
+use std::ops::{Bound, Range, RangeBounds};
+
+/// A read-only look at `N` axes of USM, a buffer or a slice, with any signed strides. It stands
+/// for what oneMKL passes as sizes, leading dimension, increment, layout and transposition.
+///
+/// Methods that can fail return a `Result`, which routines accept as it is.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use ndarray::Order;
+/// # let q = Queue::new(&Device::cpu())?;
+/// // Two rows and two columns, with a leading dimension of 3.
+/// let memory = [1, 2, -1, 3, 4, -1];
+/// let matrix = View::from(&memory[..]).as_matrix(Order::ColumnMajor, [2, 2], 3)?;
+/// let mut row = [0; 2];
+/// copy(&q, matrix.row(1), &mut row)?;
+/// assert_eq!(row, [2, 4]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// Its owner cannot be written or dropped while it lives:
+///
+/// ```compile_fail,E0502
+/// # use omnimath_backends::*;
+/// # let q = Queue::new(&Device::cpu()).unwrap();
+/// let mut x = Usm::<f32, 2>::zeros(&q, [4, 4]).unwrap();
+/// copy(&q, x.t(), &mut x);
+/// ```
+///
+/// ```compile_fail,E0505
+/// # use omnimath_backends::*;
+/// # let q = Queue::new(&Device::cpu()).unwrap();
+/// let x = Usm::<f32, 1>::zeros(&q, [4]).unwrap();
+/// let view = x.view();
+/// drop(x);
+/// copy(&q, view, &mut [0.0; 4]);
+/// ```
+///
+/// It is never an output:
+///
+/// ```compile_fail,E0277
+/// # use omnimath_backends::*;
+/// # let q = Queue::new(&Device::cpu()).unwrap();
+/// let x = Usm::<f32, 1>::zeros(&q, [4]).unwrap();
+/// fill(&q, 1.0, x.view());
+/// ```
+#[derive(Clone, Copy)]
+pub struct View<'a, T, const N: usize>(pub(crate) Operand<'a, T>);
+
+/// An exclusive look at `N` axes of distinct elements. Narrowing consumes it;
+/// [`view_mut`](Self::view_mut) lends it out instead.
+///
+/// Two parts of one array are written, or read and written, through [`split_at`](Self::split_at):
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use ndarray::Axis;
+/// # let q = Queue::new(&Device::cpu())?;
+/// let mut x = Usm::copy_of(&q, &[1, 2, 0, 0])?;
+/// let (left, right) = x.view_mut().split_at(Axis(0), 2)?;
+/// copy(&q, left, right)?;
+/// assert_eq!(x.to_vec(&q)?, [1, 2, 1, 2]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// Two of them cannot be taken side by side, nor can one be used twice in a call:
+///
+/// ```compile_fail,E0499
+/// # use omnimath_backends::*;
+/// # let q = Queue::new(&Device::cpu()).unwrap();
+/// let mut x = Buffer::<f32, 2>::zeros([4, 4]).unwrap();
+/// copy(&q, x.row_mut(0), x.col_mut(0));
+/// ```
+///
+/// ```compile_fail,E0382
+/// # use omnimath_backends::*;
+/// # let q = Queue::new(&Device::cpu()).unwrap();
+/// let mut x = Usm::<f32, 1>::zeros(&q, [4]).unwrap();
+/// let view = x.view_mut();
+/// copy(&q, view, view);
+/// ```
+pub struct ViewMut<'a, T, const N: usize>(pub(crate) Operand<'a, T>);
+
+fn bounded(range: impl RangeBounds<usize>, length: usize) -> Range<usize> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&start) => start.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&end) => end.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => length,
+    };
+    start..end
+}
+
+/// The methods that both views have. Each keeps to a subset of the elements.
+macro_rules! narrowing_methods {
+    ($view:ident, distinct: $distinct:literal) => {
+        impl<'a, T: Element, const N: usize> $view<'a, T, N> {
+            fn narrowed<const M: usize>(&self, method: &'static str, argument: &'static str, layout: Result<Layout, Reason>) -> Result<$view<'a, T, M>> {
+                let mut operand = self.0;
+                operand.layout = layout.map_err(|reason| Error::invalid(method, argument, reason))?;
+                Ok($view(operand))
+            }
+
+            /// The length of each axis.
+            pub fn shape(&self) -> [usize; N] {
+                std::array::from_fn(|axis| self.0.shape()[axis])
+            }
+
+            /// The stride of each axis in elements; zero where an axis is shorter than two.
+            pub fn strides(&self) -> [isize; N] {
+                std::array::from_fn(|axis| self.0.layout.strides()[axis])
+            }
+
+            /// The axes in reverse order: for a matrix, its transpose.
+            #[inline]
+            pub fn t(mut self) -> Self {
+                self.0.layout = self.0.layout.transposed();
+                self
+            }
+
+            /// Axis `i` of the result is axis `axes[i]` of this.
+            pub fn permuted_axes(self, axes: [usize; N]) -> Result<Self> {
+                self.narrowed("permuted_axes", "axes", self.0.layout.permuted(&axes))
+            }
+
+            /// The part that lies within `range` along `axis`.
+            pub fn slice(self, axis: Axis, range: impl RangeBounds<usize>) -> Result<Self> {
+                let layout = self.0.layout;
+                let sliced = layout.length_of(axis.0).and_then(|length| layout.sliced(axis.0, bounded(range, length), 1));
+                self.narrowed("slice", "range", sliced)
+            }
+
+            /// Every `step`th element along `axis`, starting from the last if `step` is negative.
+            pub fn step_by(self, axis: Axis, step: isize) -> Result<Self> {
+                let layout = self.0.layout;
+                let stepped = layout.length_of(axis.0).and_then(|length| layout.sliced(axis.0, 0..length, step));
+                self.narrowed("step_by", "step", stepped)
+            }
+
+            /// The parts before and from `index` along `axis`.
+            pub fn split_at(self, axis: Axis, index: usize) -> Result<(Self, Self)> {
+                let layout = self.0.layout;
+                let rest = layout.length_of(axis.0).and_then(|length| layout.sliced(axis.0, index..length, 1));
+                Ok((self.narrowed("split_at", "index", layout.sliced(axis.0, 0..index, 1))?, self.narrowed("split_at", "index", rest)?))
+            }
+
+            /// The part at `index` along `axis`, without that axis. `M` is `N − 1`.
+            pub fn index_axis<const M: usize>(self, axis: Axis, index: usize) -> Result<$view<'a, T, M>> {
+                const { assert!(M + 1 == N, "index_axis removes one axis") };
+                self.narrowed("index_axis", "index", self.0.layout.indexed(axis.0, index))
+            }
+        }
+
+        impl<'a, T: Element> $view<'a, T, 2> {
+            /// One row.
+            pub fn row(self, index: usize) -> Result<$view<'a, T, 1>> {
+                self.narrowed("row", "index", self.0.layout.indexed(0, index))
+            }
+
+            /// One column.
+            pub fn col(self, index: usize) -> Result<$view<'a, T, 1>> {
+                self.narrowed("col", "index", self.0.layout.indexed(1, index))
+            }
+        }
+
+        impl<'a, T: Element> $view<'a, T, 1> {
+            fn restrided<const M: usize>(self, method: &'static str, argument: &'static str, offset: usize, shape: [usize; M], strides: [isize; M]) -> Result<$view<'a, T, M>> {
+                let inner = Layout::new(offset.try_into().unwrap_or(isize::MAX), &shape, &strides);
+                let layout = inner.and_then(|inner| self.0.layout.restrided(inner)).and_then(|layout| {
+                    if $distinct && !layout.has_distinct_elements() {
+                        return Err(format!("the axes of shape {shape:?} with strides {strides:?} overlap or interleave"));
+                    }
+                    Ok(layout)
+                });
+                self.narrowed(method, argument, layout)
+            }
+
+            /// This memory as an array whose element `i` lies at `offset + Σ i[axis] · strides[axis]`.
+            pub fn as_strided<const M: usize>(self, offset: usize, shape: [usize; M], strides: [isize; M]) -> Result<$view<'a, T, M>> {
+                self.restrided("as_strided", "strides", offset, shape, strides)
+            }
+
+            /// This memory as a BLAS vector. A negative increment starts from the far end.
+            pub fn as_vector(self, length: usize, increment: isize) -> Result<Self> {
+                let offset = length.saturating_sub(1).saturating_mul(increment.min(0).unsigned_abs());
+                self.restrided("as_vector", "increment", offset, [length], [increment])
+            }
+
+            /// This memory as a BLAS matrix of `[rows, columns]`.
+            pub fn as_matrix(self, order: Order, shape: [usize; 2], leading_dimension: usize) -> Result<$view<'a, T, 2>> {
+                let leading = leading_dimension.try_into().unwrap_or(isize::MAX);
+                let (line, strides) = if order.is_column_major() { (shape[0], [1, leading]) } else { (shape[1], [leading, 1]) };
+                if leading_dimension < line.max(1) {
+                    let reason = format!("{leading_dimension} is below {} for shape {shape:?} in {order:?} order", line.max(1));
+                    return Err(Error::invalid("as_matrix", "leading_dimension", reason));
+                }
+                self.restrided("as_matrix", "shape", 0, shape, strides)
+            }
+        }
+
+        impl<T: Element, const N: usize> fmt::Debug for $view<'_, T, N> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($view)).field("shape", &self.shape()).field("strides", &self.strides()).finish()
+            }
+        }
+    };
+}
+narrowing_methods!(View, distinct: false);
+narrowing_methods!(ViewMut, distinct: true);
+
+impl<'a, T: Element, const N: usize> View<'a, T, N> {
+    /// Repeats elements to fill `shape`, by NumPy's rule.
+    pub fn broadcast<const M: usize>(self, shape: [usize; M]) -> Result<View<'a, T, M>> {
+        self.narrowed("broadcast", "shape", self.0.layout.broadcast(&shape))
+    }
+}
+
+impl<T: Element, const N: usize> ViewMut<'_, T, N> {
+    /// Lends it out for reading.
+    #[inline]
+    pub fn view(&self) -> View<'_, T, N> {
+        View(self.0)
+    }
+
+    /// Lends it out for writing.
+    #[inline]
+    pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
+        ViewMut(self.0)
+    }
+}
+
+/// The views and argument traits of an owner with a `layout` field and a `storage` method.
+macro_rules! owner_views {
+    ($owner:ident) => {
+        const _: () = {
+            use ndarray::Dim;
+            use $crate::view::{Admits, Operand, OperandMut};
+            use $crate::{Element, Input, Output, Result, View, ViewMut};
+
+            impl<T: Element, const N: usize> $owner<T, N> {
+                /// The length of each axis.
+                pub fn shape(&self) -> [usize; N] {
+                    self.view().shape()
+                }
+
+                /// All of it, for reading.
+                #[inline]
+                pub fn view(&self) -> View<'_, T, N> {
+                    // SAFETY: the layout is the owner's own, and writing needs a `&mut` to it.
+                    View(unsafe { Operand::new(self.storage(), self.layout) })
+                }
+
+                /// All of it, for writing.
+                #[inline]
+                pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
+                    ViewMut(self.view().0)
+                }
+
+                /// The axes in reverse order: for a matrix, its transpose.
+                #[inline]
+                pub fn t(&self) -> View<'_, T, N> {
+                    self.view().t()
+                }
+            }
+
+            impl<T: Element> $owner<T, 2> {
+                /// One row, for reading.
+                pub fn row(&self, index: usize) -> Result<View<'_, T, 1>> {
+                    self.view().row(index)
+                }
+
+                /// One column, for reading.
+                pub fn col(&self, index: usize) -> Result<View<'_, T, 1>> {
+                    self.view().col(index)
+                }
+
+                /// One row, for writing.
+                pub fn row_mut(&mut self, index: usize) -> Result<ViewMut<'_, T, 1>> {
+                    self.view_mut().row(index)
+                }
+
+                /// One column, for writing.
+                pub fn col_mut(&mut self, index: usize) -> Result<ViewMut<'_, T, 1>> {
+                    self.view_mut().col(index)
+                }
+            }
+
+            impl<T: Element, R: Admits<Dim<[usize; N]>>, const N: usize> Input<T, R> for $owner<T, N> {
+                #[inline]
+                fn operand(&self) -> Result<Operand<'_, T>> {
+                    Ok(self.view().0)
+                }
+            }
+
+            impl<T: Element, R: Admits<Dim<[usize; N]>>, const N: usize> Output<T, R> for &mut $owner<T, N> {
+                #[inline]
+                fn operand_mut(&mut self) -> Result<OperandMut<'_, T>> {
+                    Ok(OperandMut(self.view_mut().0))
+                }
+            }
+
+            impl<T: Element, const N: usize> std::fmt::Debug for $owner<T, N> {
+                fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                    f.debug_struct(stringify!($owner)).field("shape", &self.shape()).finish_non_exhaustive()
+                }
+            }
+        };
+    };
+}
+pub(crate) use owner_views;
