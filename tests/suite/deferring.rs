@@ -1,0 +1,267 @@
+//! A driver that puts work off for as long as it may, and then runs streams in a random order. It
+//! panics on any use of freed memory.
+
+use crate::harness::seeded;
+use omnimath::{Backend, Device, DeviceInfo, Error, Result};
+use omnimath_backends::driver::*;
+use parking_lot::Mutex;
+use rand::RngExt;
+use rand::rngs::StdRng;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+enum Work {
+    Copy {
+        from: usize,
+        to: usize,
+        bytes: usize,
+    },
+    /// The map kernel, as axpy on dense `f32` vectors.
+    Axpy {
+        length: usize,
+        alpha: f32,
+        stored_alpha: usize,
+        x: usize,
+        y: usize,
+    },
+    Signal(usize),
+    Hold(usize),
+}
+
+/// The state behind a [`Deferring`] driver. Handles of memory are its addresses.
+pub struct Machine {
+    rng: StdRng,
+    memory: BTreeMap<usize, Vec<u128>>,
+    streams: Vec<VecDeque<Work>>,
+    /// Each event's stream, and whether it is complete.
+    events: Vec<(usize, bool)>,
+    kernels: Vec<&'static str>,
+    pub capacity: usize,
+    pub allocations: usize,
+    pub compilations: usize,
+    pub fail_next_wait: bool,
+}
+
+impl Machine {
+    pub fn bytes_in_use(&self) -> usize {
+        self.memory.values().map(|words| size_of_val(&words[..])).sum()
+    }
+
+    pub fn events_recorded(&self) -> usize {
+        self.events.len()
+    }
+
+    pub fn pending(&self) -> usize {
+        self.streams.iter().map(VecDeque::len).sum()
+    }
+
+    pub fn launched(&self) -> &[&'static str] {
+        &self.kernels
+    }
+
+    fn bytes(&mut self, address: usize, length: usize) -> &mut [u8] {
+        let (start, words) =
+            self.memory.range_mut(..=address).next_back().expect("work uses freed memory");
+        bytemuck::cast_slice_mut(words)
+            .get_mut(address - start..address - start + length)
+            .expect("work uses freed memory")
+    }
+
+    fn floats(&mut self, address: usize, length: usize) -> &mut [f32] {
+        bytemuck::cast_slice_mut(self.bytes(address, 4 * length))
+    }
+
+    /// Runs the stream's next work, or else some that it is held back for.
+    fn step(&mut self, stream: usize) {
+        if let Some(&Work::Hold(event)) = self.streams[stream].front()
+            && let (other, false) = self.events[event]
+        {
+            return self.step(other);
+        }
+        match self.streams[stream].pop_front() {
+            Some(Work::Copy { from, to, bytes }) => {
+                let data = self.bytes(from, bytes).to_vec();
+                self.bytes(to, bytes).copy_from_slice(&data);
+            }
+            Some(Work::Axpy { length, alpha, stored_alpha, x, y }) => {
+                let alpha = if stored_alpha == 0 { alpha } else { self.floats(stored_alpha, 1)[0] };
+                let x = self.floats(x, length).to_vec();
+                self.floats(y, length).iter_mut().zip(x).for_each(|(y, x)| *y += alpha * x);
+            }
+            Some(Work::Signal(event)) => self.events[event].1 = true,
+            Some(Work::Hold(_)) | None => {}
+        }
+    }
+
+    fn run_until(&mut self, stream: usize, done: impl Fn(&Self) -> bool) -> Result<()> {
+        while !done(self) {
+            let any = self.rng.random_range(0..self.streams.len());
+            let chosen = if self.rng.random_bool(0.3) { any } else { stream };
+            self.step(chosen);
+        }
+        if std::mem::take(&mut self.fail_next_wait) {
+            return Err(Error::Driver {
+                backend: Backend::Cuda,
+                call: "wait",
+                code: 700,
+                message: "an illegal address".to_owned(),
+            });
+        }
+        Ok(())
+    }
+}
+
+/// With a real compiler it builds every kernel for that compiler's target, and runs none.
+#[derive(Clone)]
+pub struct Deferring {
+    pub machine: Arc<Mutex<Machine>>,
+    compiler: Option<Arc<dyn Compiler>>,
+}
+
+impl Deferring {
+    pub fn new(seed: u64, compiler: Option<Arc<dyn Compiler>>) -> Self {
+        let machine = Machine {
+            rng: seeded(seed),
+            memory: BTreeMap::new(),
+            streams: Vec::new(),
+            events: Vec::new(),
+            kernels: Vec::new(),
+            capacity: usize::MAX,
+            allocations: 0,
+            compilations: 0,
+            fail_next_wait: false,
+        };
+        Self { machine: Arc::new(Mutex::new(machine)), compiler }
+    }
+
+    pub fn device(&self, info: DeviceInfo) -> Device {
+        let driver = self.clone();
+        Device::from_driver(info, move || Ok(Box::new(driver.clone())))
+    }
+
+    fn push(&self, stream: StreamHandle, work: Work) -> Result<()> {
+        self.machine.lock().streams[stream.0].push_back(work);
+        Ok(())
+    }
+}
+
+fn flat(address: Address) -> usize {
+    address.handle + address.offset
+}
+
+impl Compiler for Deferring {
+    fn identity(&self) -> &str {
+        self.compiler.as_ref().map_or("deferring double", |compiler| compiler.identity())
+    }
+
+    fn compile(&self, program: &Program) -> Result<Vec<u8>> {
+        self.machine.lock().compilations += 1;
+        self.compiler.as_ref().map_or(Ok(Vec::new()), |compiler| compiler.compile(program))
+    }
+}
+
+// SAFETY: memory is ordinary and aligned for every element type, and waits run the work first.
+unsafe impl Driver for Deferring {
+    fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Memory> {
+        let mut machine = self.machine.lock();
+        if machine.bytes_in_use() + bytes > machine.capacity {
+            return Err(Error::DeviceBadAlloc { reason: "the double is full".to_owned() });
+        }
+        let mut words = vec![u128::MAX; bytes.div_ceil(16)];
+        let handle = words.as_mut_ptr().expose_provenance();
+        machine.memory.insert(handle, words);
+        machine.allocations += 1;
+        Ok(Memory { handle, host_address: handle, bytes, kind })
+    }
+
+    fn create_stream(&self) -> Result<StreamHandle> {
+        let streams = &mut self.machine.lock().streams;
+        streams.push(VecDeque::new());
+        Ok(StreamHandle(streams.len() - 1))
+    }
+
+    unsafe fn release(&self, resource: Resource) {
+        if let Resource::Memory(memory) = resource {
+            self.machine.lock().memory.remove(&memory.handle).expect("memory is freed twice");
+        }
+    }
+
+    unsafe fn copy(&self, stream: StreamHandle, transfer: Transfer, bytes: usize) -> Result<()> {
+        let (from, to) = match transfer {
+            Transfer::Upload(from, to) => (from.addr(), flat(to)),
+            Transfer::Download(from, to) => (flat(from), to.addr()),
+            Transfer::Within(from, to) => (flat(from), flat(to)),
+        };
+        self.push(stream, Work::Copy { from, to, bytes })
+    }
+
+    fn compiler(&self) -> Result<&dyn Compiler> {
+        Ok(self)
+    }
+
+    unsafe fn load(&self, program: &Program, _: &[u8]) -> Result<KernelHandle> {
+        let kernels = &mut self.machine.lock().kernels;
+        kernels.push(program.entry);
+        Ok(KernelHandle(kernels.len() - 1))
+    }
+
+    unsafe fn launch(
+        &self,
+        stream: StreamHandle,
+        kernel: KernelHandle,
+        _: u32,
+        parameters: &[Parameter],
+    ) -> Result<()> {
+        use Parameter::{Memory, Value};
+        if self.compiler.is_some() {
+            return Ok(());
+        }
+        let entry = self.machine.lock().kernels[kernel.0];
+        let (
+            "map",
+            &[Value(length), Value(alpha), Memory(stored_alpha), Memory(x), _, Memory(y), _],
+        ) = (entry, parameters)
+        else {
+            panic!("the double cannot run {entry}");
+        };
+        let (length, alpha) = (
+            bytemuck::pod_read_unaligned::<i64>(length) as usize,
+            bytemuck::pod_read_unaligned(alpha),
+        );
+        self.push(
+            stream,
+            Work::Axpy { length, alpha, stored_alpha: flat(stored_alpha), x: flat(x), y: flat(y) },
+        )
+    }
+
+    unsafe fn record(&self, stream: StreamHandle, _: bool) -> Result<EventHandle> {
+        let mut machine = self.machine.lock();
+        let event = machine.events.len();
+        machine.events.push((stream.0, false));
+        machine.streams[stream.0].push_back(Work::Signal(event));
+        Ok(EventHandle(event))
+    }
+
+    unsafe fn hold(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
+        self.push(stream, Work::Hold(event.0))
+    }
+
+    unsafe fn wait_for_stream(&self, stream: StreamHandle) -> Result<()> {
+        self.machine.lock().run_until(stream.0, |machine| machine.streams[stream.0].is_empty())
+    }
+
+    unsafe fn wait_for_event(&self, event: EventHandle) -> Result<()> {
+        let mut machine = self.machine.lock();
+        let stream = machine.events[event.0].0;
+        machine.run_until(stream, |machine| machine.events[event.0].1)
+    }
+
+    unsafe fn is_complete(&self, event: EventHandle) -> Result<bool> {
+        Ok(self.machine.lock().events[event.0].1)
+    }
+
+    unsafe fn elapsed(&self, _: EventHandle, _: EventHandle) -> Result<Duration> {
+        panic!("the double has no clock")
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds the devices, runs cases on them, and makes and judges their data.
+
+pub mod bounds;
+mod guarded;
+
+pub use guarded::{Guarded, Home, Placing};
+
+use omnimath::ndarray::{Array, ArrayRef, Dim, Dimension, IntoDimension};
+use omnimath::prelude::*;
+use omnimath::{Backend, Capabilities, DeviceKind, Error, Real};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use std::fmt::{Debug, Display};
+use std::io::Write;
+use std::sync::LazyLock;
+
+/// Makes an `f32` and an `f64` test of each case.
+macro_rules! real_tests {
+    ($($case:ident),* $(,)?) => {$(
+        mod $case {
+            #[test]
+            fn f32() {
+                crate::harness::on_each_device(super::$case::<f32>);
+            }
+
+            #[test]
+            fn f64() {
+                crate::harness::on_each_f64_device(super::$case::<f64>);
+            }
+        }
+    )*};
+}
+
+/// Makes a test of each case that has no precision.
+macro_rules! device_tests {
+    ($($case:ident),* $(,)?) => {$(
+        mod $case {
+            #[test]
+            fn on_each_device() {
+                crate::harness::on_each_device(super::$case);
+            }
+        }
+    )*};
+}
+
+/// Prints past the test runner's capture, so that it shows on success too.
+pub fn announce(message: impl Display) {
+    std::io::stderr().write_all(format!("omnimath tests: {message}\n").as_bytes()).unwrap();
+}
+
+/// Fails if `OMNIMATH_REQUIRE` lists `name`; otherwise says what goes untested.
+pub fn absent(name: &str, why: &Error) {
+    const KNOWN: [&str; 6] = ["cuda", "hip", "opencl", "cpu", "nvrtc", "hiprtc"];
+    let required = std::env::var("OMNIMATH_REQUIRE").unwrap_or_default().to_lowercase();
+    for wanted in required.split(',').map(str::trim).filter(|wanted| !wanted.is_empty()) {
+        assert!(KNOWN.contains(&wanted), "OMNIMATH_REQUIRE: {wanted:?} is none of {KNOWN:?}");
+        assert!(wanted != name, "OMNIMATH_REQUIRE lists {name}, but {why}");
+    }
+    announce(format!("NOT TESTED: {name}: {why}"));
+}
+
+pub fn devices() -> &'static [Device] {
+    static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
+        for backend in Backend::ALL {
+            _ = backend.devices().inspect_err(|why| absent(&backend.to_string(), why));
+        }
+        let chosen = std::env::var_os("OMNIMATH_DEVICE").is_some_and(|name| !name.is_empty());
+        let devices = if chosen { vec![Device::best().unwrap()] } else { Device::all() };
+        for device in &devices {
+            let precisions =
+                if device.info().has(Capabilities::F64) { "f32 and f64" } else { "f32 only" };
+            announce(format!("running on {device}, {precisions}"));
+        }
+        devices
+    });
+    &DEVICES
+}
+
+pub fn on_each_device(case: impl Fn(&Queue)) {
+    for device in devices() {
+        println!("on {device}");
+        case(&Queue::new(device).unwrap());
+    }
+}
+
+pub fn on_each_f64_device(case: impl Fn(&Queue)) {
+    on_each_device(|q| {
+        if q.device().info().has(Capabilities::F64) {
+            case(q);
+        }
+    });
+}
+
+pub fn cpu() -> Queue {
+    Queue::new(&Device::cpu()).unwrap()
+}
+
+pub fn runs_kernels(q: &Queue) -> bool {
+    q.device().info().backend != Backend::Cpu
+}
+
+/// Whether to add the wide sweeps and large sizes, which only a GPU gets.
+pub fn is_full(q: &Queue) -> bool {
+    let level = std::env::var("OMNIMATH_TESTS").unwrap_or_default().to_lowercase();
+    assert!(["", "full"].contains(&level.as_str()), "OMNIMATH_TESTS is {level:?}, not \"full\"");
+    level == "full" && q.device().info().kind == DeviceKind::Gpu
+}
+
+pub fn seeded(seed: u64) -> StdRng {
+    StdRng::seed_from_u64(seed)
+}
+
+/// Full-precision values from −1 to 1.
+pub fn random<T: Real, const N: usize>(
+    rng: &mut StdRng,
+    shape: [usize; N],
+) -> Array<T, Dim<[usize; N]>>
+where
+    [usize; N]: IntoDimension<Dim = Dim<[usize; N]>>,
+    Dim<[usize; N]>: Dimension,
+{
+    Array::from_shape_simple_fn(shape, || T::narrow(rng.random_range(-1.0..1.0)))
+}
+
+pub fn reals<T: Real, const N: usize>(values: [f64; N]) -> [T; N] {
+    values.map(T::narrow)
+}
+
+#[track_caller]
+pub fn assert_within<T: Real, D: Dimension + Copy>(
+    found: &ArrayRef<T, D>,
+    expected: &ArrayRef<f64, D>,
+    bound: &ArrayRef<f64, D>,
+    case: impl Debug,
+) {
+    if let Some(mismatch) = bounds::first_mismatch(found, expected, bound) {
+        panic!("{case:?}: {mismatch}");
+    }
+}
+
+/// Within a few epsilons, relative.
+#[track_caller]
+pub fn assert_near<T: Real>(found: T, expected: f64) {
+    approx::assert_relative_eq!(
+        found.widen(),
+        expected,
+        epsilon = 0.0,
+        max_relative = 4.0 * T::epsilon().widen()
+    );
+}
+
+/// The call was refused, naming this routine and argument, with `detail` in its message.
+#[track_caller]
+pub fn assert_refused<V: Debug>(outcome: omnimath::Result<V>, names: (&str, &str), detail: &str) {
+    match outcome {
+        Err(Error::InvalidArgument { routine, argument, reason })
+            if (routine, argument) == names && reason.contains(detail) => {}
+        other => panic!("expected {names:?} to be refused with {detail:?}, but got {other:?}"),
+    }
+}

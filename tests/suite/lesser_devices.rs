@@ -1,0 +1,103 @@
+//! A sample of each domain on devices with features hidden, which takes other kernels and preludes.
+
+use crate::harness::*;
+use crate::{dialect, fft, gemm, level1, memory, rng, stats};
+use omnimath::prelude::{Device, Queue, blas};
+use omnimath::rng::Sample;
+use omnimath::{Backend, Capabilities, Error, Restrictions};
+
+fn on_each_lesser(
+    what: &str,
+    applies: impl Fn(&Device) -> bool,
+    limits: Restrictions,
+    case: impl Fn(&Queue),
+) {
+    let applicable: Vec<_> = devices()
+        .iter()
+        .filter(|device| device.info().backend != Backend::Cpu && applies(device))
+        .collect();
+    if applicable.is_empty() {
+        announce(format!("NOT TESTED: {what}: no device suits"));
+    }
+    for device in applicable {
+        println!("on {device} with {what}");
+        case(&Queue::new(&device.restricted(limits).unwrap()).unwrap());
+    }
+}
+
+fn with_collectives<T: Sample>(q: &Queue) {
+    dialect::the_prelude_does_what_it_says::<T>(q);
+    level1::sample::<T>(q);
+    stats::sample::<T>(q);
+}
+
+fn every_domain(q: &Queue) {
+    with_collectives::<f32>(q);
+    gemm::sample::<f32>(q);
+    fft::sample::<f32>(q);
+    rng::sample::<f32>(q);
+    memory::sample(q);
+}
+
+#[test]
+fn no_f64_or_svm_and_sub_groups_of_32() {
+    let without = Capabilities::F64 | Capabilities::SHARED_USM | Capabilities::HOST_USM;
+    let limits =
+        Restrictions { without, emulated_sub_group_size: Some(32), ..Restrictions::default() };
+    on_each_lesser(
+        "no f64 or SVM",
+        |_| true,
+        limits,
+        |q| {
+            every_domain(q);
+            memory::shared_and_host_usm_can_be_borrowed(q);
+            let refusal = blas::nrm2(q, [1.0f64]).unwrap_err();
+            assert!(
+                matches!(&refusal, Error::UnsupportedDevice { routine: "nrm2", reason, .. } if reason.contains("f64")),
+                "{refusal}"
+            );
+        },
+    );
+}
+
+#[test]
+fn sub_groups_of_64() {
+    let limits = Restrictions { emulated_sub_group_size: Some(64), ..Restrictions::default() };
+    on_each_lesser(
+        "sub-groups of 64",
+        |_| true,
+        limits,
+        |q| {
+            with_collectives::<f32>(q);
+            if q.device().info().has(Capabilities::F64) {
+                with_collectives::<f64>(q);
+            }
+        },
+    );
+}
+
+#[test]
+fn small_groups_and_little_local_memory() {
+    let limits = Restrictions {
+        max_group_size: Some(64),
+        local_memory_bytes: Some(4 << 10),
+        ..Restrictions::default()
+    };
+    on_each_lesser("small limits", |_| true, limits, every_domain);
+}
+
+#[test]
+fn earlier_nvidia_generations() {
+    for generation in [70, 80] {
+        let limits =
+            Restrictions { compute_capability: Some(generation), ..Restrictions::default() };
+        let is_later = |device: &Device| {
+            device.info().backend == Backend::Cuda
+                && device.info().compute_capability > Some(generation)
+        };
+        on_each_lesser(&format!("the f64 gemm of sm_{generation}"), is_later, limits, |q| {
+            gemm::sample::<f64>(q);
+            gemm::check::<f64>(q, [1500, 1400, 99], [Placing::COLUMNS; 3], [1.0, 0.5]);
+        });
+    }
+}

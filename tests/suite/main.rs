@@ -1,0 +1,30 @@
+//! The test suite. A case is a function of a queue, which the harness runs on every device present
+//! and judges against the CPU reference in `f64`.
+//!
+//! To add one, write `fn name<T: Sample>(q: &Queue)` and list it in `real_tests!`. Names that start
+//! like `b1_` or `x3_` guard against a known kind of fault in such libraries.
+//!
+//! | Variable | Effect |
+//! |---|---|
+//! | `OMNIMATH_REQUIRE=opencl,nvrtc` | fails if one of these backends or compilers is absent |
+//! | `OMNIMATH_DEVICE=cuda` | tests only this device |
+//! | `OMNIMATH_TESTS=full` | adds wide sweeps and sizes that need a GPU |
+
+#[macro_use]
+mod harness;
+
+mod compilers;
+mod deferring;
+mod devices;
+mod dialect;
+mod fft;
+mod gemm;
+mod lesser_devices;
+mod level1;
+mod memory;
+mod ordering;
+mod processes;
+mod queues;
+mod rng;
+mod stats;
+mod views;

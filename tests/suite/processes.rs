@@ -1,0 +1,182 @@
+//! What only a new process shows: missing libraries, the choice of device, and the disk cache.
+//!
+//! Each test runs itself again as the child, in an environment of its own making.
+
+use crate::deferring::Deferring;
+use crate::harness::*;
+use omnimath::prelude::*;
+use omnimath::{Backend, DeviceInfo, DeviceKind, Error};
+use omnimath_backends::driver::cross_compiler;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+
+const ROLE: &str = "OMNIMATH_TEST_CHILD";
+
+/// What the parent asked for, in a child.
+fn role() -> Option<String> {
+    std::env::var(ROLE).ok()
+}
+
+/// Starts the calling test again.
+fn start(role: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -> Child {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command
+        .args(["--exact", "--nocapture", std::thread::current().name().unwrap()])
+        .env(ROLE, role)
+        .env_remove("OMNIMATH_DEVICE");
+    configure(&mut command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+#[track_caller]
+fn finish(child: Child) {
+    let output = child.wait_with_output().unwrap();
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(
+        output.status.success() && text.contains("1 passed") && !text.contains("panic"),
+        "{text}"
+    );
+}
+
+fn assert_dot_works(device: &Device) {
+    assert_eq!(
+        blas::dot(&Queue::new(device).unwrap(), [1.0f32, 2.0], [3.0, 4.0]).unwrap().get(),
+        Ok(11.0)
+    );
+}
+
+#[track_caller]
+fn assert_missing<V>(outcome: omnimath::Result<V>, what: &str) {
+    let error = outcome.map(drop).unwrap_err();
+    assert!(
+        matches!(&error, Error::BackendUnavailable { missing, .. } if missing.contains(what) || missing.contains("feature")),
+        "{error}"
+    );
+}
+
+const LIBRARY_VARIABLES: [&str; 4] =
+    ["OMNIMATH_LIBCUDA", "OMNIMATH_LIBNVRTC", "OMNIMATH_LIBHIP", "OMNIMATH_LIBHIPRTC"];
+
+#[cfg(target_os = "linux")]
+#[test]
+fn x2_a_machine_without_drivers_runs_on_the_cpu() {
+    let Some(role) = role() else {
+        let empty = tempfile::tempdir().unwrap();
+        // The C maths library loads, but has none of the symbols.
+        for library in ["/absent/library.so", "libm.so.6"] {
+            let hidden = LIBRARY_VARIABLES.map(|variable| (variable, library));
+            finish(start(library, |child| {
+                child
+                    .envs(hidden)
+                    .env("OCL_ICD_VENDORS", empty.path())
+                    .env_remove("OCL_ICD_FILENAMES")
+            }));
+        }
+        return;
+    };
+    assert_eq!(Device::all(), [Device::cpu()]);
+    assert_dot_works(&Device::best().unwrap());
+    let cause = if role == "libm.so.6" {
+        "libm.so.6 has no symbol"
+    } else {
+        "was not found (/absent/library.so"
+    };
+    assert_missing("cuda".parse::<Device>(), cause);
+    assert_missing("hip:1".parse::<Device>(), cause);
+    assert_missing(cross_compiler(Backend::Cuda, "sm_80"), cause);
+    assert_missing(cross_compiler(Backend::Hip, "gfx90a"), cause);
+    assert_missing(Backend::OpenCl.devices(), "OpenCL");
+}
+
+#[test]
+fn x2_a_card_without_its_compiler_is_reached_through_opencl() {
+    if role().is_none() {
+        let hidden = ["OMNIMATH_LIBNVRTC", "OMNIMATH_LIBHIPRTC"]
+            .map(|variable| (variable, "/absent/library.so"));
+        let has_cuda = Backend::Cuda.devices().is_ok();
+        return finish(start(if has_cuda { "with a card" } else { "without one" }, |child| {
+            child.envs(hidden)
+        }));
+    }
+    if role().unwrap() == "with a card" {
+        assert_missing(Backend::Cuda.devices(), "NVRTC");
+    }
+    let opencl_gpu = Backend::OpenCl
+        .devices()
+        .into_iter()
+        .flatten()
+        .find(|device| device.info().kind == DeviceKind::Gpu);
+    assert_eq!(Device::best().unwrap(), opencl_gpu.cloned().unwrap_or_else(Device::cpu));
+    assert_dot_works(&Device::best().unwrap());
+}
+
+#[test]
+fn the_environment_chooses_the_device_and_never_falls_back() {
+    match role().as_deref() {
+        None => ["CPU:0", "cpu:7"]
+            .into_iter()
+            .for_each(|name| finish(start(name, |child| child.env("OMNIMATH_DEVICE", name)))),
+        Some("CPU:0") => assert_eq!(Device::best(), Ok(Device::cpu())),
+        Some(_) => assert_refused(Device::best(), ("Device", "index"), "no cpu:7"),
+    }
+}
+
+fn entries(cache: &Path) -> Vec<PathBuf> {
+    fs::read_dir(cache.join("kernels")).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[test]
+fn x3_processes_share_and_repair_the_disk_cache() {
+    if let Some(name) = role() {
+        return assert_dot_works(&name.parse().unwrap());
+    }
+    for info in devices().iter().map(Device::info).filter(|info| info.backend != Backend::Cpu) {
+        let cache = tempfile::tempdir().unwrap();
+        let run = |folder: &Path| {
+            start(&format!("{}:{}", info.backend, info.index), |child| {
+                child.env("OMNIMATH_CACHE_DIR", folder)
+            })
+        };
+        [(); 16].map(|()| run(cache.path())).into_iter().for_each(finish);
+        let [entry] = &entries(cache.path())[..] else { panic!("one kernel must leave one file") };
+
+        let stored = fs::metadata(entry).unwrap();
+        finish(run(cache.path()));
+        assert_eq!(
+            fs::metadata(entry).unwrap().modified().unwrap(),
+            stored.modified().unwrap(),
+            "a whole entry was rebuilt"
+        );
+
+        fs::File::options().write(true).open(entry).unwrap().set_len(stored.len() / 2).unwrap();
+        finish(run(cache.path()));
+        assert!(fs::metadata(entry).unwrap().len() > stored.len() / 2, "a damaged entry was kept");
+        // No folder can be made under a file.
+        finish(run(entry));
+    }
+}
+
+#[test]
+fn x3_architectures_never_share_a_binary() {
+    if role().is_none() {
+        let cache = tempfile::tempdir().unwrap();
+        return match cross_compiler(Backend::Cuda, "sm_80") {
+            Ok(_) => finish(start("child", |child| child.env("OMNIMATH_CACHE_DIR", cache.path()))),
+            Err(why) => absent("nvrtc", &why),
+        };
+    }
+    let compilations = ["sm_80", "sm_90a", "sm_80", "sm_90a"].map(|architecture| {
+        let driver = Deferring::new(
+            0,
+            Some(Arc::from(cross_compiler(Backend::Cuda, architecture).unwrap())),
+        );
+        Usm::<f32, 1>::zeros(
+            &Queue::new(&driver.device(DeviceInfo::minimal(Backend::Cuda, 0))).unwrap(),
+            [4],
+        )
+        .unwrap();
+        driver.machine.lock().compilations
+    });
+    assert_eq!(compilations, [1, 1, 0, 0]);
+}
