@@ -1,0 +1,144 @@
+//! Each routine's operands, call, check and cost.
+
+mod blas;
+mod fft;
+mod rng;
+mod stats;
+mod transfer;
+
+use crate::cases::{Case, Timing};
+use crate::peer::{Job, Peer};
+use anyhow::{Result, bail};
+use omnimath::ndarray::Order;
+use omnimath::prelude::*;
+use omnimath::rng::Sample;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// The least that any implementation must move and compute.
+pub struct Cost {
+    pub bytes: f64,
+    pub flops: f64,
+}
+
+impl Cost {
+    fn moving<T>(elements: usize) -> Self {
+        Self { bytes: (elements * size_of::<T>()) as f64, flops: 0.0 }
+    }
+}
+
+/// One case, set up on a queue.
+pub trait Contest {
+    /// Queues our call.
+    fn run(&self) -> Result<()>;
+
+    /// The peer's ways to do the same on the same memory. The fastest counts.
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>>;
+
+    /// What is wrong with the output of one call on fresh operands, if anything.
+    fn check(&self) -> Result<Option<String>>;
+
+    fn cost(&self) -> Cost;
+
+    /// Undoes calls that work in place.
+    fn restore(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether `check` applies to the peer too, which shows that it is doing the same job.
+    fn rivals_give_our_result(&self) -> bool {
+        true
+    }
+
+    /// Whether each call waits for the device.
+    fn waits(&self) -> bool {
+        false
+    }
+}
+
+pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
+    let complex = matches!(case.scalar.as_str(), "c" | "z");
+    match case.scalar.as_str() {
+        _ if complex != (case.routine == "fft") => {
+            bail!("{} is not built for type {}", case.routine, case.scalar)
+        }
+        "s" | "c" => prepare_in::<f32>(queue, case),
+        "d" | "z" => prepare_in::<f64>(queue, case),
+        other => bail!("type {other} is not built"),
+    }
+}
+
+fn prepare_in<T: Sample>(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
+    let source =
+        Source { queue: queue.clone(), on_host: matches!(case.timing, Timing::FirstCall { .. }) };
+    Ok(match case.routine.as_str() {
+        "gemm" => Box::new(blas::Gemm::<T>::new(source, case)?),
+        "axpy" => Box::new(blas::Axpy::<T>::new(source, case)?),
+        "dot" | "nrm2" => Box::new(blas::Reduction::<T>::new(source, case)?),
+        "fft" => Box::new(fft::Fft::<T>::new(source, case)?),
+        "uniform" | "gaussian" => Box::new(rng::Fill::<T>::new(source, case)?),
+        "mean" | "variance" => Box::new(stats::Moment::<T>::new(source, case)?),
+        "upload" | "download" => Box::new(transfer::Transfer::<T>::new(source, case)?),
+        other => bail!("{other} is not built"),
+    })
+}
+
+/// Makes operands of full-precision normals.
+struct Source {
+    queue: Queue,
+    /// Keeps the device's compiler untouched, for timing a first call.
+    on_host: bool,
+}
+
+impl Source {
+    fn draw<T: Sample>(queue: &Queue, output: impl omnimath::Output<T>) -> Result<()> {
+        static SEED: AtomicU64 = AtomicU64::new(1);
+        let mut engine = Philox4x32x10::new(SEED.fetch_add(1, Ordering::Relaxed));
+        Ok(omnimath::rng::generate(
+            queue,
+            Gaussian::new(T::zero(), T::one())?,
+            &mut engine,
+            output,
+        )?)
+    }
+
+    fn on_host<T: Sample>(count: usize) -> Result<Vec<T>> {
+        let mut values = vec![T::zero(); count];
+        Self::draw(&cpu()?, &mut values)?;
+        Ok(values)
+    }
+
+    fn matrix<T: Sample>(&self, shape: [usize; 2], order: Order) -> Result<Usm<T, 2>> {
+        let values = self.vector(shape[0] * shape[1])?;
+        Ok(Usm::copy_of(
+            &self.queue,
+            values.view().as_matrix(order, shape, shape[usize::from(order.is_row_major())]),
+        )?)
+    }
+
+    fn vector<T: Sample>(&self, length: usize) -> Result<Usm<T, 1>> {
+        if self.on_host {
+            return Ok(Usm::copy_of(&self.queue, Self::on_host(length)?)?);
+        }
+        let mut vector = Usm::zeros(&self.queue, [length])?;
+        Self::draw(&self.queue, &mut vector)?;
+        Ok(vector)
+    }
+}
+
+fn cpu() -> Result<Queue> {
+    Ok(Queue::new(&Device::cpu())?)
+}
+
+fn order(case: &Case) -> Result<Order> {
+    Ok(Order::row_major(case.choice("layout", &["col", "row"])? == "row"))
+}
+
+/// About `count` lines along `axis`, spread from the last to the first.
+fn spread<T: omnimath::Element, const N: usize>(
+    view: View<'_, T, N>,
+    axis: usize,
+    count: usize,
+) -> Result<View<'_, T, N>> {
+    // An odd step visits every position within the kernels' tiles.
+    Ok(view.step_by(Axis(axis), -(((view.shape()[axis] / count) | 1) as isize))?)
+}
