@@ -10,8 +10,6 @@ use omnimath_kernels::{Precision, families, tuning};
 
 /// The largest butterfly.
 const MAX_RADIX: usize = 16;
-/// CUDA's limit on local memory that a kernel declares itself.
-const STATIC_LOCAL_BYTES: usize = 48 << 10;
 /// The bytes of local memory that one access of a sub-group reaches without conflict.
 const BANK_ROW_BYTES: usize = 128;
 
@@ -20,6 +18,7 @@ const BANK_ROW_BYTES: usize = 128;
 pub(crate) struct Recipe {
     kernel: families::Stockham,
     group_size: usize,
+    local_bytes: usize,
 }
 
 impl Recipe {
@@ -33,10 +32,7 @@ impl Recipe {
             if length == 1 { 0 } else { ((length.ilog2() - 1) / radix.ilog2()) as usize };
 
         // The fastest way through local memory that fits: whole points, then halves, then no padding.
-        let (points, room) = (
-            group_size * items,
-            info.local_memory_bytes.min(tuning::knob("fft_room", STATIC_LOCAL_BYTES)),
-        );
+        let points = group_size * items;
         let ways = [(false, true), (true, true), (true, false)].map(|(split_exchange, padded)| {
             let slot_bytes = precision.bytes() * if split_exchange { 1 } else { 2 };
             let pad_every = if padded { (BANK_ROW_BYTES / slot_bytes).max(radix) } else { 0 };
@@ -46,7 +42,9 @@ impl Recipe {
                 (points + points.checked_div(pad_every).unwrap_or(0)) * slot_bytes,
             )
         });
-        let (split_exchange, pad_every, _) = ways.into_iter().find(|way| way.2 <= room)?;
+        let (split_exchange, pad_every, local_bytes) = ways
+            .into_iter()
+            .find(|way| way.2 <= info.local_memory_bytes.min(tuning::knob("fft_room", 1 << 30)))?;
         let kernel = families::Stockham {
             length,
             items,
@@ -59,7 +57,11 @@ impl Recipe {
             batch_fastest: false,
             unit_strides: false,
         };
-        Some(Self { kernel, group_size })
+        Some(Self {
+            kernel,
+            group_size,
+            local_bytes: if sorted_passes > 0 { local_bytes } else { 0 },
+        })
     }
 
     fn transforms_per_group(&self) -> usize {
@@ -119,6 +121,9 @@ impl<T: Real> Stockham<T> {
             ..self.recipe.kernel
         };
         let im_sign = if direction == Direction::Forward { T::one() } else { -T::one() };
+        let variant = kernel
+            .variant(T::PRECISION, self.recipe.group_size)
+            .with_dynamic_local_bytes(self.recipe.local_bytes);
         call.with_resident([Input::<_, Vector>::operand(&self.twiddles)?.read()], |[twiddles]| {
             #[rustfmt::skip]
             let arguments = [
@@ -129,7 +134,7 @@ impl<T: Real> Stockham<T> {
             ];
             let groups = batch.div_ceil(self.recipe.transforms_per_group());
             // SAFETY: these are the parameters of stockham.c, which keeps to `batch` transforms.
-            unsafe { call.launch(&kernel.variant(T::PRECISION, self.recipe.group_size), groups, &arguments) }
+            unsafe { call.launch(&variant, groups, &arguments) }
         })
     }
 }

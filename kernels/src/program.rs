@@ -41,6 +41,8 @@ pub struct Target {
     pub native_sub_groups: bool,
     /// Whether its compiler accepts NVIDIA's assembly.
     pub inline_ptx: bool,
+    /// Whether a processor runs the work-items of a group in a loop.
+    pub on_cpu: bool,
 }
 
 /// Complete source, and what a launch of it needs.
@@ -56,6 +58,16 @@ pub struct Program {
     pub dynamic_local_bytes: usize,
 }
 
+impl Program {
+    /// The file and line behind line `number` of the source, for compilers that ignore `#line`.
+    pub fn origin(&self, number: usize) -> Option<String> {
+        let earlier = self.source.lines().take(number).enumerate();
+        let (start, file) =
+            earlier.filter_map(|(at, line)| Some((at, line.strip_prefix("#line 1 ")?))).last()?;
+        Some(format!("{}:{}", file.trim_matches('"'), number - start - 1))
+    }
+}
+
 impl Variant {
     /// The source of this variant for `target`.
     pub fn program(&self, target: &Target) -> Program {
@@ -66,6 +78,7 @@ impl Variant {
             ("sub_group_size", target.sub_group_size as u32),
             ("native_sub_groups", target.native_sub_groups.into()),
             ("inline_ptx", target.inline_ptx.into()),
+            ("on_cpu", target.on_cpu.into()),
         ];
         let own = self.family.constants.iter().copied().zip(self.values);
         let mut source: String = (common.into_iter().chain(own))

@@ -129,7 +129,8 @@ pub fn fft_shape(precision: Precision, length: usize) -> FftShape {
         (_, ..=8) => (2, 128, 1),
         (_, ..=32) => (4, 128, 1),
         (_, ..=128) => (8, 128, 1),
-        (Precision::Single, _) => (16, 128, 1),
+        (Precision::Single, ..=2048) => (16, 128, 1),
+        (Precision::Single, _) => (16, 128, 3),
         (Precision::Double, ..=512) => (8, 128, 1),
         (Precision::Double, _) => (16, 128, 2),
     };

@@ -93,7 +93,7 @@ impl Variant {
         Self { operation: Some(operation), ..self }
     }
 
-    /// Asks for local memory that the source does not size. For architecture kernels only.
+    /// Gives the size of the kernel's `LARGE_LOCAL_ARRAY`.
     #[inline]
     pub fn with_dynamic_local_bytes(self, bytes: usize) -> Self {
         Self { dynamic_local_bytes: bytes as u32, ..self }

@@ -1,6 +1,6 @@
 // Writes what each part of the prelude gives, a row of GROUP_SIZE values for each.
 
-KERNEL probe(SOLE_MEMORY(real, results), u32 poison, FAULT_WORD) {
+KERNEL probe(MEMORY(real, results), u32 poison, FAULT_WORD) {
     COLLECTIVES(scratch);
     BIND(results);
     u32 id = local_id();

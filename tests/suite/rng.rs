@@ -131,20 +131,20 @@ fn the_stream_is_as_documented() {
         doubles.map(|w| ((w ^ 1 << 63) >> 11) as f64 / 2f64.powi(53))
     );
 
-    fn check_pair<T: Sample>(first: f64, second: f64, range: f64) {
-        let (radius, angle) =
-            ((-2.0 * ((first + 0.5) / range).ln()).sqrt(), std::f64::consts::TAU * second / range);
+    fn check_pair<T: Sample>(first: f64, second: u64, range: f64) {
+        let radius = (-2.0 * ((first + 0.5) / range).ln()).sqrt();
+        let angle = twofloat::consts::TAU * twofloat::TwoFloat::from(second) / range;
         let pair = draw(
             &cpu(),
             Gaussian::new(T::zero(), T::one()).unwrap(),
             &mut Philox4x32x10::default(),
             2,
         );
-        assert_near(pair[0], radius * angle.sin());
-        assert_near(pair[1], radius * angle.cos());
+        assert_near(pair[0], radius * angle.sin().hi());
+        assert_near(pair[1], radius * angle.cos().hi());
     }
     check_pair::<f32>(words[0].into(), words[1].into(), 2f64.powi(32));
-    check_pair::<f64>(doubles[0] as f64, doubles[1] as f64, 2f64.powi(64));
+    check_pair::<f64>(doubles[0] as f64, doubles[1], 2f64.powi(64));
 }
 
 /// A Kolmogorov-Smirnov test at the 0.1% level, and the first four moments within five standard errors.

@@ -2,7 +2,7 @@
 
 use super::disk_cache::DiskCache;
 use crate::driver::{Driver, KernelHandle, Resource};
-use crate::{Backend, Capabilities, DeviceInfo, Result};
+use crate::{Backend, Capabilities, DeviceInfo, DeviceKind, Result};
 use omnimath_kernels::{Dialect, Target, Variant};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -27,6 +27,7 @@ fn target(info: &DeviceInfo) -> Target {
         native_sub_groups: info.has(Capabilities::SHUFFLE | Capabilities::BALLOT)
             && (dialect != Dialect::OpenCl || inline_ptx),
         inline_ptx,
+        on_cpu: info.kind == DeviceKind::Cpu,
     }
 }
 

@@ -4,6 +4,7 @@ mod allocation;
 mod context;
 mod disk_cache;
 mod fault;
+mod helpers;
 mod kernel_cache;
 mod ordering;
 mod pool;

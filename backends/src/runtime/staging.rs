@@ -4,24 +4,25 @@
 //! large transfers do so on several threads, since one core copies slower than the bus.
 
 use super::ordering::Stamp;
-use super::{Access, Block, Context, Marker, TimelineId};
+use super::{Access, Block, Context, Marker, TimelineId, helpers};
 use crate::Result;
 use crate::driver::{Address, Memory, MemoryKind, Resource, Transfer};
 use omnimath_kernels::tuning::knob;
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::ptr;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{ptr, thread};
 
 const SLOT_BYTES: usize = 2 << 20;
 /// Slots to allocate before waiting for a busy one instead.
 const SLOT_LIMIT: usize = 24;
 /// A smaller chunk spends more on driver calls than its overlap saves.
 const SMALLEST_CHUNK: usize = 128 << 10;
-/// A thread takes about as long to start as to copy a quarter of this.
-const BYTES_PER_THREAD: usize = 2 << 20;
-const THREAD_LIMIT: usize = 8;
+/// Chunks to aim for, so that the first and last, which overlap nothing, are a small share.
+const CHUNKS: usize = 16;
+/// Copying this much takes about as long as waking a thread.
+const BYTES_PER_THREAD: usize = 256 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -154,14 +155,11 @@ impl Context {
         range: Range<usize>,
         exchange: &(dyn Fn(Range<usize>, *mut u8) + Sync),
     ) -> Result<()> {
-        static CORES: LazyLock<usize> =
-            LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
         assert!(range.end <= block.memory.bytes);
-        let threads = (range.len() / knob("per_thread", BYTES_PER_THREAD))
-            .clamp(1, knob("threads", THREAD_LIMIT).min(*CORES));
-        let chunk_bytes = (range.len() / (knob("chunks", 4) * threads))
+        let chunk_bytes = (range.len() / knob("chunks", CHUNKS))
             .next_power_of_two()
             .clamp(knob("min_chunk", SMALLEST_CHUNK), knob("max_chunk", SLOT_BYTES));
+        let helpers = (range.len() / knob("per_thread", BYTES_PER_THREAD)).saturating_sub(1);
         let job = Job {
             context: self,
             timeline,
@@ -172,21 +170,9 @@ impl Context {
             next_chunk: AtomicUsize::new(0),
             exchange,
         };
-        if threads == 1 {
-            return job.work();
-        }
-        // Not rayon: its waits run other tasks, which could need a buffer that this call has locked.
-        thread::scope(|scope| {
-            // The chunks of a thread that cannot start fall to the others.
-            let helpers: Vec<_> = (1..threads)
-                .flat_map(|_| thread::Builder::new().spawn_scoped(scope, || job.work()))
-                .collect();
-            let own = job.work();
-            let joined = helpers.into_iter().map(|helper| {
-                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
-            joined.fold(own, Result::and)
-        })
+        let failure = OnceLock::new();
+        helpers::share(helpers, &|| _ = job.work().map_err(|error| failure.set(error)));
+        failure.into_inner().map_or(Ok(()), Err)
     }
 
     /// A slot that no queued copy uses: the one most likely to be in the host's cache, else a new

@@ -82,7 +82,7 @@ fn variant(
         warp_n: part_n,
         stages: tile.stages,
         residency,
-        mma_k: if info.compute_capability >= Some(90) { tuning::knob("mma_k", 4) } else { 0 },
+        mma_k: if info.compute_capability >= Some(90) { 8 } else { 0 },
         a_k_fastest,
         b_k_fastest,
         a_pairs: a.is_packed(),

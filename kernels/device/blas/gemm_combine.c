@@ -1,7 +1,7 @@
 // Adds the dense column-major partial products of a split k, in order, and updates C.
 
 KERNEL gemm_combine(i64 m, i64 n, u32 splits, COEFFICIENT(alpha), COEFFICIENT(beta),
-                    SOLE_MEMORY(const real, partials), MEMORY(real, c), i64 c_row_stride,
+                    MEMORY(const real, partials), MEMORY(real, c), i64 c_row_stride,
                     i64 c_column_stride) {
     BIND_COEFFICIENT(alpha);
     BIND_COEFFICIENT(beta);

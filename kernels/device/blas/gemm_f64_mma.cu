@@ -131,15 +131,27 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
                     mma(sums[i][j], sums[i + 1][j], now.a[i], now.a[i + 1], now.b[j]);
         }
     }
-    // The last fetches only write zeros, but they must land before the shared memory is given up.
+    // The last fetches only write zeros, but they must land before the ring is reused.
     asm volatile("cp.async.wait_all;" ::: "memory");
+    group_barrier();
 
+    UNROLL for (int j = 0; j < WARP_N / 4; j++)
+        UNROLL for (int i = 0; i < WARP_M / 8; i++)
+            ring[(warp_column + j / 2 * 8 + 2 * t + j % 2) * (TILE_M + 2) + warp_row + 8 * i + g] = sums[i][j / 2][j % 2];
+    group_barrier();
     c += job.row * c_row_stride + job.c_column * c_column_stride;
-    UNROLL for (int j = 0; j < WARP_N / 4; j++) {
-        UNROLL for (int i = 0; i < WARP_M / 8; i++) {
-            int row = warp_row + 8 * i + g, column = warp_column + j / 2 * 8 + 2 * t + j % 2;
-            if (row < job.rows && column < job.columns)
-                update(c + row * c_row_stride + column * c_column_stride, alpha, sums[i][j / 2][j % 2], beta);
+    int row = local_id() % TILE_M;
+    if (row >= job.rows) return;
+    NO_UNROLL for (int first = local_id() / TILE_M; first < job.columns; first += 8 * (GROUP_SIZE / TILE_M)) {
+        double old[8];
+        UNROLL for (int i = 0; i < 8; i++) {
+            int column = first + i * (GROUP_SIZE / TILE_M);
+            old[i] = beta != 0 && column < job.columns ? c[row * c_row_stride + column * c_column_stride] : 0;
+        }
+        UNROLL for (int i = 0; i < 8; i++) {
+            int column = first + i * (GROUP_SIZE / TILE_M);
+            if (column < job.columns)
+                c[row * c_row_stride + column * c_column_stride] = updated(old[i], alpha, ring[column * (TILE_M + 2) + row], beta);
         }
     }
 }

@@ -64,9 +64,9 @@ FUNCTION void sort_points(LOCAL slot* slots, cplx* v, int span, u32 transform, u
 
 KERNEL_WITH_RESIDENCY(RESIDENCY) stockham(i64 batch, MEMORY(const cplx, input), i64 input_stride,
                                           i64 input_distance, MEMORY(cplx, output), i64 output_stride,
-                                          i64 output_distance, SOLE_MEMORY(const cplx, twiddles),
+                                          i64 output_distance, TABLE(cplx, twiddles),
                                           real im_sign, real scale) {
-    LOCAL_ARRAY(slot, slots, SORTED_PASSES ? PADDED(TRANSFORMS * LENGTH) : 1);
+    LARGE_LOCAL_ARRAY(slot, slots, SORTED_PASSES ? PADDED(TRANSFORMS * LENGTH) : 1);
     BIND(input);
     BIND(output);
     BIND(twiddles);

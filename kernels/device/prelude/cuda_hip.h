@@ -11,11 +11,11 @@ typedef unsigned long long u64;
 #define NOALIAS __restrict__
 #define UNROLL _Pragma("unroll")
 #define LOCAL_ARRAY(type, name, count) __shared__ ALIGNED(16) type name[count]
+#define LARGE_LOCAL_ARRAY(type, name, count) extern __shared__ ALIGNED(16) type name[]
 
 // The driver adds the offset to the pointer, which keeps the parameter list short.
 #define MEMORY(type, name) type* name
-#define SOLE_MEMORY(type, name) type* NOALIAS name
-#define BIND(name)
+#define TABLE(type, name) const type* NOALIAS name
 
 FUNCTION u32 local_id() { return threadIdx.x; }
 FUNCTION u32 group_id() { return blockIdx.x; }
@@ -27,6 +27,7 @@ FUNCTION u32 atomic_add_word(u32* at, u32 amount) { return atomicAdd(at, amount)
 FUNCTION void publish_word(u32* at, u32 word) { *(volatile u32*)at = word; }
 FUNCTION u32 observe_word(u32* at) { return *(volatile u32*)at; }
 
+FUNCTION u32 high_product(u32 a, u32 b) { return __umulhi(a, b); }
 FUNCTION u32 f32_bits(float x) { return __float_as_uint(x); }
 FUNCTION float f32_from_bits(u32 bits) { return __uint_as_float(bits); }
 FUNCTION u64 f64_bits(double x) { return (u64)__double_as_longlong(x); }

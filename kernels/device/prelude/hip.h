@@ -5,6 +5,8 @@
 // HIP's second launch bound counts waves per execution unit, which is not what kernels mean here.
 #define KERNEL_WITH_RESIDENCY(groups) KERNEL
 
+#define BIND(name)
+
 #define EXACT_F32_SQRT 0
 #define native_shuffle(word, lane) __shfl(word, (int)(lane))
 #define native_ballot(vote) __ballot(vote)

@@ -19,13 +19,19 @@ typedef ulong u64;
 #define GLOBAL __global
 #define LOCAL __local
 #define NOALIAS restrict
+#if ON_CPU
+// A CPU's compiler loops over the work-items itself, and takes ten times as long on unrolled code.
+#define UNROLL _Pragma("nounroll")
+#else
 #define UNROLL _Pragma("unroll")
+#endif
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define LOCAL_ARRAY(type, name, count) __local type name[count] ALIGNED(16)
+#define LARGE_LOCAL_ARRAY LOCAL_ARRAY
 
 // The host cannot offset a buffer, so the offset travels beside it, in bytes.
 #define MEMORY(type, name) __global type* name, i64 name##_offset
-#define SOLE_MEMORY(type, name) __global type* NOALIAS name, i64 name##_offset
+#define TABLE(type, name) __global const type* NOALIAS name, i64 name##_offset
 #define BIND(name) name += (u64)name##_offset / sizeof(*name)
 
 FUNCTION u32 local_id(void) { return get_local_id(0); }
@@ -33,12 +39,11 @@ FUNCTION u32 group_id(void) { return get_group_id(0); }
 FUNCTION u32 group_count(void) { return get_num_groups(0); }
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-// Atomics are the only accesses that OpenCL 1.2 keeps coherent between work-groups.
 FUNCTION u32 atomic_add_word(__global u32* at, u32 amount) { return atomic_add(at, amount); }
-FUNCTION void publish_word(__global u32* at, u32 word) { atomic_xchg(at, word); }
-FUNCTION u32 observe_word(__global u32* at) { return atomic_or(at, 0u); }
 
 #if INLINE_PTX
+FUNCTION void publish_word(__global u32* at, u32 word) { *(volatile __global u32*)at = word; }
+FUNCTION u32 observe_word(__global u32* at) { return *(volatile __global u32*)at; }
 // NVIDIA's mem_fence reaches only the work-group.
 FUNCTION void device_fence(void) { asm volatile("membar.gl;" ::: "memory"); }
 
@@ -55,10 +60,14 @@ FUNCTION u32 native_ballot(u32 vote) {
     return result;
 }
 #else
+// Atomics are the only accesses that OpenCL 1.2 keeps coherent between work-groups.
+FUNCTION void publish_word(__global u32* at, u32 word) { atomic_xchg(at, word); }
+FUNCTION u32 observe_word(__global u32* at) { return atomic_or(at, 0u); }
 FUNCTION void device_fence(void) { mem_fence(CLK_GLOBAL_MEM_FENCE); }
 #endif
 
 #define EXACT_F32_SQRT 0
+FUNCTION u32 high_product(u32 a, u32 b) { return mul_hi(a, b); }
 FUNCTION u32 f32_bits(float x) { return as_uint(x); }
 FUNCTION float f32_from_bits(u32 bits) { return as_float(bits); }
 #if HAS_F64

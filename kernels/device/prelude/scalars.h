@@ -16,6 +16,7 @@ typedef u32 real_bits;
 #endif
 #define REAL_WORDS (REAL_BYTES / 4)
 
+#define NO_UNROLL _Pragma("nounroll")
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

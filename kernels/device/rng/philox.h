@@ -3,14 +3,24 @@
 typedef struct { u32 at[4]; } words;
 typedef struct { u64 key, counter_low, counter_high; } engine_state;
 
-// The block that lies `index` counters past the state's.
-FUNCTION words engine_block(engine_state state, u64 index) {
-    u64 low = state.counter_low + index, high = state.counter_high + (low < index);
-    words c = {{(u32)low, (u32)(low >> 32), (u32)high, (u32)(high >> 32)}};
+FUNCTION engine_state engine_advanced(engine_state state, u64 blocks) {
+    state.counter_low += blocks;
+    state.counter_high += state.counter_low < blocks;
+    return state;
+}
+
+// Whether the next `blocks` counters differ only in their lowest word.
+FUNCTION bool engine_is_near(engine_state state, u32 blocks) { return (u32)state.counter_low <= ~blocks; }
+
+// The block that lies `step` counters on, which must be near. Work-items that share a state then
+// share part of the first rounds.
+FUNCTION words engine_block(engine_state state, u32 step) {
+    u64 low = state.counter_low, high = state.counter_high;
+    words c = {{(u32)low + step, (u32)(low >> 32), (u32)high, (u32)(high >> 32)}};
     u32 k0 = (u32)state.key, k1 = (u32)(state.key >> 32);
     UNROLL for (int r = 0; r < 10; r++) {
-        u64 p = (u64)0xD2511F53u * c.at[0], q = (u64)0xCD9E8D57u * c.at[2];
-        words next = {{(u32)(q >> 32) ^ c.at[1] ^ k0, (u32)q, (u32)(p >> 32) ^ c.at[3] ^ k1, (u32)p}};
+        words next = {{high_product(0xCD9E8D57u, c.at[2]) ^ c.at[1] ^ k0, 0xCD9E8D57u * c.at[2],
+                       high_product(0xD2511F53u, c.at[0]) ^ c.at[3] ^ k1, 0xD2511F53u * c.at[0]}};
         c = next;
         k0 += 0x9E3779B9u;
         k1 += 0xBB67AE85u;

@@ -29,9 +29,9 @@ FUNCTION partial absorb(partial total, const real* x, const real* y, int count, 
     real mean = sum * weight;
     UNROLL for (int b = 0; b < BATCH; b++) {
         real deviation = x[b] - origin - mean;
-        if (b < count) squares = fma(deviation, deviation, squares);
+        if (b < count) squares = fma(deviation * weight, deviation, squares);
     }
-    partial batch = {{(real)count, mean, squares * weight}};
+    partial batch = {{(real)count, mean, squares}};
     return merge(total, batch);
 }
 

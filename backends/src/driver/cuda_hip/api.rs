@@ -5,7 +5,7 @@
 
 use super::library::Library;
 use crate::{Backend, Error, Result};
-use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::ptr;
 
 /// Any pointer-sized handle, device addresses included.
@@ -106,8 +106,6 @@ function_table! {
         load_module(*mut Handle, *const u8) = cuda cuModuleLoadData hip hipModuleLoadData;
         unload_module(Handle) = cuda cuModuleUnload hip hipModuleUnload;
         find_function(*mut Handle, Handle, *const c_char) = cuda cuModuleGetFunction hip hipModuleGetFunction;
-        launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *const c_void, *mut *const c_void)
-            = cuda cuLaunchKernel hip hipModuleLaunchKernel;
     } cuda_binding driver
 }
 

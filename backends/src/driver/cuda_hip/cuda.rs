@@ -2,10 +2,11 @@
 
 use super::api::{Api, Attributes, Handle, checked, function_table};
 use super::compiler::RuntimeCompiler;
-use super::driver::{GpuDriver, Vendor};
+use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
 use crate::{Backend, Capabilities, Device, DeviceInfo, Result};
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_int, c_uint, c_void};
+use std::ptr;
 use std::sync::Arc;
 
 const ATTRIBUTES: Attributes = Attributes {
@@ -20,12 +21,37 @@ const CAPABILITY_MAJOR: c_uint = 75;
 const CAPABILITY_MINOR: c_uint = 76;
 const MAX_DYNAMIC_SHARED_BYTES: c_uint = 8;
 
+/// `CUlaunchAttribute`, with a value of one integer.
+#[repr(C, align(8))]
+pub(super) struct LaunchAttribute {
+    id: c_uint,
+    padding: c_uint,
+    value: c_int,
+    unused: [c_int; 15],
+}
+
+/// Lets a kernel start while the one before it drains, which saves over a microsecond a launch.
+/// The dialect's `BIND` then waits for that one.
+const OVERLAP: LaunchAttribute = LaunchAttribute { id: 6, padding: 0, value: 1, unused: [0; 15] };
+
+/// `CUlaunchConfig`.
+#[repr(C)]
+pub(super) struct LaunchConfig {
+    grid: [c_uint; 3],
+    group: [c_uint; 3],
+    dynamic_local_bytes: c_uint,
+    stream: Handle,
+    attributes: *const LaunchAttribute,
+    attribute_count: c_uint,
+}
+
 function_table! {
     Contexts {
         retain(*mut Handle, c_int) = cuda cuDevicePrimaryCtxRetain;
         release(c_int) = cuda cuDevicePrimaryCtxRelease_v2;
         set_current(Handle) = cuda cuCtxSetCurrent;
         set_function_attribute(Handle, c_uint, c_int) = cuda cuFuncSetAttribute;
+        launch(*const LaunchConfig, Handle, *mut *const c_void, *mut *const c_void) = cuda cuLaunchKernelEx;
     } cuda_binding driver
 }
 
@@ -117,9 +143,9 @@ pub(crate) fn devices() -> Result<Vec<Device>> {
             &format!("{}{suffix}", info.architecture),
             Some(api.version() / 1000),
         )?);
-        let contexts = contexts.clone();
+        let (contexts, overlaps) = (contexts.clone(), info.compute_capability >= Some(90));
         Ok(Device::from_driver(info, move || {
-            let vendor = PrimaryContext::retain(api, contexts.clone(), device)?;
+            let vendor = PrimaryContext::retain(api, contexts.clone(), device, overlaps)?;
             Ok(Box::new(GpuDriver { api, vendor, compiler: compiler.clone() }))
         }))
     };
@@ -135,14 +161,21 @@ struct PrimaryContext {
     functions: Arc<Contexts>,
     device: c_int,
     context: Handle,
+    /// Whether the card takes [`OVERLAP`].
+    overlaps: bool,
 }
 
 impl PrimaryContext {
-    fn retain(api: &'static Api, functions: Arc<Contexts>, device: c_int) -> Result<Self> {
+    fn retain(
+        api: &'static Api,
+        functions: Arc<Contexts>,
+        device: c_int,
+        overlaps: bool,
+    ) -> Result<Self> {
         let mut context = 0;
         // SAFETY: writes one handle.
         unsafe { checked!(api, functions.retain, &mut context, device) }?;
-        Ok(Self { api, functions, device, context })
+        Ok(Self { api, functions, device, context, overlaps })
     }
 }
 
@@ -165,6 +198,27 @@ impl Vendor for PrimaryContext {
             )
         }
     }
+
+    #[inline]
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        kernel: &Kernel,
+        groups: c_uint,
+        parameters: &mut [*const c_void],
+    ) -> Result<()> {
+        let config = LaunchConfig {
+            grid: [groups, 1, 1],
+            group: [kernel.group_size, 1, 1],
+            dynamic_local_bytes: kernel.dynamic_local_bytes,
+            stream,
+            attributes: &OVERLAP,
+            attribute_count: self.overlaps.into(),
+        };
+        let (launch, parameters) = (self.functions.launch, parameters.as_mut_ptr());
+        // SAFETY: the caller vouches for the handles and parameters.
+        unsafe { checked!(self.api, launch, &config, kernel.function, parameters, ptr::null_mut()) }
+    }
 }
 
 impl Drop for PrimaryContext {
@@ -176,7 +230,27 @@ impl Drop for PrimaryContext {
 
 #[test]
 fn declarations_match_the_binding() {
-    use cudarc::driver::sys::{CUdevice_attribute::*, CUfunction_attribute};
+    use cudarc::driver::sys::{
+        CUdevice_attribute::*, CUfunction_attribute, CUlaunchAttribute, CUlaunchAttributeID,
+        CUlaunchConfig,
+    };
+    use std::{alloc::Layout, mem::offset_of};
+    assert_eq!(
+        OVERLAP.id,
+        CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION as c_uint
+    );
+    assert_eq!(Layout::new::<LaunchAttribute>(), Layout::new::<CUlaunchAttribute>());
+    assert_eq!(Layout::new::<LaunchConfig>(), Layout::new::<CUlaunchConfig>());
+    for (ours, theirs) in [
+        (offset_of!(LaunchAttribute, value), offset_of!(CUlaunchAttribute, value)),
+        (offset_of!(LaunchConfig, group), offset_of!(CUlaunchConfig, blockDimX)),
+        (offset_of!(LaunchConfig, dynamic_local_bytes), offset_of!(CUlaunchConfig, sharedMemBytes)),
+        (offset_of!(LaunchConfig, stream), offset_of!(CUlaunchConfig, hStream)),
+        (offset_of!(LaunchConfig, attributes), offset_of!(CUlaunchConfig, attrs)),
+        (offset_of!(LaunchConfig, attribute_count), offset_of!(CUlaunchConfig, numAttrs)),
+    ] {
+        assert_eq!(ours, theirs);
+    }
     Contexts::assert_matches_bindings();
     Targets::assert_matches_bindings();
     for (ours, theirs) in [

@@ -20,6 +20,19 @@ pub(super) trait Vendor: Send + Sync {
 
     /// Lets a loaded function be launched with this much dynamic local memory.
     fn allow_local_memory(&self, function: Handle, bytes: usize) -> Result<()>;
+
+    /// Queues `groups` work-groups on the selected device.
+    ///
+    /// # Safety
+    ///
+    /// The handles must be live, and `parameters` must point at values that suit the kernel.
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        kernel: &Kernel,
+        groups: c_uint,
+        parameters: &mut [*const c_void],
+    ) -> Result<()>;
 }
 
 pub(super) struct GpuDriver<V> {
@@ -28,11 +41,11 @@ pub(super) struct GpuDriver<V> {
     pub compiler: Arc<RuntimeCompiler>,
 }
 
-struct Kernel {
+pub(super) struct Kernel {
     module: Handle,
-    function: Handle,
-    group_size: c_uint,
-    dynamic_local_bytes: c_uint,
+    pub function: Handle,
+    pub group_size: c_uint,
+    pub dynamic_local_bytes: c_uint,
 }
 
 /// Selects the device, then makes a checked call.
@@ -166,23 +179,15 @@ unsafe impl<V: Vendor> Driver for GpuDriver<V> {
                 }
             }
         }));
+        self.vendor.select()?;
         // SAFETY: `load` boxed the kernel; the caller vouches for the parameters, which the driver copies.
         unsafe {
-            let &Kernel { function, group_size, dynamic_local_bytes: local, .. } =
-                &*ptr::with_exposed_provenance(kernel.0);
-            call!(self.launch(
-                function,
-                groups,
-                1,
-                1,
-                group_size,
-                1,
-                1,
-                local,
+            self.vendor.launch(
                 stream.0,
-                pointers.as_mut_ptr(),
-                ptr::null_mut()
-            ))
+                &*ptr::with_exposed_provenance(kernel.0),
+                groups,
+                &mut pointers,
+            )
         }
     }
 

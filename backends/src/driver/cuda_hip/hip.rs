@@ -2,10 +2,11 @@
 
 use super::api::{Api, Attributes, Handle, checked, function_table, text_until_nul};
 use super::compiler::RuntimeCompiler;
-use super::driver::{GpuDriver, Vendor};
+use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
 use crate::{Backend, Capabilities as Can, Device, DeviceInfo, Result};
-use std::ffi::c_int;
+use std::ffi::{c_int, c_uint, c_void};
+use std::ptr;
 use std::sync::Arc;
 
 const ATTRIBUTES: Attributes = Attributes {
@@ -53,6 +54,8 @@ function_table! {
     Devices {
         select(c_int) = hip hipSetDevice;
         properties(*mut Properties, c_int) = hip hipGetDevicePropertiesR0600;
+        launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *const c_void, *mut *const c_void)
+            = hip hipModuleLaunchKernel;
     } cuda_binding none
 }
 
@@ -133,6 +136,23 @@ impl Vendor for Selection {
     /// AMD devices give a kernel all of their local memory unasked.
     fn allow_local_memory(&self, _: Handle, _: usize) -> Result<()> {
         Ok(())
+    }
+
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        kernel: &Kernel,
+        groups: c_uint,
+        parameters: &mut [*const c_void],
+    ) -> Result<()> {
+        let &Kernel { function, group_size, dynamic_local_bytes: local, .. } = kernel;
+        let launch = self.functions.launch;
+        // SAFETY: the caller vouches for the handles and parameters.
+        #[rustfmt::skip]
+        let status = unsafe {
+            (launch.call)(function, groups, 1, 1, group_size, 1, 1, local, stream, parameters.as_mut_ptr(), ptr::null_mut())
+        };
+        self.api.check(launch.name, status)
     }
 }
 

@@ -19,15 +19,20 @@ use opencl3::{kernel, program};
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, null, null_mut};
+use std::sync::Arc;
 use std::time::Duration;
 
 const OPTIONS: &str = "-cl-std=CL1.2";
 const SVM_ALIGNMENT: u32 = 128;
 
+#[derive(Clone)]
 pub(super) struct OpenClDriver {
     /// Maps and unmaps staging memory.
-    mapping_queue: CommandQueue,
-    context: Context,
+    mapping_queue: Arc<CommandQueue>,
+    /// The queue behind every stream, on a CPU. There, kernels gain nothing from running side by
+    /// side, and PoCL 5 and earlier abort if one kernel does so with two grid sizes.
+    sole_queue: Option<Arc<CommandQueue>>,
+    context: Arc<Context>,
     device: Device,
     identity: String,
 }
@@ -65,14 +70,18 @@ fn queued(call: &'static str, outcome: Result<cl_event, i32>) -> Result<()> {
     outcome.map(|event| drop(Event::new(event))).map_err(failed(call))
 }
 
+fn create_queue(context: &Context) -> Result<CommandQueue> {
+    CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE)
+        .map_err(failed("clCreateCommandQueue"))
+}
+
 impl OpenClDriver {
-    pub fn open(device: Device, identity: &str) -> Result<Self> {
+    pub fn open(device: Device, identity: &str, on_cpu: bool) -> Result<Self> {
         let context = Context::from_device(&device).map_err(failed("clCreateContext"))?;
-        let mapping_queue =
-            CommandQueue::create_default(&context, 0).map_err(failed("clCreateCommandQueue"))?;
         Ok(Self {
-            mapping_queue,
-            context,
+            mapping_queue: Arc::new(create_queue(&context)?),
+            sole_queue: on_cpu.then(|| create_queue(&context).map(Arc::new)).transpose()?,
+            context: Arc::new(context),
             device,
             identity: format!("opencl {identity} {OPTIONS}"),
         })
@@ -154,10 +163,21 @@ impl OpenClDriver {
         }
     }
 
-    fn build(&self, mut built: program::Program, entry: &'static str) -> Result<program::Program> {
+    fn build(&self, mut built: program::Program, program: &Program) -> Result<program::Program> {
         built.build(&[self.device.id()], OPTIONS).map_err(|error| {
             let log = built.get_build_log(self.device.id()).unwrap_or_default();
-            Error::Compile { kernel: entry, log: format!("{log}({error})") }
+            // NVIDIA's compiler counts lines through the whole source.
+            let relocated = |line: &str| {
+                let (number, rest) = line.strip_prefix("<kernel>:")?.split_once(':')?;
+                Some(format!("{}:{rest}", program.origin(number.parse().ok()?)?))
+            };
+            let lines = log
+                .split_inclusive('\n')
+                .map(|line| relocated(line).unwrap_or_else(|| line.to_owned()));
+            Error::Compile {
+                kernel: program.entry,
+                log: format!("{}({error})", lines.collect::<String>()),
+            }
         })?;
         Ok(built)
     }
@@ -171,10 +191,8 @@ impl Compiler for OpenClDriver {
     fn compile(&self, program: &Program) -> Result<Vec<u8>> {
         let source = program::Program::create_from_source(&self.context, &program.source)
             .map_err(failed("clCreateProgramWithSource"))?;
-        let binaries = self
-            .build(source, program.entry)?
-            .get_binaries()
-            .map_err(failed("clGetProgramInfo"))?;
+        let binaries =
+            self.build(source, program)?.get_binaries().map_err(failed("clGetProgramInfo"))?;
         Ok(binaries.into_iter().next().unwrap_or_default())
     }
 }
@@ -199,9 +217,14 @@ unsafe impl Driver for OpenClDriver {
     }
 
     fn create_stream(&self) -> Result<StreamHandle> {
-        let stream = CommandQueue::create_default(&self.context, CL_QUEUE_PROFILING_ENABLE)
-            .map_err(failed("clCreateCommandQueue"))?;
-        Ok(StreamHandle(ManuallyDrop::new(stream).get().expose_provenance()))
+        let stream = match &self.sole_queue {
+            // SAFETY: the queue is live, and `release` balances this.
+            Some(sole) => unsafe { queue::retain_command_queue(sole.get()) }
+                .map(|()| sole.get())
+                .map_err(failed("clRetainCommandQueue"))?,
+            None => ManuallyDrop::new(create_queue(&self.context)?).get(),
+        };
+        Ok(StreamHandle(stream.expose_provenance()))
     }
 
     unsafe fn release(&self, resource: Resource) {
@@ -273,8 +296,7 @@ unsafe impl Driver for OpenClDriver {
         let loaded = unsafe {
             program::Program::create_from_binary(&self.context, &[self.device.id()], &[binary])
         };
-        let built =
-            self.build(loaded.map_err(failed("clCreateProgramWithBinary"))?, program.entry)?;
+        let built = self.build(loaded.map_err(failed("clCreateProgramWithBinary"))?, program)?;
         let kernel =
             kernel::Kernel::create(&built, program.entry).map_err(failed("clCreateKernel"))?;
         Ok(KernelHandle(

@@ -3,9 +3,10 @@
 mod describe;
 mod driver;
 
-use crate::{Backend, Device, Result};
+use crate::{Backend, Device, DeviceKind, Result};
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device as ClDevice};
 use opencl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED;
+use std::sync::OnceLock;
 
 pub(crate) fn devices() -> Result<Vec<Device>> {
     let platforms = opencl3::platform::get_platforms().map_err(|error| {
@@ -24,8 +25,11 @@ pub(crate) fn devices() -> Result<Vec<Device>> {
             let info = describe::describe(&platform, &device, devices.len());
             let identity =
                 format!("{} {} {} {}", info.platform, info.version, info.name, info.architecture);
+            let (on_cpu, opened) = (info.kind == DeviceKind::Cpu, OnceLock::new());
             devices.push(Device::from_driver(info, move || {
-                Ok(Box::new(driver::OpenClDriver::open(device, &identity)?))
+                let driver =
+                    opened.get_or_init(|| driver::OpenClDriver::open(device, &identity, on_cpu));
+                Ok(Box::new(driver.clone()?))
             }));
         }
     }
