@@ -3,8 +3,8 @@
 
 pub use omnimath_backends::{
     AnyRank, Backend, Buffer, Capabilities, Coefficient, Device, DeviceInfo, DeviceKind,
-    DeviceScalar, Element, Error, Event, Input, MAX_RANK, Matrix, Output, Queue, Rank, Real,
-    Restrictions, Result, Usm, UsmKind, Vector, View, ViewMut, copy, fill,
+    DeviceScalar, Element, Error, Event, Floating, Input, MAX_RANK, Matrix, Output, Queue, Rank,
+    Real, Restrictions, Result, Scalar, Usm, UsmKind, Vector, View, ViewMut, copy, fill,
 };
 pub use {half, ndarray, num_complex};
 #[doc(inline)]

@@ -89,6 +89,8 @@ pub struct Restrictions {
     pub local_memory_bytes: Option<usize>,
     /// Caps the largest allocation.
     pub max_allocation_bytes: Option<usize>,
+    /// Caps the workspace.
+    pub workspace_bytes: Option<usize>,
     /// Chooses kernels as for an NVIDIA generation no later than this.
     pub compute_capability: Option<u32>,
 }
@@ -151,6 +153,7 @@ impl Device {
         cap(&mut info.max_group_size, limits.max_group_size);
         cap(&mut info.local_memory_bytes, limits.local_memory_bytes);
         cap(&mut info.max_allocation_bytes, limits.max_allocation_bytes);
+        cap(&mut info.workspace_bytes, limits.workspace_bytes);
         if let Some(limit) = limits.compute_capability {
             info.compute_capability = info.compute_capability.map(|own| own.min(limit));
         }

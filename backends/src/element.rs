@@ -1,10 +1,12 @@
 //! The types that arrays hold.
 
+use ndarray::{ArrayView2, ArrayViewMut2};
 use num_complex::Complex;
 use num_traits::{Float, FloatConst, FromPrimitive, NumAssign, Signed};
-use omnimath_kernels::Precision;
+use omnimath_kernels::{Format, Precision};
 use std::fmt::{Debug, Display, LowerExp};
 use std::iter::Sum;
+use std::ops::Neg;
 
 mod sealed {
     pub trait Sealed {}
@@ -24,53 +26,205 @@ elements!(i8, i16, i32, i64, u8, u16, u32, u64, half::f16, half::bf16, f32, f64)
 impl<T: Real> sealed::Sealed for Complex<T> {}
 impl<T: Real> Element for Complex<T> {}
 
+/// A real or complex float of any width.
+pub trait Floating: Element {
+    /// How kernels know it.
+    const FORMAT: Format;
+    /// What it is computed in, and scaled by: `f32` for the 16-bit types, else itself.
+    type Wide: Scalar;
+    /// The type of its real part, and of its norms.
+    type Part: Floating;
+
+    /// The same value.
+    fn to_wide(self) -> Self::Wide;
+
+    /// The nearest value.
+    fn from_wide(value: Self::Wide) -> Self;
+
+    /// The same value in the widest type.
+    fn to_c64(self) -> Complex<f64>;
+
+    /// The nearest value. A real type drops the imaginary part.
+    fn from_c64(value: Complex<f64>) -> Self;
+
+    /// The same views, if this type is its own `Wide`.
+    #[doc(hidden)]
+    fn wide_views<'a, 'c>(
+        views: Views<'a, 'c, Self>,
+    ) -> Result<Views<'a, 'c, Self::Wide>, Views<'a, 'c, Self>>;
+}
+
+type Views<'a, 'c, T> = ([ArrayView2<'a, T>; 2], ArrayViewMut2<'c, T>);
+
+/// `f32`, `f64`, or a complex number of either.
+pub trait Scalar:
+    Floating<Wide = Self, Part = <Self as Scalar>::Real> + NumAssign + Neg<Output = Self>
+{
+    /// The same as [`Floating::Part`].
+    type Real: Real;
+
+    /// Its real and imaginary parts.
+    fn parts(self) -> Complex<Self::Real>;
+
+    /// The number with these parts. A real type drops the imaginary one.
+    fn from_parts(parts: Complex<Self::Real>) -> Self;
+
+    /// Its conjugate if `conjugate`, else itself.
+    #[inline(always)]
+    fn conjugated_if(self, conjugate: bool) -> Self {
+        if conjugate { Self::from_parts(self.parts().conj()) } else { self }
+    }
+}
+
 /// `f32` or `f64`.
 pub trait Real:
-    Element
+    Scalar<Real = Self>
     + Float
     + FloatConst
     + FromPrimitive
     + Signed
-    + NumAssign
     + Sum
     + Default
     + Display
     + LowerExp
 {
     /// What kernels call `real` for this type.
-    const PRECISION: Precision;
+    const PRECISION: Precision = Self::FORMAT.precision();
 
     /// The nearest value to `value`.
-    fn narrow(value: f64) -> Self;
+    #[inline(always)]
+    fn narrow(value: f64) -> Self {
+        Self::from_c64(value.into())
+    }
 
     /// The same value as an `f64`.
-    fn widen(self) -> f64;
-}
-
-impl Real for f32 {
-    const PRECISION: Precision = Precision::Single;
-
-    #[inline]
-    fn narrow(value: f64) -> Self {
-        value as f32
-    }
-
-    #[inline]
+    #[inline(always)]
     fn widen(self) -> f64 {
-        self.into()
+        self.to_c64().re
     }
 }
 
-impl Real for f64 {
-    const PRECISION: Precision = Precision::Double;
+/// The items of [`Floating`] for a type that is its own `Wide`.
+macro_rules! already_wide {
+    () => {
+        type Wide = Self;
 
-    #[inline]
-    fn narrow(value: f64) -> Self {
-        value
+        #[inline(always)]
+        fn to_wide(self) -> Self {
+            self
+        }
+
+        #[inline(always)]
+        fn from_wide(value: Self) -> Self {
+            value
+        }
+
+        fn wide_views<'a, 'c>(
+            views: Views<'a, 'c, Self>,
+        ) -> Result<Views<'a, 'c, Self>, Views<'a, 'c, Self>> {
+            Ok(views)
+        }
+    };
+}
+
+macro_rules! reals {
+    ($($type:ty: $format:ident),*) => {$(
+        impl Floating for $type {
+            const FORMAT: Format = Format::$format;
+            type Part = Self;
+            already_wide!();
+
+            #[inline(always)]
+            fn to_c64(self) -> Complex<f64> {
+                f64::from(self).into()
+            }
+
+            #[inline(always)]
+            fn from_c64(value: Complex<f64>) -> Self {
+                value.re as Self
+            }
+        }
+
+        impl Scalar for $type {
+            type Real = Self;
+
+            #[inline(always)]
+            fn parts(self) -> Complex<Self> {
+                self.into()
+            }
+
+            #[inline(always)]
+            fn from_parts(parts: Complex<Self>) -> Self {
+                parts.re
+            }
+        }
+
+        impl Real for $type {}
+    )*};
+}
+reals!(f32: F32, f64: F64);
+
+impl<T: Real> Floating for Complex<T> {
+    const FORMAT: Format = T::PRECISION.complex();
+    type Part = T;
+    already_wide!();
+
+    #[inline(always)]
+    fn to_c64(self) -> Complex<f64> {
+        Complex::new(self.re.widen(), self.im.widen())
     }
 
-    #[inline]
-    fn widen(self) -> f64 {
+    #[inline(always)]
+    fn from_c64(value: Complex<f64>) -> Self {
+        Self::new(T::narrow(value.re), T::narrow(value.im))
+    }
+}
+
+impl<T: Real> Scalar for Complex<T> {
+    type Real = T;
+
+    #[inline(always)]
+    fn parts(self) -> Self {
         self
     }
+
+    #[inline(always)]
+    fn from_parts(parts: Self) -> Self {
+        parts
+    }
 }
+
+macro_rules! halves {
+    ($($type:ty: $format:ident),*) => {$(
+        impl Floating for $type {
+            const FORMAT: Format = Format::$format;
+            type Wide = f32;
+            type Part = Self;
+
+            #[inline(always)]
+            fn to_wide(self) -> f32 {
+                self.to_f32()
+            }
+
+            #[inline(always)]
+            fn from_wide(value: f32) -> Self {
+                Self::from_f32(value)
+            }
+
+            #[inline(always)]
+            fn to_c64(self) -> Complex<f64> {
+                self.to_f64().into()
+            }
+
+            #[inline(always)]
+            fn from_c64(value: Complex<f64>) -> Self {
+                Self::from_f64(value.re)
+            }
+
+            fn wide_views<'a, 'c>(views: Views<'a, 'c, Self>) -> Result<Views<'a, 'c, f32>, Views<'a, 'c, Self>> {
+                Err(views)
+            }
+        }
+    )*};
+}
+halves!(half::f16: F16, half::bf16: Bf16);

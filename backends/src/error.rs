@@ -56,4 +56,14 @@ impl Error {
     ) -> Self {
         Self::InvalidArgument { routine, argument, reason: reason.into() }
     }
+
+    /// Adds which item of a group a refused argument belongs to.
+    #[doc(hidden)]
+    #[cold]
+    pub fn in_item(mut self, index: usize) -> Self {
+        if let Self::InvalidArgument { reason, .. } = &mut self {
+            *reason = format!("in item {index}, {reason}");
+        }
+        self
+    }
 }

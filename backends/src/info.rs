@@ -64,6 +64,8 @@ bitflags::bitflags! {
         const SHARED_USM = 1 << 21;
         /// [`UsmKind::Host`](crate::UsmKind::Host).
         const HOST_USM = 1 << 22;
+        /// A work-group that has started keeps running while others wait for it.
+        const GROUP_PROGRESS = 1 << 23;
     }
 }
 
@@ -94,6 +96,8 @@ pub struct DeviceInfo {
     pub memory_bytes: usize,
     /// The largest single allocation.
     pub max_allocation_bytes: usize,
+    /// The scratch memory in which a routine works through panels of large operands.
+    pub workspace_bytes: usize,
     /// Local memory per work-group.
     pub local_memory_bytes: usize,
     /// Multiprocessors, compute units or hardware threads.
@@ -121,6 +125,7 @@ impl DeviceInfo {
             compute_capability: None,
             memory_bytes: usize::MAX,
             max_allocation_bytes: usize::MAX,
+            workspace_bytes: omnimath_kernels::tuning::WORKSPACE_BYTES,
             local_memory_bytes: 16 << 10,
             compute_units: 1,
             max_group_size: 64,

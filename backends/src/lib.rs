@@ -15,7 +15,7 @@ mod runtime;
 mod view;
 
 pub use device::{Backend, Device, Restrictions};
-pub use element::{Element, Real};
+pub use element::{Element, Floating, Real, Scalar};
 pub use error::{Error, Result};
 pub use info::{Capabilities, DeviceInfo, DeviceKind};
 pub use memory::{Buffer, Coefficient, DeviceScalar, Usm, UsmKind, copy, fill};

@@ -17,6 +17,7 @@ use report::Row;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
+use timing::Runner;
 
 #[derive(Parser)]
 struct Options {
@@ -81,8 +82,14 @@ impl Bench {
         } else {
             None
         };
-        let ours: peer::Job = Box::new(|| contest.run());
-        let jobs: Vec<_> = [&ours].into_iter().chain(&rivals).chain(&empty_launch).collect();
+        let ours = |calls| contest.repeat(calls);
+        let others: Vec<_> = rivals
+            .iter()
+            .chain(&empty_launch)
+            .map(|job| move |calls: u32| (0..calls).try_for_each(|_| job()))
+            .collect();
+        let jobs: Vec<_> =
+            [&ours as Runner].into_iter().chain(others.iter().map(|job| job as Runner)).collect();
         let times = timing::interleaved(&self.queue, case.timing, &jobs, &|| contest.restore())?;
         row.ours_us = times[0];
         row.peer_us = times[1..=rivals.len()].iter().copied().reduce(f64::min);

@@ -1,7 +1,6 @@
 //! The clocks.
 
 use crate::cases::{Case, Timing};
-use crate::peer::Job;
 use crate::routines;
 use anyhow::{Result, ensure};
 use omnimath::{Queue, Usm, copy};
@@ -12,19 +11,22 @@ use std::time::{Duration, Instant};
 const EVENT_SAMPLE: Duration = Duration::from_millis(2);
 const WALL_SAMPLE: Duration = Duration::from_millis(10);
 const SAMPLES: usize = 15;
-/// Slow cases stop early, after at least three samples.
-const PATIENCE: Duration = Duration::from_secs(4);
+/// Slow cases stop early, after at least five samples.
+const PATIENCE: Duration = Duration::from_millis(200);
 
-fn sample(queue: &Queue, timing: Timing, job: &Job, calls: u32) -> Result<Duration> {
+/// Queues so many calls.
+pub type Runner<'a> = &'a dyn Fn(u32) -> Result<()>;
+
+fn sample(queue: &Queue, timing: Timing, job: Runner, calls: u32) -> Result<Duration> {
     if timing == Timing::Wall {
         queue.wait()?;
         let start = Instant::now();
-        (0..calls).try_for_each(|_| job())?;
+        job(calls)?;
         queue.wait()?;
         return Ok(start.elapsed() / calls);
     }
     let start = queue.record()?;
-    (0..calls).try_for_each(|_| job())?;
+    job(calls)?;
     Ok(queue.record()?.elapsed_since(&start)? / calls)
 }
 
@@ -37,19 +39,19 @@ fn median_us(mut times: Vec<Duration>) -> f64 {
 pub fn interleaved(
     queue: &Queue,
     timing: Timing,
-    jobs: &[&Job],
+    jobs: &[Runner],
     restore: &dyn Fn() -> Result<()>,
 ) -> Result<Vec<f64>> {
     let length = if timing == Timing::Wall { WALL_SAMPLE } else { EVENT_SAMPLE };
     let calls_to_fill = |time: Duration| length.div_duration_f64(time).clamp(1.0, 5000.0) as u32;
     let mut calls = Vec::new();
     for job in jobs {
-        job()?;
+        job(1)?;
         let first_guess = calls_to_fill(sample(queue, timing, job, 1)?);
         calls.push(calls_to_fill(sample(queue, timing, job, first_guess)?));
     }
     let (mut times, start) = (vec![Vec::new(); jobs.len()], Instant::now());
-    for round in (0..SAMPLES).take_while(|&round| round < 3 || start.elapsed() < PATIENCE) {
+    for round in (0..SAMPLES).take_while(|&round| round < 5 || start.elapsed() < PATIENCE) {
         for index in (0..jobs.len()).map(|turn| (round + turn) % jobs.len()) {
             restore()?;
             times[index].push(sample(queue, timing, jobs[index], calls[index])?);
@@ -64,7 +66,8 @@ pub fn copy_bandwidth(queue: &Queue) -> Result<f64> {
     let words = (1 << 30).min(info.max_allocation_bytes / 4) / size_of::<u64>();
     let source = Usm::<u64, 1>::zeros(queue, [words])?;
     let target = std::cell::RefCell::new(Usm::zeros(queue, [words])?);
-    let job: Job = Box::new(|| Ok(copy(queue, &source, &mut *target.borrow_mut())?));
+    let job =
+        |calls| Ok((0..calls).try_for_each(|_| copy(queue, &source, &mut *target.borrow_mut()))?);
     let microseconds = interleaved(queue, Timing::Events, &[&job], &|| Ok(()))?[0];
     Ok((2 * words * size_of::<u64>()) as f64 / microseconds * 1e6)
 }

@@ -1,16 +1,37 @@
-//! Dense linear algebra in `f32` and `f64`, under oneMKL's names.
+//! Dense linear algebra, under oneMKL's names. `docs/blas.md` maps its calls to these.
 //!
 //! Sizes, increments, leading dimensions, layout and transposition all come from the arguments'
-//! views. A zero alpha or beta means that the operand which it scales is not read.
+//! views, and [`conj`] and [`adjoint`] conjugate an input. α and β are numbers or device scalars.
+//!
+//! A zero α or β ignores what it scales, NaNs too; only [`scal`] multiplies regardless. An empty sum
+//! is zero, and β still applies. A Hermitian diagonal's imaginary parts are taken as zero.
 
+mod batch;
 mod cpu;
-mod gemm;
+mod extensions;
+mod form;
+pub mod grouped;
+mod imatcopy;
+mod job;
 mod level1;
-mod map;
+mod level2;
+mod level3;
 #[doc(hidden)]
-pub mod pairwise;
-#[doc(hidden)]
-pub mod reduce;
+pub mod lower;
+mod op;
+mod options;
+mod storage;
+mod types;
 
-pub use gemm::gemm;
-pub use level1::{axpy, dot, nrm2};
+pub use batch::*;
+#[doc(hidden)]
+pub use cpu::pairwise;
+pub use extensions::*;
+pub use imatcopy::{Rearrangement, imatcopy, imatcopy_batch};
+pub use level1::*;
+pub use level2::*;
+pub use level3::*;
+pub use op::{Op, adjoint, conj, op};
+pub use options::{Diag, IndexBase, Offset, Side, Transpose, Uplo};
+pub use storage::{Band, Packed};
+pub use types::{Byte, MultipliesInto};

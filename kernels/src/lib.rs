@@ -9,7 +9,9 @@ pub mod families;
 pub mod polynomials;
 mod program;
 pub mod tuning;
+mod types;
 mod variant;
 
 pub use program::{Dialect, Program, Target};
-pub use variant::{Family, Precision, SourceFile, Variant};
+pub use types::{Format, Precision, Types};
+pub use variant::{Family, Operation, SourceFile, Variant};

@@ -25,8 +25,11 @@ impl Dialect {
     }
 }
 
-const COMMON_PRELUDE: &[SourceFile] =
-    &[source_file!("prelude/scalars.h"), source_file!("prelude/collectives.h")];
+const COMMON_PRELUDE: &[SourceFile] = &[
+    source_file!("prelude/scalars.h"),
+    source_file!("prelude/numbers.h"),
+    source_file!("prelude/collectives.h"),
+];
 
 /// What the preludes need to know of a device.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +76,6 @@ impl Variant {
     pub fn program(&self, target: &Target) -> Program {
         let common = [
             ("group_size", self.group_size),
-            ("real_bytes", self.precision.bytes() as u32),
             ("has_f64", target.has_f64.into()),
             ("sub_group_size", target.sub_group_size as u32),
             ("native_sub_groups", target.native_sub_groups.into()),
@@ -84,10 +86,14 @@ impl Variant {
         let mut source: String = (common.into_iter().chain(own))
             .map(|(name, value)| format!("#define {} {value}\n", name.to_uppercase()))
             .collect();
-        source.extend(self.family.tables.map(|generate| generate(self.precision)));
+        source += &self.types.macros();
+        source.extend(self.family.tables.map(|generate| generate(self.types.scalar.precision())));
 
-        let files = [target.dialect.prelude(), COMMON_PRELUDE, self.family.headers];
-        let files = files.into_iter().flatten().chain(self.operation).chain([&self.family.body]);
+        let (family, operation) =
+            (self.family, self.operation.map_or(&[][..], |operation| operation.0));
+        let files =
+            [target.dialect.prelude(), COMMON_PRELUDE, family.headers, operation, family.bodies];
+        let files = files.into_iter().flatten();
         source.extend(files.map(|file| format!("#line 1 {:?}\n{}\n", file.name, file.text)));
         Program {
             entry: self.family.entry,

@@ -1,6 +1,8 @@
 //! Launch shapes, as data. Measured on an H100; other devices take the entries that fit them.
 
-use crate::Precision;
+pub mod gemm;
+
+use crate::{Format, Precision};
 
 /// Temporary.
 pub fn knob(name: &str, default: usize) -> usize {
@@ -21,8 +23,10 @@ pub const GROUP_SIZE: usize = 256;
 pub const COPY_ITEMS: usize = 4;
 /// The side of a transposing copy's tile.
 pub const TRANSPOSE_TILE: usize = 32;
-/// 16-byte packs per work-item in a map.
-pub const MAP_PACKS: usize = 1;
+/// Bytes of each operand that a work-item has in flight in a kernel that streams matrices.
+pub const STREAM_BYTES: usize = 64;
+/// The most scratch memory that a routine takes for panels of its operands.
+pub const WORKSPACE_BYTES: usize = 32 << 20;
 /// Four-word draws per work-item in a random fill.
 pub const GENERATE_DRAWS: usize = 4;
 
@@ -32,84 +36,51 @@ pub const REDUCE_BATCH_BYTES: usize = 64;
 pub const REDUCE_ACROSS_BYTES: usize = 128;
 /// Groups per compute unit that a large reduction aims for.
 pub const REDUCE_GROUPS_PER_UNIT: usize = 16;
+/// The same where the lines differ in length.
+pub const RAGGED_GROUPS_PER_UNIT: usize = 64;
 /// Batches per work-item below which another group costs more than it saves.
 pub const REDUCE_MIN_BATCHES: usize = 4;
 /// Batches that a work-item adds up in sequence at most, which bounds the rounding error.
 pub const REDUCE_MAX_BATCHES: usize = 128;
 
-/// One way to tile a matrix product.
+/// Groups per compute unit that the sum of partial products aims for.
+pub const COMBINE_GROUPS_PER_UNIT: usize = 4;
+
+/// The order from which a symmetric matrix is read once, at the price of a second launch.
+pub const READ_ONCE_ORDER: usize = 1536;
+/// The order up to which a triangular or symmetric matrix is not cut into general blocks.
+pub const LEAF_ORDER: usize = 256;
+/// Right-hand sides up to which cutting it gains nothing at any order.
+pub const FEW_COLUMNS: usize = 32;
+
+/// The most rows that a team substitutes in local memory.
+pub fn solve_block(scalar: Format) -> usize {
+    knob("solve_block", if scalar.bytes() < 16 { 64 } else { 32 })
+}
+
+/// How a triangular system is shared out.
 #[derive(Clone, Copy, Debug)]
-pub struct GemmTile {
-    /// The m, n and k of a group's tile.
-    pub tile: [usize; 3],
-    /// The m and n of a work-item's part, or of a warp's on tensor cores.
-    pub part: [usize; 2],
+pub struct SolveShape {
+    /// Right-hand sides per team.
+    pub columns: usize,
+    /// Work-items per team.
+    pub team: usize,
     /// Work-items per group.
     pub group_size: usize,
-    /// Panels in local memory.
-    pub stages: usize,
-    /// Groups that must fit on a compute unit together.
-    pub residency: usize,
-    /// Speed on a full device, in per cent of the arithmetic peak.
-    pub efficiency: usize,
 }
 
-const fn gemm_tile(
-    tile: [usize; 3],
-    part: [usize; 2],
-    [group_size, stages, residency, efficiency]: [usize; 4],
-) -> GemmTile {
-    GemmTile { tile, part, group_size, stages, residency, efficiency }
-}
-
-/// Tiles for the portable product. The last fits any device.
-pub fn gemm_tiles(precision: Precision) -> &'static [GemmTile] {
-    const SINGLE: &[GemmTile] = &[
-        gemm_tile([128, 128, 8], [8, 8], [256, 1, 2, 60]),
-        gemm_tile([64, 64, 16], [4, 4], [256, 1, 2, 40]),
-        gemm_tile([16, 16, 128], [4, 2], [256, 1, 2, 14]),
-        gemm_tile([16, 16, 16], [2, 2], [64, 1, 1, 5]),
-    ];
-    const DOUBLE: &[GemmTile] = &[
-        gemm_tile([64, 64, 16], [4, 4], [256, 1, 2, 25]),
-        gemm_tile([16, 16, 64], [4, 2], [256, 1, 2, 9]),
-        gemm_tile([16, 16, 16], [2, 2], [64, 1, 1, 3]),
-    ];
-    if let Some(f) = forced() {
-        return f;
+/// The shape for a triangle of `order`, in blocks of `block`, with `width` right-hand sides. If
+/// they are `few` beside the device, latency counts for more than work.
+pub fn solve_shape(block: usize, order: usize, width: usize, few: bool) -> SolveShape {
+    if order > block {
+        let team = knob("solve_team", GROUP_SIZE).min(block * block);
+        let columns = if width == 1 { 1 } else { knob("solve_columns", if few { 4 } else { 16 }) };
+        return SolveShape { columns, team, group_size: team };
     }
-    match precision {
-        Precision::Single => SINGLE,
-        Precision::Double => DOUBLE,
-    }
+    let columns = if width == 1 { 1 } else { width.next_power_of_two().clamp(4, 32) };
+    let team = knob("solve_team", (block * block / 16).max(block).max(columns)).min(block * block);
+    SolveShape { columns: columns.min(team), team, group_size: team.max(knob("solve_group", 128)) }
 }
-
-/// Tiles for the `f64` product on tensor cores.
-pub fn gemm_f64_mma_tiles() -> &'static [GemmTile] {
-    forced().unwrap_or(GEMM_F64_MMA_TILES)
-}
-fn forced() -> Option<&'static [GemmTile]> {
-    static F: std::sync::LazyLock<[GemmTile; 1]> = std::sync::LazyLock::new(|| {
-        [gemm_tile(
-            [knob("m", 0), knob("n", 0), knob("k", 16)],
-            [knob("pm", 0), knob("pn", 0)],
-            [knob("g", 256), knob("st", 1), knob("res", 1), 50],
-        )]
-    });
-    (F[0].tile[0] > 0).then_some(&F[..])
-}
-const GEMM_F64_MMA_TILES: &[GemmTile] = &[
-    gemm_tile([128, 128, 16], [64, 32], [256, 4, 1, 88]),
-    gemm_tile([64, 64, 16], [32, 32], [128, 3, 3, 70]),
-    gemm_tile([32, 32, 32], [16, 16], [128, 3, 3, 35]),
-];
-
-/// What a tile costs besides its multiplications, as extra depth.
-pub const GEMM_TILE_OVERHEAD_DEPTH: usize = 48;
-/// What the second launch of a split k costs, in multiply-adds on one compute unit at its peak.
-pub const GEMM_SPLIT_OVERHEAD: usize = 800_000;
-/// The shallowest chunk of a split k.
-pub const GEMM_MIN_CHUNK: usize = 128;
 
 /// How a group computes power-of-two Fourier transforms.
 #[derive(Clone, Copy, Debug)]

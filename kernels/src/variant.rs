@@ -1,5 +1,6 @@
 //! The small key that names one compiled kernel.
 
+use crate::{Precision, Types};
 use std::hash::{Hash, Hasher};
 use std::ptr;
 
@@ -14,29 +15,9 @@ pub struct SourceFile {
     pub text: &'static str,
 }
 
-/// What `real` means in a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Precision {
-    /// `f32`.
-    Single,
-    /// `f64`.
-    Double,
-}
-
-impl Precision {
-    /// The size of one real.
-    pub const fn bytes(self) -> usize {
-        match self {
-            Self::Single => 4,
-            Self::Double => 8,
-        }
-    }
-
-    /// How many reals one widest load or store moves.
-    pub const fn pack(self) -> usize {
-        16 / self.bytes()
-    }
-}
+/// An element source, map operation or sampler. Must be a `static`, as its address identifies it.
+#[derive(Debug)]
+pub struct Operation(pub &'static [SourceFile]);
 
 /// A kernel whose constants are still open. Must be a `static`, as its address identifies it.
 #[derive(Debug)]
@@ -45,8 +26,8 @@ pub struct Family {
     pub entry: &'static str,
     /// Files that come after the prelude and before a variant's operation.
     pub headers: &'static [SourceFile],
-    /// The file with the kernel function.
-    pub body: SourceFile,
+    /// Files that come after it, the last with the kernel function.
+    pub bodies: &'static [SourceFile],
     /// The macros that a variant defines, in lower case.
     pub constants: &'static [&'static str],
     /// Generates definitions from tables that the host shares.
@@ -57,8 +38,8 @@ pub struct Family {
 #[derive(Clone, Copy, Debug)]
 pub struct Variant {
     pub(crate) family: &'static Family,
-    pub(crate) operation: Option<&'static SourceFile>,
-    pub(crate) precision: Precision,
+    pub(crate) operation: Option<&'static Operation>,
+    pub(crate) types: Types,
     pub(crate) group_size: u32,
     pub(crate) dynamic_local_bytes: u32,
     pub(crate) values: [u32; MAX_CONSTANTS],
@@ -69,7 +50,7 @@ impl Variant {
     #[inline]
     pub fn new<const N: usize>(
         family: &'static Family,
-        precision: Precision,
+        types: impl Into<Types>,
         group_size: usize,
         values: [u32; N],
     ) -> Self {
@@ -80,16 +61,16 @@ impl Variant {
         Self {
             family,
             operation: None,
-            precision,
+            types: types.into(),
             group_size,
             dynamic_local_bytes: 0,
             values: padded,
         }
     }
 
-    /// Supplies the element source, map operation or sampler, which must be a `static`.
+    /// Supplies the element source, map operation or sampler.
     #[inline]
-    pub fn with_operation(self, operation: &'static SourceFile) -> Self {
+    pub fn with_operation(self, operation: &'static Operation) -> Self {
         Self { operation: Some(operation), ..self }
     }
 
@@ -102,7 +83,7 @@ impl Variant {
     #[inline]
     fn identity(&self) -> impl Hash + Eq {
         let addresses = (ptr::from_ref(self.family), self.operation.map(ptr::from_ref));
-        (addresses, self.precision, self.group_size, self.dynamic_local_bytes, &self.values)
+        (addresses, self.types, self.group_size, self.dynamic_local_bytes, &self.values)
     }
 }
 
@@ -124,7 +105,10 @@ impl Hash for Variant {
 
 macro_rules! source_file {
     ($name:literal) => {
-        $crate::SourceFile { name: $name, text: include_str!(concat!("../device/", $name)) }
+        $crate::SourceFile {
+            name: $name,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/device/", $name)),
+        }
     };
 }
 pub(crate) use source_file;

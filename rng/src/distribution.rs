@@ -2,7 +2,7 @@
 
 use crate::elementary::{Sample, log, unit_circle};
 use omnimath_backends::{Error, Result};
-use omnimath_kernels::SourceFile;
+use omnimath_kernels::Operation;
 use omnimath_kernels::families::{GAUSSIAN, UNIFORM};
 
 /// A law that [`generate`](crate::generate) can draw `T` from.
@@ -12,7 +12,7 @@ impl<T: Sample, S: Sampler<T>> Distribution<T> for S {}
 /// Turns random bits into samples, on a device and on the host.
 pub trait Sampler<T: Sample>: Sync {
     /// The device's sampler.
-    const SOURCE: &'static SourceFile;
+    const SOURCE: &'static Operation;
     /// Whether two neighbouring samples share their bits.
     const PAIRED: bool;
 
@@ -56,7 +56,7 @@ impl<T: Sample> Uniform<T> {
 }
 
 impl<T: Sample> Sampler<T> for Uniform<T> {
-    const SOURCE: &'static SourceFile = &UNIFORM;
+    const SOURCE: &'static Operation = &UNIFORM;
     const PAIRED: bool = false;
 
     fn parameters(&self) -> &[T] {
@@ -105,7 +105,7 @@ impl<T: Sample> Gaussian<T> {
 }
 
 impl<T: Sample> Sampler<T> for Gaussian<T> {
-    const SOURCE: &'static SourceFile = &GAUSSIAN;
+    const SOURCE: &'static Operation = &GAUSSIAN;
     const PAIRED: bool = true;
 
     fn parameters(&self) -> &[T] {

@@ -77,7 +77,7 @@ fn launch<T: Sample, S: Sampler<T>>(
     let kernel = Generate {
         draws: tuning::knob("draws", tuning::GENERATE_DRAWS),
         phase: run.phase,
-        packed: stride == 1 && output.is_aligned_at(-(run.skip as isize)),
+        packed: stride == 1 && output.start().is_aligned_at(-(run.skip as isize)),
     };
     let group_size = call.info().fitting_group_size(tuning::knob("gen_group", tuning::GROUP_SIZE));
     let groups = (run.skip + length).div_ceil(group_size * kernel.draws * T::PRECISION.pack());

@@ -9,7 +9,7 @@ mod cpu;
 use ndarray::Axis;
 use omnimath_backends::routine::{Call, Operand, OperandMut};
 use omnimath_backends::{Input, Output, Queue, Real, Result};
-use omnimath_blas::reduce::reduce;
+use omnimath_blas::lower::{Lowering, Reduction};
 use omnimath_kernels::families::{MEAN, VARIANCE};
 
 #[derive(Clone, Copy)]
@@ -106,6 +106,9 @@ fn estimate<T: Real>(
     };
     call.with_resident(
         [x.read().batched(variable_axes), output.overwrite().batched(variable_axes)],
-        |[x, output]| reduce(call, source, x, None, T::narrow(parameter), output),
+        |[x, output]| {
+            let lowering = Lowering { call, types: T::PRECISION.into() };
+            lowering.reduce(Reduction { source, x, conjugated: false, y: None, parameter }, output)
+        },
     )
 }

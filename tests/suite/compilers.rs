@@ -3,18 +3,20 @@
 
 use crate::deferring::Deferring;
 use crate::harness::*;
+use omnimath::blas::{Band, Diag, Rearrangement, Side, Transpose, Uplo};
 use omnimath::fft::Descriptor;
+use omnimath::half::{bf16, f16};
 use omnimath::prelude::*;
 use omnimath::rng::Sample;
-use omnimath::{Backend, Capabilities, DeviceInfo, Result};
+use omnimath::{Backend, Capabilities, DeviceInfo, Result, Scalar};
 use omnimath_backends::driver::cross_compiler;
-use omnimath_kernels::families::ENTRIES;
+use omnimath_kernels::families;
 
-fn call_every_routine<T: Sample>(q: &Queue) -> Result<()> {
-    let (one, engine) = (T::one(), &mut Philox4x32x10::new(0));
+/// Each BLAS kernel once, with each tile that serves large or batched products.
+fn call_blas<T: Scalar>(q: &Queue) -> Result<()> {
+    let (one, lower, unit) = (T::one(), Uplo::Lower, Diag::Unit);
     let (a, mut c) = (Usm::<T, 2>::zeros(q, [2048, 2048])?, Usm::<T, 2>::zeros(q, [2048, 2048])?);
-    let whole = Usm::<T, 1>::zeros(q, [1 << 20])?;
-    for size in [16, 128, 700, 2048] {
+    for size in [16, 2048] {
         let tall = a.view().slice(Axis(1), ..size)?;
         blas::gemm(
             q,
@@ -25,17 +27,61 @@ fn call_every_routine<T: Sample>(q: &Queue) -> Result<()> {
             c.view_mut().slice(Axis(0), ..size)?.slice(Axis(1), ..size),
         )?;
     }
+    let (batch, mut products) =
+        (Usm::<T, 3>::zeros(q, [1 << 16, 4, 4])?, Usm::<T, 3>::zeros(q, [1 << 16, 4, 4])?);
+    blas::gemm_batch(q, one, &batch, &batch, one, &mut products)?;
+    blas::symm(
+        q,
+        Side::Left,
+        lower,
+        one,
+        batch.view().index_axis::<2>(Axis(0), 0),
+        a.view().slice(Axis(0), ..4),
+        one,
+        c.view_mut().slice(Axis(0), ..4),
+    )?;
+    blas::hemv(q, lower, one, &a, a.row(0), one, c.row_mut(0))?;
+    blas::tbmv(
+        q,
+        unit,
+        Band::triangle(Order::ColumnMajor, lower, a.view().slice(Axis(0), ..9)),
+        c.row_mut(0),
+    )?;
+    blas::trsv(q, lower, unit, &a, c.row_mut(0))?;
+    blas::her2(q, lower, one, a.row(0), a.row(1), &mut c)?;
+    let how = Rearrangement {
+        order: Order::RowMajor,
+        trans: Transpose::Trans,
+        shape: [1000, 3000],
+        ld_in: 3000,
+        ld_out: 1000,
+    };
+    blas::imatcopy(q, one, c.memory_mut(), how)?;
+    blas::axpy(q, one, a.row(0), c.row_mut(0))?;
+    blas::iamax(q, a.col(0))?;
+    blas::nrm2(q, a.row(0))?;
+    blas::rotg(q, &mut { one }, &mut { one }, &mut one.parts().re, &mut { one })
+}
+
+fn call_narrow_blas(q: &Queue) -> Result<()> {
+    let (halves, bytes) = (Usm::<f16, 2>::zeros(q, [4, 4])?, Usm::<i8, 2>::zeros(q, [4, 4])?);
+    blas::gemm(q, 1.0, &halves, &halves, 1.0, &mut Usm::<f16, 2>::zeros(q, [4, 4])?)?;
+    blas::gemm(q, 1.0, &bytes, &bytes, 1.0, &mut Usm::<i32, 2>::zeros(q, [4, 4])?)?;
+    blas::dot(q, [bf16::ONE], [bf16::ONE])?;
+    blas::rotmg(q, &mut 1.0f32, &mut 1.0f32, &mut 1.0f32, 1.0, &mut [0.0; 5])
+}
+
+fn call_other_domains<T: Sample>(q: &Queue) -> Result<()> {
+    let (one, engine) = (T::one(), &mut Philox4x32x10::new(0));
+    let (a, mut c) = (Usm::<T, 2>::zeros(q, [2048, 2048])?, Usm::<T, 2>::zeros(q, [2048, 2048])?);
     blas::gemm(q, one, a.view().step_by(Axis(1), -1), &a, one, &mut c)?;
     copy(q, a.t(), &mut c)?;
     copy(q, a.col(0), c.row_mut(0))?;
-    blas::axpy(q, one, a.row(0), c.row_mut(0))?;
-    blas::dot(q, &whole, &whole)?;
-    blas::nrm2(q, a.col(0))?;
     stats::mean(q, &a, Axis(1), c.row_mut(0))?;
     stats::variance(q, &a, Axis(0), 1, c.row_mut(0))?;
     rng::generate(q, Uniform::new(-one, one)?, engine, c.view_mut().row(0)?.slice(Axis(0), ..3))?;
     rng::generate(q, Gaussian::new(one, one)?, engine, &mut c)?;
-    for length in [2, 64, 4096] {
+    for length in [64, 4096] {
         Descriptor::<T>::new([length])
             .commit(q)?
             .forward_in_place(q, &mut Usm::zeros(q, [length])?)?;
@@ -58,14 +104,21 @@ fn compile_for(
         (sub_group_size, compute_capability, Capabilities::all());
     (info.compute_units, info.max_group_size) = (108, 1024);
     info.local_memory_bytes = if backend == Backend::Cuda { 163 << 10 } else { 64 << 10 };
+    info.workspace_bytes = 8 << 20;
     let driver = Deferring::new(0, Some(compiler.into()));
     let q = Queue::new(&driver.device(info)).unwrap();
-    call_every_routine::<f32>(&q)
-        .and_then(|()| call_every_routine::<f64>(&q))
-        .unwrap_or_else(|error| panic!("{error}"));
+    for calls in [
+        call_blas::<f32>,
+        call_blas::<Complex<f64>>,
+        call_narrow_blas,
+        call_other_domains::<f32>,
+        call_other_domains::<f64>,
+    ] {
+        calls(&q).unwrap_or_else(|error| panic!("{error}"));
+    }
 
     let built = driver.machine.lock().launched().to_vec();
-    for entry in ENTRIES {
+    for entry in families::ENTRIES.iter().chain(families::blas::ENTRIES) {
         assert_eq!(
             built.contains(entry),
             backend == Backend::Cuda || *entry != "gemm_f64_mma",

@@ -220,13 +220,13 @@ unsafe impl Driver for Deferring {
         let entry = self.machine.lock().kernels[kernel.0];
         let (
             "map",
-            &[Value(length), Value(alpha), Memory(stored_alpha), Memory(x), _, Memory(y), _],
+            &[Value(vectors), Memory(x), Memory(y), Value(alpha), Memory(stored_alpha), ..],
         ) = (entry, parameters)
         else {
             panic!("the double cannot run {entry}");
         };
         let (length, alpha) = (
-            bytemuck::pod_read_unaligned::<i64>(length) as usize,
+            bytemuck::pod_read_unaligned::<i64>(&vectors[..8]) as usize,
             bytemuck::pod_read_unaligned(alpha),
         );
         self.push(

@@ -14,17 +14,14 @@ device_tests!(a_failed_assertion_fails_every_later_wait, a_compile_error_shows_t
 const ROWS: usize = 9;
 const GROUPS: usize = 2;
 
-const fn family(entry: &'static str, name: &'static str, text: &'static str) -> Family {
-    Family {
-        entry,
-        headers: &[],
-        body: SourceFile { name, text },
-        constants: &["rows"],
-        tables: None,
-    }
+const fn family(entry: &'static str, bodies: &'static [SourceFile]) -> Family {
+    Family { entry, headers: &[], bodies, constants: &["rows"], tables: None }
 }
 
-static PROBE: Family = family("probe", "dialect_probe.c", include_str!("dialect_probe.c"));
+static PROBE: Family = family(
+    "probe",
+    &[SourceFile { name: "dialect_probe.c", text: include_str!("dialect_probe.c") }],
+);
 
 /// The work-item before number `poison` fails its assertion.
 pub fn launch_probe<T: Sample>(q: &Queue, poison: u32) -> Result<Usm<T, 3>> {
@@ -72,8 +69,11 @@ fn a_failed_assertion_fails_every_later_wait(q: &Queue) {
         // A fault is for good, so it gets a device of its own.
         let q = Queue::new(&q.device().restricted(Restrictions::default()).unwrap()).unwrap();
         let results = launch_probe::<f32>(&q, 5).unwrap();
-        let line =
-            1 + PROBE.body.text.lines().position(|line| line.contains("device_assert")).unwrap();
+        let line = 1 + PROBE.bodies[0]
+            .text
+            .lines()
+            .position(|line| line.contains("device_assert"))
+            .unwrap();
         let fault = q.wait().unwrap_err();
         assert!(
             matches!(&fault, Error::Computation { reason, .. } if reason.contains(&format!("line {line} "))),
@@ -84,8 +84,10 @@ fn a_failed_assertion_fails_every_later_wait(q: &Queue) {
 }
 
 fn a_compile_error_shows_the_file_and_line(q: &Queue) {
-    static BROKEN: Family =
-        family("broken", "broken.c", "KERNEL broken() {\n    no_such_name = 1;\n}");
+    static BROKEN: Family = family(
+        "broken",
+        &[SourceFile { name: "broken.c", text: "KERNEL broken() {\n    no_such_name = 1;\n}" }],
+    );
     // SAFETY: the kernel has no parameters, and does not compile.
     let outcome = unsafe {
         Call::new(q, "broken").launch(&Variant::new(&BROKEN, Precision::Single, 64, [0]), 1, &[])

@@ -1,8 +1,8 @@
 //! A sample of each domain on devices with features hidden, which takes other kernels and preludes.
 
 use crate::harness::*;
-use crate::{dialect, fft, gemm, level1, memory, rng, stats};
-use omnimath::prelude::{Device, Queue, blas};
+use crate::{blas, dialect, fft, memory, rng, stats};
+use omnimath::prelude::{Device, Queue};
 use omnimath::rng::Sample;
 use omnimath::{Backend, Capabilities, Error, Restrictions};
 
@@ -27,13 +27,14 @@ fn on_each_lesser(
 
 fn with_collectives<T: Sample>(q: &Queue) {
     dialect::the_prelude_does_what_it_says::<T>(q);
-    level1::sample::<T>(q);
+    blas::sample_reductions::<T>(q);
     stats::sample::<T>(q);
 }
 
 fn every_domain(q: &Queue) {
     with_collectives::<f32>(q);
-    gemm::sample::<f32>(q);
+    blas::sample_products::<f32>(q);
+    blas::sample_others::<f32>(q);
     fft::sample::<f32>(q);
     rng::sample::<f32>(q);
     memory::sample(q);
@@ -51,7 +52,7 @@ fn no_f64_or_svm_and_sub_groups_of_32() {
         |q| {
             every_domain(q);
             memory::shared_and_host_usm_can_be_borrowed(q);
-            let refusal = blas::nrm2(q, [1.0f64]).unwrap_err();
+            let refusal = omnimath::blas::nrm2(q, [1.0f64]).unwrap_err();
             assert!(
                 matches!(&refusal, Error::UnsupportedDevice { routine: "nrm2", reason, .. } if reason.contains("f64")),
                 "{refusal}"
@@ -96,8 +97,8 @@ fn earlier_nvidia_generations() {
                 && device.info().compute_capability > Some(generation)
         };
         on_each_lesser(&format!("the f64 gemm of sm_{generation}"), is_later, limits, |q| {
-            gemm::sample::<f64>(q);
-            gemm::check::<f64>(q, [1500, 1400, 99], [Placing::COLUMNS; 3], [1.0, 0.5]);
+            blas::sample_products::<f64>(q);
+            blas::sample_products::<omnimath::num_complex::Complex64>(q);
         });
     }
 }

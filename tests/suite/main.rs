@@ -13,14 +13,13 @@
 #[macro_use]
 mod harness;
 
+mod blas;
 mod compilers;
 mod deferring;
 mod devices;
 mod dialect;
 mod fft;
-mod gemm;
 mod lesser_devices;
-mod level1;
 mod memory;
 mod ordering;
 mod processes;

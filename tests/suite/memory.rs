@@ -153,7 +153,7 @@ fn usm_of_another_device_is_refused(q: &Queue) {
     let (foreign, alpha) =
         (Usm::copy_of(&twin(q), [1.0f32]).unwrap(), DeviceScalar::new(&twin(q), 1.0f32).unwrap());
     assert_refused(blas::nrm2(q, &foreign), ("nrm2", "x"), "only a Buffer moves");
-    assert_refused(blas::axpy(q, &alpha, [1.0], &mut [1.0]), ("axpy", "alpha"), "belongs to");
+    assert_refused(blas::axpy(q, &alpha, [1.0f32], &mut [1.0]), ("axpy", "alpha"), "belongs to");
 }
 
 fn impossible_sizes_are_refused(q: &Queue) {

@@ -1,16 +1,18 @@
 //! One call of a routine: its queue, and the checks that every routine makes.
 
 use super::{Operand, OperandMut};
+use crate::runtime::Allocation;
 use crate::view::Storage;
 use crate::{
-    AnyRank, Backend, Capabilities, Coefficient, DeviceInfo, Element, Error, Input, Output, Queue,
-    Rank, Real, Result,
+    AnyRank, Backend, Capabilities, Coefficient, DeviceInfo, Error, Floating, Input, Output, Queue,
+    Rank, Result, Scalar,
 };
 use omnimath_kernels::Precision;
 use std::sync::Arc;
 
 /// A marker's number of axes, which arrays of dynamic rank are held to at run time.
 pub trait RankMarker {
+    /// `None` for any.
     const AXES: Option<usize>;
 }
 
@@ -20,6 +22,15 @@ impl<const N: usize> RankMarker for Rank<N> {
 
 impl RankMarker for AnyRank {
     const AXES: Option<usize> = None;
+}
+
+/// An input that may stand for its conjugate.
+#[derive(Clone, Copy)]
+pub struct Factor<'a, T> {
+    /// Its elements as they are stored.
+    pub operand: Operand<'a, T>,
+    /// Whether their conjugates are meant.
+    pub conjugated: bool,
 }
 
 /// A routine's name and queue.
@@ -38,9 +49,9 @@ impl<'q> Call<'q> {
 
     /// A call that computes in `T`, if the device can.
     #[inline]
-    pub fn computing<T: Real>(queue: &'q Queue, routine: &'static str) -> Result<Self> {
+    pub fn computing<T: Floating>(queue: &'q Queue, routine: &'static str) -> Result<Self> {
         let call = Self::new(queue, routine);
-        if T::PRECISION == Precision::Double && !call.info().has(Capabilities::F64) {
+        if T::FORMAT.precision() == Precision::Double && !call.info().has(Capabilities::F64) {
             return Err(call.unsupported("it has no f64 arithmetic"));
         }
         Ok(call)
@@ -120,14 +131,19 @@ impl<'q> Call<'q> {
             ));
         }
         match operand.storage {
-            Storage::Usm(allocation)
-                if !Arc::ptr_eq(allocation.context(), self.queue.context()) =>
-            {
-                let (owner, own) = (allocation.context().info(), self.info());
-                Err(self.invalid(argument, format!("it belongs to {owner}, not to the queue's device, {own}; only a Buffer moves between devices")))
-            }
+            Storage::Usm(allocation) => self.expect_own(argument, allocation),
             _ => Ok(()),
         }
+    }
+
+    #[inline]
+    fn expect_own(&self, argument: &'static str, allocation: &Allocation) -> Result<()> {
+        if Arc::ptr_eq(allocation.context(), self.queue.context()) {
+            return Ok(());
+        }
+        let (owner, own) = (allocation.context().info(), self.info());
+        let reason = format!("it belongs to {owner}, not to the queue's device, {own}");
+        Err(self.invalid(argument, reason + "; only a Buffer moves between devices"))
     }
 
     /// An input's elements, if this device can reach them.
@@ -137,9 +153,25 @@ impl<'q> Call<'q> {
         name: &'static str,
         argument: &'a impl Input<T, R>,
     ) -> Result<Operand<'a, T>> {
+        match self.factor(name, argument)? {
+            Factor { operand, conjugated: false } => Ok(operand),
+            _ => Err(self.invalid(
+                name,
+                "it cannot be conjugated here; blas::omatcopy makes a conjugate copy",
+            )),
+        }
+    }
+
+    /// The same for an input that may be conjugated.
+    #[inline]
+    pub fn factor<'a, T, R: RankMarker>(
+        &self,
+        name: &'static str,
+        argument: &'a impl Input<T, R>,
+    ) -> Result<Factor<'a, T>> {
         let operand = argument.operand().map_err(|error| self.blame(name, error))?;
         self.admit(name, &operand, R::AXES)?;
-        Ok(operand)
+        Ok(Factor { operand, conjugated: argument.is_conjugated() })
     }
 
     /// An output's elements, if this device can reach them.
@@ -156,14 +188,14 @@ impl<'q> Call<'q> {
 
     /// An alpha or beta, if this device can reach it.
     #[inline]
-    pub fn coefficient<'a, T: Element>(
+    pub fn coefficient<'a, T: Scalar>(
         &self,
         name: &'static str,
         argument: impl Into<Coefficient<'a, T>>,
     ) -> Result<Coefficient<'a, T>> {
         let coefficient = argument.into();
-        if let Coefficient::OnDevice(scalar) = coefficient {
-            self.admit(name, &scalar.element(), None)?;
+        if let Some(slot) = coefficient.slot() {
+            self.expect_own(name, &slot.allocation)?;
         }
         Ok(coefficient)
     }

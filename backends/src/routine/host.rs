@@ -4,7 +4,7 @@ use super::{Layout, Operand, OperandMut};
 use crate::memory::HostPin;
 use crate::runtime::Access;
 use crate::view::{HostPointer, Storage};
-use crate::{Backend, Coefficient, Element, Error, Result};
+use crate::{Backend, Error, Result};
 use ndarray::{ArrayView, ArrayViewMut, Axis, Dimension, LayoutRef, ShapeBuilder, StrideShape};
 use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
@@ -14,13 +14,16 @@ pub const PARALLEL_ELEMENTS: usize = 1 << 16;
 
 /// ndarray takes only positive strides, so this starts from the lowest address.
 fn forward_parts<T, D: Dimension>(start: HostPointer, layout: &Layout) -> (StrideShape<D>, *mut T) {
-    let (mut shape, mut strides) = (D::zeros(layout.shape().len()), D::zeros(layout.shape().len()));
-    shape.slice_mut().copy_from_slice(layout.shape());
+    let rank = D::NDIM.unwrap_or(layout.shape().len());
+    let (mut shape, mut strides, added) =
+        (D::zeros(rank), D::zeros(rank), rank - layout.shape().len());
+    shape.slice_mut()[..added].fill(1);
+    shape.slice_mut()[added..].copy_from_slice(layout.shape());
     if layout.is_empty() {
         return (shape.into(), NonNull::dangling().as_ptr());
     }
     let mut lowest = layout.offset();
-    for (axis, &stride) in layout.strides().iter().enumerate() {
+    for (axis, &stride) in (added..).zip(layout.strides()) {
         strides[axis] = stride.unsigned_abs();
         lowest += stride.min(0) * (shape[axis] as isize - 1);
     }
@@ -28,7 +31,8 @@ fn forward_parts<T, D: Dimension>(start: HostPointer, layout: &Layout) -> (Strid
 }
 
 fn restore_directions<T, D: Dimension>(array: &mut LayoutRef<T, D>, layout: &Layout) {
-    let reversed = layout.strides().iter().enumerate().filter(|(_, stride)| **stride < 0);
+    let added = array.ndim() - layout.shape().len();
+    let reversed = (added..).zip(layout.strides()).filter(|(_, stride)| **stride < 0);
     reversed.for_each(|(axis, _)| array.invert_axis(Axis(axis)));
 }
 
@@ -72,7 +76,7 @@ pub struct HostRef<'a, T> {
 pub struct HostMut<'a, T>(HostRef<'a, T>);
 
 impl<T> HostRef<'_, T> {
-    /// Its elements. `D` must be its rank, or dynamic.
+    /// Its elements. A `D` of higher rank adds leading axes of length one.
     pub fn array<D: Dimension>(&self) -> ArrayView<'_, T, D> {
         // SAFETY: the operand is borrowed, and a buffer is pinned.
         unsafe { host_array(self.start, self.layout) }
@@ -80,7 +84,7 @@ impl<T> HostRef<'_, T> {
 }
 
 impl<T> HostMut<'_, T> {
-    /// Its elements. `D` must be its rank, or dynamic.
+    /// Its elements. A `D` of higher rank adds leading axes of length one.
     pub fn array<D: Dimension>(&mut self) -> ArrayViewMut<'_, T, D> {
         // SAFETY: the operand is borrowed mutably, and a buffer is pinned.
         unsafe { host_array_mut(self.0.start, self.0.layout) }
@@ -117,15 +121,5 @@ impl<T> OperandMut<'_, T> {
     /// Brings it within the host's reach.
     pub fn on_host(&mut self) -> Result<HostMut<'_, T>> {
         self.0.reach_from_host(Access::Write).map(HostMut)
-    }
-}
-
-impl<T: Element> Coefficient<'_, T> {
-    /// The value, waiting for it if it is on a device.
-    pub fn get(&self) -> Result<T> {
-        match self {
-            Self::Value(value) => Ok(*value),
-            Self::OnDevice(scalar) => scalar.get(),
-        }
     }
 }

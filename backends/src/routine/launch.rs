@@ -4,7 +4,7 @@ use super::{Call, Layout, Resident, transfer};
 use crate::driver::{Address, MAX_PARAMETERS, Parameter};
 use crate::runtime::{Access, Allocation, Block, Direction};
 use crate::view::HostPointer;
-use crate::{Coefficient, Element, Result, UsmKind};
+use crate::{Result, UsmKind};
 use arrayvec::ArrayVec;
 use bytemuck::Pod;
 use omnimath_kernels::Variant;
@@ -18,7 +18,7 @@ pub struct Argument<'a>(Kind<'a>);
 
 #[derive(Clone, Copy)]
 enum Kind<'a> {
-    Word([u8; 8], u8),
+    Word([u8; 16], u8),
     Bytes(&'a [u8]),
     Memory(&'a Block, usize, Access),
     Null,
@@ -28,11 +28,11 @@ impl<'a> Argument<'a> {
     /// A `MEMORY` parameter that the kernel does not touch.
     pub const NULL: Self = Self(Kind::Null);
 
-    /// A value of at most 8 bytes.
+    /// A value of at most 16 bytes.
     #[inline]
     pub fn value<V: Pod>(value: V) -> Self {
-        const { assert!(size_of::<V>() <= 8) };
-        let mut word = [0; 8];
+        const { assert!(size_of::<V>() <= 16) };
+        let mut word = [0; 16];
         word[..size_of::<V>()].copy_from_slice(bytemuck::bytes_of(&value));
         Self(Kind::Word(word, size_of::<V>() as u8))
     }
@@ -56,40 +56,62 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
-    pub(super) fn memory(block: &'a Block, offset: usize, access: Access) -> Self {
+    pub(crate) fn memory(block: &'a Block, offset: usize, access: Access) -> Self {
         Self(Kind::Memory(block, offset, access))
     }
 }
 
-impl<'a, T: Element> Coefficient<'a, T> {
-    /// The two parameters that the dialect's `COEFFICIENT` declares.
-    #[doc(hidden)]
+/// An element in the memory of the queue's device.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub(super) block: &'a Block,
+    pub(super) offset: isize,
+    pub(super) element_bytes: usize,
+}
+
+impl<'a> Place<'a> {
+    /// The element `step` further on.
     #[inline]
-    pub fn arguments(self) -> [Argument<'a>; 2] {
-        match self {
-            Self::Value(value) => [Argument::value(value), Argument::NULL],
-            Self::OnDevice(scalar) => [
-                Argument::value(T::zeroed()),
-                Argument::memory(scalar.allocation.block(), 0, Access::Read),
-            ],
-        }
+    pub fn shifted(self, step: isize) -> Self {
+        Self { offset: self.offset + step, ..self }
+    }
+
+    /// Whether the element `step` further on lies at a multiple of 16 bytes.
+    #[inline]
+    pub fn is_aligned_at(&self, step: isize) -> bool {
+        (self.offset + step) * self.element_bytes as isize & 15 == 0
+    }
+
+    /// Whether a vector that starts here can be accessed 16 bytes at a time.
+    #[inline]
+    pub fn is_packed(&self, stride: isize) -> bool {
+        stride == 1 && self.is_aligned_at(0)
+    }
+
+    /// For a kernel that reads from here.
+    #[inline]
+    pub fn read(&self) -> Argument<'a> {
+        Argument::memory(self.block, self.offset as usize * self.element_bytes, Access::Read)
+    }
+
+    /// For a kernel that writes from here, and may read.
+    #[inline]
+    pub fn write(&self) -> Argument<'a> {
+        Argument::memory(self.block, self.offset as usize * self.element_bytes, Access::Write)
     }
 }
 
 /// Device memory of arbitrary contents. It may be dropped as soon as its kernels are queued.
-pub struct Scratch(Allocation);
+pub struct Scratch {
+    allocation: Allocation,
+    element_bytes: usize,
+}
 
 impl Scratch {
-    /// For a kernel that reads it.
+    /// Its first element.
     #[inline]
-    pub fn read(&self) -> Argument<'_> {
-        Argument::memory(self.0.block(), 0, Access::Read)
-    }
-
-    /// For a kernel that writes it, and may read it.
-    #[inline]
-    pub fn write(&self) -> Argument<'_> {
-        Argument::memory(self.0.block(), 0, Access::Write)
+    pub fn start(&self) -> Place<'_> {
+        Place { block: self.allocation.block(), offset: 0, element_bytes: self.element_bytes }
     }
 }
 
@@ -99,10 +121,13 @@ impl<'q> Call<'q> {
         Allocation::new(self.queue().context(), self.queue().timeline(), UsmKind::Device, bytes)
     }
 
-    /// Room for `count` values of `T`, from the pool.
+    /// Room for `count` elements, from the pool.
     #[inline]
-    pub fn scratch<T>(&self, count: usize) -> Result<Scratch> {
-        self.allocate(count.saturating_mul(size_of::<T>())).map(Scratch)
+    pub fn scratch(&self, count: usize, element_bytes: usize) -> Result<Scratch> {
+        Ok(Scratch {
+            allocation: self.allocate(count.saturating_mul(element_bytes))?,
+            element_bytes,
+        })
     }
 
     /// [`TICKETS`] words of this queue's own, which are zero before and must be zero after a kernel.

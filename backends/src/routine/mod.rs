@@ -12,10 +12,10 @@ mod strided;
 mod transfer;
 
 pub use crate::view::{Layout, Operand, OperandMut};
-pub use call::Call;
+pub use call::{Call, Factor, RankMarker};
 pub use host::{HostMut, HostRef, PARALLEL_ELEMENTS};
 pub(crate) use host::{host_array, host_array_mut};
-pub use launch::{Argument, Scratch, TICKETS};
+pub use launch::{Argument, Place, Scratch, TICKETS};
 pub use residency::{Request, Resident};
 pub(crate) use strided::{copy_within, fill_within};
 pub(crate) use transfer::transfer;

@@ -1,6 +1,6 @@
 //! Brings operands to the queue's device for the length of a call, and results back.
 
-use super::{Argument, Call, Layout, Operand, OperandMut, copy_within, transfer};
+use super::{Argument, Call, Layout, Operand, OperandMut, Place, copy_within, transfer};
 use crate::Result;
 use crate::driver::Address;
 use crate::memory::{MirrorLock, Mirrors};
@@ -102,16 +102,10 @@ impl<'a> Resident<'a> {
         self.batch_stride
     }
 
-    /// Whether the element `step` past the first lies at a multiple of 16 bytes.
+    /// Its first element.
     #[inline]
-    pub fn is_aligned_at(&self, step: isize) -> bool {
-        (self.layout.offset() + step) * self.element_bytes as isize & 15 == 0
-    }
-
-    /// Whether a vector can be accessed 16 bytes at a time.
-    #[inline]
-    pub fn is_packed(&self, stride: isize) -> bool {
-        stride == 1 && self.is_aligned_at(0)
+    pub fn start(&self) -> Place<'a> {
+        Place { block: self.block, offset: self.layout.offset(), element_bytes: self.element_bytes }
     }
 
     #[inline]
@@ -125,13 +119,13 @@ impl<'a> Resident<'a> {
     /// Its first element, for a kernel that reads it.
     #[inline]
     pub fn read(&self) -> Argument<'a> {
-        Argument::memory(self.block, self.address().offset, Access::Read)
+        self.start().read()
     }
 
     /// Its first element, for a kernel that writes it, and may read it.
     #[inline]
     pub fn write(&self) -> Argument<'a> {
-        Argument::memory(self.block, self.address().offset, Access::Write)
+        self.start().write()
     }
 }
 

@@ -18,11 +18,13 @@ const SLOT_BYTES: usize = 2 << 20;
 /// Slots to allocate before waiting for a busy one instead.
 const SLOT_LIMIT: usize = 24;
 /// A smaller chunk spends more on driver calls than its overlap saves.
-const SMALLEST_CHUNK: usize = 128 << 10;
+const SMALLEST_CHUNK: usize = 256 << 10;
 /// Chunks to aim for, so that the first and last, which overlap nothing, are a small share.
 const CHUNKS: usize = 16;
-/// Copying this much takes about as long as waking a thread.
-const BYTES_PER_THREAD: usize = 256 << 10;
+/// Chunks of an upload that are not worth an event each.
+const UNMARKED_CHUNKS: usize = 8;
+/// Copying this much takes a few times as long as waking a thread.
+const BYTES_PER_THREAD: usize = 2 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -104,7 +106,13 @@ impl Job<'_> {
             self.context.copy(self.timeline, &[(self.block, access)], transfer, chunk.len())
         }?;
         lease.slot.fence = Some(Fence::Stamp(stamp));
-        if self.range.len() > self.chunk_bytes {
+        // A short upload can leave its slots to the next wait.
+        let unmarked = if self.direction == Direction::ToDevice {
+            knob("unmarked", UNMARKED_CHUNKS)
+        } else {
+            1
+        };
+        if self.range.len() > unmarked * self.chunk_bytes {
             lease.slot.fence = Some(Fence::Marker(self.context.mark(self.timeline, false)?));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::{HostPointer, Layout, Operand, OperandMut, Storage, View, ViewMut};
 use crate::{Element, Error, Result};
-use ndarray::{ArrayBase, ArrayRef, ArrayViewMut, Data, DataMut, Dim, Dimension, IxDyn};
+use ndarray::{ArrayBase, ArrayRef, ArrayViewMut, Data, DataMut, Dim, Dimension, Ix0, IxDyn};
 
 /// Marks an argument of exactly `N` axes.
 pub struct Rank<const N: usize>;
@@ -28,10 +28,16 @@ impl<D> Admits<D> for AnyRank {}
 pub trait Input<T, R = AnyRank> {
     /// Its elements.
     fn operand(&self) -> Result<Operand<'_, T>>;
+
+    /// Whether it stands for their conjugates.
+    #[inline]
+    fn is_conjugated(&self) -> bool {
+        false
+    }
 }
 
 /// An array that a routine can write: a `&mut` to any [`Input`] that owns or mutably borrows its
-/// elements, a [`ViewMut`] or an `ArrayViewMut`. An owner passed by value is not one, since the
+/// elements, a [`ViewMut`], an `ArrayViewMut`, or for no axes a `&mut` to a number. An owner passed by value is not one, since the
 /// result would be dropped with it:
 ///
 /// ```compile_fail,E0277
@@ -53,6 +59,11 @@ impl<T, R, A: Input<T, R> + ?Sized> Input<T, R> for &A {
     fn operand(&self) -> Result<Operand<'_, T>> {
         (**self).operand()
     }
+
+    #[inline]
+    fn is_conjugated(&self) -> bool {
+        (**self).is_conjugated()
+    }
 }
 
 impl<T, R, A: Input<T, R> + ?Sized> Input<T, R> for &mut A {
@@ -60,12 +71,22 @@ impl<T, R, A: Input<T, R> + ?Sized> Input<T, R> for &mut A {
     fn operand(&self) -> Result<Operand<'_, T>> {
         (**self).operand()
     }
+
+    #[inline]
+    fn is_conjugated(&self) -> bool {
+        (**self).is_conjugated()
+    }
 }
 
 impl<T, R, A: Input<T, R>> Input<T, R> for Result<A> {
     #[inline]
     fn operand(&self) -> Result<Operand<'_, T>> {
         self.as_ref().map_err(Error::clone)?.operand()
+    }
+
+    #[inline]
+    fn is_conjugated(&self) -> bool {
+        self.as_ref().is_ok_and(A::is_conjugated)
     }
 }
 
@@ -129,6 +150,15 @@ impl<'a, T: Element> From<&'a mut [T]> for ViewMut<'a, T, 1> {
                 Layout::vector(slice.len()),
             )
         })
+    }
+}
+
+impl<T: Element, R: Admits<Ix0>> Output<T, R> for &mut T {
+    #[inline]
+    fn operand_mut(&mut self) -> Result<OperandMut<'_, T>> {
+        let mut operand = ViewMut::from(std::slice::from_mut(&mut **self)).0;
+        operand.layout = Layout::SCALAR;
+        Ok(OperandMut(operand))
     }
 }
 

@@ -146,6 +146,61 @@ impl Layout {
         Ok(self.select_axes((0..self.rank).filter(|&other| other != axis).chain([axis])))
     }
 
+    #[inline]
+    pub(crate) fn with_last_axes_swapped(mut self) -> Self {
+        if self.rank >= 2 {
+            self.shape.swap(self.rank - 2, self.rank - 1);
+            self.strides.swap(self.rank - 2, self.rank - 1);
+        }
+        self
+    }
+
+    #[inline]
+    pub(crate) fn with_new_axis(mut self, axis: usize) -> Self {
+        for moved in (axis..self.rank).rev() {
+            (self.shape[moved + 1], self.strides[moved + 1]) =
+                (self.shape[moved], self.strides[moved]);
+        }
+        self.set_axis(axis, 1, 0);
+        Self { rank: self.rank + 1, ..self }
+    }
+
+    /// One longer along the first axis, if `item`, whose first axis has length one, lies there.
+    pub(crate) fn followed_by(mut self, item: &Self) -> Option<Self> {
+        let (count, distance) = (self.shape[0], item.offset - self.offset);
+        let stride = if count == 1 { distance } else { self.strides[0] };
+        let alike =
+            item.shape()[1..] == self.shape()[1..] && item.strides()[1..] == self.strides()[1..];
+        let follows =
+            item.shape[0] == 1 && count > 0 && stride.checked_mul(count as isize) == Some(distance);
+        self.set_axis(0, count + 1, stride);
+        Self::new(self.offset, self.shape(), self.strides()).ok().filter(|_| alike && follows)
+    }
+
+    /// The last axis seen as a BLAS matrix.
+    pub(crate) fn as_matrices(
+        &self,
+        order: Order,
+        shape: [usize; 2],
+        leading_dimension: usize,
+    ) -> Result<Self, Reason> {
+        let (line, leading) = (
+            shape[usize::from(order.is_row_major())].max(1),
+            leading_dimension.try_into().unwrap_or(isize::MAX),
+        );
+        if leading_dimension < line {
+            return Err(format!(
+                "{leading_dimension} is below {line} for shape {shape:?} in {order:?} order"
+            ));
+        }
+        let (last, strides) =
+            (self.rank - 1, if order.is_column_major() { [1, leading] } else { [leading, 1] });
+        let matrix = self.select_axes([last]).restrided(Self::new(0, &shape, &strides)?)?;
+        let mut stacked = self.with_new_axis(last);
+        (0..2).for_each(|axis| stacked.set_axis(last + axis, shape[axis], matrix.strides[axis]));
+        Ok(stacked)
+    }
+
     pub(crate) fn indexed(&self, axis: usize, index: usize) -> Result<Self, Reason> {
         let length = self.length_of(axis)?;
         if index >= length {

@@ -155,6 +155,12 @@ macro_rules! narrowing_methods {
                 Ok((self.narrowed("split_at", "index", layout.sliced(axis.0, 0..index, 1))?, self.narrowed("split_at", "index", rest)?))
             }
 
+            /// The same elements with the last two axes exchanged: the transposes of a batch.
+            #[inline]
+            pub fn transpose_each(self) -> Self {
+                Self(self.0.t())
+            }
+
             /// The part at `index` along `axis`, without that axis. `M` is `N − 1`.
             pub fn index_axis<const M: usize>(self, axis: Axis, index: usize) -> Result<$view<'a, T, M>> {
                 const { assert!(M + 1 == N, "index_axis removes one axis") };
@@ -171,6 +177,11 @@ macro_rules! narrowing_methods {
             /// One column.
             pub fn col(self, index: usize) -> Result<$view<'a, T, 1>> {
                 self.narrowed("col", "index", self.0.layout.indexed(1, index))
+            }
+
+            /// Each row as the memory of a BLAS matrix of `[rows, columns]`: a strided batch.
+            pub fn as_matrices(self, order: Order, shape: [usize; 2], leading_dimension: usize) -> Result<$view<'a, T, 3>> {
+                self.narrowed("as_matrices", "leading_dimension", self.0.layout.as_matrices(order, shape, leading_dimension))
             }
         }
 
@@ -199,13 +210,7 @@ macro_rules! narrowing_methods {
 
             /// This memory as a BLAS matrix of `[rows, columns]`.
             pub fn as_matrix(self, order: Order, shape: [usize; 2], leading_dimension: usize) -> Result<$view<'a, T, 2>> {
-                let leading = leading_dimension.try_into().unwrap_or(isize::MAX);
-                let (line, strides) = if order.is_column_major() { (shape[0], [1, leading]) } else { (shape[1], [leading, 1]) };
-                if leading_dimension < line.max(1) {
-                    let reason = format!("{leading_dimension} is below {} for shape {shape:?} in {order:?} order", line.max(1));
-                    return Err(Error::invalid("as_matrix", "leading_dimension", reason));
-                }
-                self.restrided("as_matrix", "shape", 0, shape, strides)
+                self.narrowed("as_matrix", "leading_dimension", self.0.layout.as_matrices(order, shape, leading_dimension))
             }
         }
 
@@ -265,6 +270,13 @@ macro_rules! owner_views {
                 #[inline]
                 pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
                     ViewMut(self.view().0)
+                }
+
+                /// Its elements in the order of memory, for writing.
+                pub fn memory_mut(&mut self) -> ViewMut<'_, T, 1> {
+                    let mut operand = self.view_mut().0;
+                    operand.layout = $crate::view::Layout::vector(operand.layout.len());
+                    ViewMut(operand)
                 }
 
                 /// The axes in reverse order: for a matrix, its transpose.

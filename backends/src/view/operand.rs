@@ -3,8 +3,10 @@
 use super::Layout;
 use crate::memory::Mirrors;
 use crate::runtime::Allocation;
+use ndarray::Order;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::ptr;
 
 /// A host address whose use the borrow around it makes safe.
 #[derive(Clone, Copy, Debug)]
@@ -56,10 +58,75 @@ impl<'a, T> Operand<'a, T> {
     pub fn with_axis_last(self, axis: usize) -> Result<Self, String> {
         Ok(Self { layout: self.layout.with_axis_last(axis)?, ..self })
     }
+
+    /// The same elements with the last two axes exchanged.
+    #[inline]
+    pub fn t(self) -> Self {
+        Self { layout: self.layout.with_last_axes_swapped(), ..self }
+    }
+
+    /// The same elements with a new `axis` of length one.
+    #[inline]
+    pub fn with_new_axis(self, axis: usize) -> Self {
+        Self { layout: self.layout.with_new_axis(axis), ..self }
+    }
+
+    /// This batch with `item` as its next, if that lies in the same memory at the batch's stride.
+    pub fn followed_by(&self, item: &Self) -> Option<Self> {
+        let is_shared = match (self.storage, item.storage) {
+            (Storage::Host(a), Storage::Host(b)) => a.0 == b.0,
+            (Storage::Usm(a), Storage::Usm(b)) => ptr::eq(a, b),
+            (Storage::Buffer(a), Storage::Buffer(b)) => ptr::eq(a, b),
+            _ => false,
+        };
+        let layout = self.layout.followed_by(&item.layout).filter(|_| is_shared)?;
+        Some(Self { storage: self.storage, layout, element: PhantomData })
+    }
 }
 
 /// Distinct elements that nothing else may touch for `'a`.
 pub struct OperandMut<'a, T>(pub(crate) Operand<'a, T>);
+
+impl<'a, T> OperandMut<'a, T> {
+    /// As [`Operand::t`].
+    #[inline]
+    pub fn t(self) -> Self {
+        Self(self.0.t())
+    }
+
+    /// As [`Operand::with_new_axis`].
+    #[inline]
+    pub fn with_new_axis(self, axis: usize) -> Self {
+        Self(self.0.with_new_axis(axis))
+    }
+
+    /// As [`Operand::followed_by`], but in place. It gives the item back if it does not follow.
+    #[allow(clippy::result_large_err, reason = "the caller keeps using it")]
+    pub fn append(&mut self, item: Self) -> Result<(), Self> {
+        let longer =
+            self.0.followed_by(&item.0).filter(|batch| batch.layout.has_distinct_elements());
+        longer.map(|longer| self.0 = longer).ok_or(item)
+    }
+
+    /// Lends it out with its last axis seen as a BLAS matrix, or says why not.
+    pub fn as_matrices(
+        &mut self,
+        order: Order,
+        shape: [usize; 2],
+        leading_dimension: usize,
+    ) -> Result<OperandMut<'_, T>, String> {
+        Ok(OperandMut(Operand {
+            layout: self.0.layout.as_matrices(order, shape, leading_dimension)?,
+            ..self.0
+        }))
+    }
+
+    /// Lends it out for reading.
+    #[inline]
+    pub fn shared(&self) -> Operand<'_, T> {
+        Operand { storage: self.0.storage, layout: self.0.layout, element: PhantomData }
+    }
+}
 
 impl<'a, T> Deref for OperandMut<'a, T> {
     type Target = Layout;

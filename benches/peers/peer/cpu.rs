@@ -1,15 +1,11 @@
 //! OpenBLAS, and FFTW with estimated plans, both on all cores.
 
-use super::{
-    FftCall, GemmCall, Handle, Job, Peer, VectorCall, VectorRoutine, bind, in_precision, ints,
-    pick, with_cleanup,
-};
+use super::blas::{Argument, loosely_typed};
+use super::{BlasCall, FftCall, Handle, Job, Peer, bind, ints, pick, with_cleanup};
 use anyhow::{Result, ensure};
 use std::hint::black_box;
 
 const OPENBLAS: &[&str] = &["libopenblas.so.0"];
-const COLUMN_MAJOR: i32 = 102;
-const NO_TRANSPOSE: i32 = 111;
 const FFTW_ESTIMATE: u32 = 1 << 6;
 const NULL: Handle = 0;
 
@@ -23,26 +19,37 @@ fn infallible<R>(call: impl Fn() -> R + 'static) -> Job<'static> {
 }
 
 impl Peer for Cpu {
-    fn gemm(&self, call: GemmCall) -> Result<Job<'static>> {
-        let ([m, n, k], [lda, ldb, ldc], [a, b, c]) =
-            (ints(call.shape)?, ints(call.leading)?, call.matrices);
-        let ([op_a, op_b], alpha, beta) = (
-            call.transposed.map(|t| NO_TRANSPOSE + i32::from(t)),
-            call.alpha.value,
-            call.beta.value,
-        );
-        let name = pick(call.precision, "cblas_sgemm", "cblas_dgemm");
-        Ok(in_precision!(call.precision, Real =>
-            infallible(bind!(OPENBLAS, name, (), COLUMN_MAJOR, op_a, op_b, m, n, k, alpha as Real, a, lda, b, ldb, beta as Real, c, ldc))))
-    }
-
-    fn vector(&self, routine: VectorRoutine, call: VectorCall) -> Result<Job<'static>> {
-        let ([n], x, y, alpha) = (ints([call.length])?, call.x, call.y, call.scalar.value);
-        let name = |routine| format!("cblas_{}{routine}", pick(call.precision, 's', 'd'));
-        Ok(in_precision!(call.precision, Real => match routine {
-            VectorRoutine::Axpy => infallible(bind!(OPENBLAS, name("axpy"), (), n, alpha as Real, x, 1i32, y, 1i32)),
-            VectorRoutine::Dot => infallible(bind!(OPENBLAS, name("dot"), Real, n, x, 1i32, y, 1i32)),
-            VectorRoutine::Nrm2 => infallible(bind!(OPENBLAS, name("nrm2"), Real, n, x, 1i32)),
+    /// Through the Fortran interface, with a loop for a batch.
+    fn blas(&self, call: BlasCall) -> Result<Job<'static>> {
+        let function = loosely_typed(OPENBLAS, &(call.fortran_name() + "_"))?;
+        let mut arguments = call.arguments(call.routine.signature);
+        ints(call.sizes)?;
+        let mut values: Vec<i32> = (arguments.iter())
+            .map(|argument| match *argument {
+                Argument::Size(size) => size as i32,
+                Argument::Trans(trans) => b"NTC"[trans as usize].into(),
+                Argument::Uplo(uplo) => b"UL"[uplo as usize].into(),
+                Argument::Side(side) => b"LR"[side as usize].into(),
+                _ => b'N'.into(),
+            })
+            .collect();
+        if call.routine.name == "omatcopy" {
+            arguments.insert(0, Argument::NonUnit);
+            values.insert(0, b'C'.into());
+        }
+        let words = std::cell::RefCell::new(vec![0; arguments.len()]);
+        Ok(infallible(move || {
+            let words = &mut *words.borrow_mut();
+            for item in 0..call.items.unwrap_or(1) {
+                for ((word, argument), value) in words.iter_mut().zip(&arguments).zip(&values) {
+                    *word = match *argument {
+                        Argument::Coefficient(coefficient) => coefficient.on_device,
+                        Argument::Array(array) => call.address(array, item),
+                        _ => std::ptr::from_ref(value).expose_provenance(),
+                    };
+                }
+                function([0.0; 2], words);
+            }
         }))
     }
 

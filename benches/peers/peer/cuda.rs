@@ -1,10 +1,13 @@
 //! cuBLAS, cuFFT, cuRAND and the CUDA driver, in their default math modes.
 
+use super::blas::{Argument, capitalised, status_job};
 use super::{
-    FftCall, GemmCall, Handle, Job, Peer, RandomCall, TransferCall, VectorCall, VectorRoutine,
-    create, in_precision, ints, job, pick, with_cleanup,
+    Array, BlasCall, FftCall, Handle, Job, Peer, RandomCall, TransferCall, create, in_precision,
+    ints, job, pick, with_cleanup,
 };
-use anyhow::Result;
+use anyhow::{Result, bail};
+use omnimath::blas::{Transpose, Uplo};
+use omnimath::{Queue, Usm};
 
 const DRIVER: &[&str] = &["libcuda.so.1"];
 const CUBLAS: &[&str] = &["libcublas.so.13", "libcublas.so.12"];
@@ -22,47 +25,63 @@ const EMPTY_KERNEL: &std::ffi::CStr =
     c".version 7.0\n.target sm_50\n.address_size 64\n.visible .entry empty() { ret; }";
 
 pub struct Cuda {
+    pub queue: Queue,
     pub stream: Handle,
 }
 
-impl Cuda {
-    fn with_cublas(
-        &self,
-        bind: impl FnOnce(Handle) -> Result<Job<'static>>,
-    ) -> Result<Job<'static>> {
+impl Peer for Cuda {
+    fn blas(&self, mut call: BlasCall) -> Result<Job<'static>> {
         let (cublas, stream) = (create!(CUBLAS, "cublasCreate_v2"), self.stream);
         job!(CUBLAS, "cublasSetStream_v2", cublas, stream)()?;
         job!(CUBLAS, "cublasSetPointerMode_v2", cublas, CUBLAS_POINTER_MODE_DEVICE)()?;
-        Ok(with_cleanup(bind(cublas)?, job!(CUBLAS, "cublasDestroy_v2", cublas)))
-    }
-}
-
-impl Peer for Cuda {
-    fn gemm(&self, call: GemmCall) -> Result<Job<'static>> {
-        let ([m, n, k], [lda, ldb, ldc], [a, b, c]) =
-            (ints(call.shape)?, ints(call.leading)?, call.matrices);
-        let ([op_a, op_b], alpha, beta) =
-            (call.transposed.map(i32::from), call.alpha.on_device, call.beta.on_device);
-        let name = pick(call.precision, "cublasSgemm_v2", "cublasDgemm_v2");
-        self.with_cublas(|cublas| {
-            Ok(job!(CUBLAS, name, cublas, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc))
-        })
-    }
-
-    fn vector(&self, routine: VectorRoutine, call: VectorCall) -> Result<Job<'static>> {
-        let ([n], x, y, scalar) = (ints([call.length])?, call.x, call.y, call.scalar.on_device);
-        let name = |routine| format!("cublas{}{routine}_v2", pick(call.precision, 'S', 'D'));
-        self.with_cublas(|cublas| {
-            Ok(match routine {
-                VectorRoutine::Axpy => {
-                    job!(CUBLAS, name("axpy"), cublas, n, scalar, x, 1i32, y, 1i32)
+        let (mut name, own, mut pointer_lists) =
+            (call.fortran_name(), call.routine.signature, Vec::new());
+        let (suffix, signature) = match (call.routine.name, call.items) {
+            ("gemm", Some(_)) => (
+                "StridedBatched",
+                "transa transb m n k alpha A lda stridea B ldb strideb beta C ldc stridec items"
+                    .to_owned(),
+            ),
+            ("gemv", Some(_)) => (
+                "StridedBatched",
+                "transa m n alpha A lda stridea B 1 strideb beta C 1 stridec items".to_owned(),
+            ),
+            ("trsm", Some(items)) => {
+                for (slot, array) in call.arrays.into_iter().enumerate() {
+                    let list = Usm::copy_of(
+                        &self.queue,
+                        (0..items).map(|item| call.address(array, item) as u64).collect::<Vec<_>>(),
+                    )?;
+                    call.arrays[slot] = Array { handle: list.native_handle(), offset: 0, ..array };
+                    pointer_lists.push(list);
                 }
-                VectorRoutine::Dot => {
-                    job!(CUBLAS, name("dot"), cublas, n, x, 1i32, y, 1i32, scalar)
-                }
-                VectorRoutine::Nrm2 => job!(CUBLAS, name("nrm2"), cublas, n, x, 1i32, scalar),
-            })
-        })
+                ("Batched", format!("{own} items"))
+            }
+            (_, Some(_)) => bail!("cuBLAS has no such batch"),
+            ("trmm", None) => ("_v2", format!("{own} C ldc")),
+            ("omatcopy", None) => {
+                (name, call.trans[1]) = (name.replace("omatcopy", "geam"), Transpose::NonTrans);
+                let shape = if call.trans[0] == Transpose::NonTrans { "m n" } else { "n m" };
+                ("", format!("transa transb {shape} alpha A lda beta C ldc C ldc"))
+            }
+            _ => ("_v2", own.to_owned()),
+        };
+        ints(call.sizes)?;
+        let words = call.arguments(&signature).into_iter().map(|argument| match argument {
+            Argument::Size(word) | Argument::Result(word) => word,
+            Argument::Trans(trans) => trans as usize,
+            Argument::Uplo(uplo) => usize::from(uplo == Uplo::Upper),
+            Argument::Side(side) => side as usize,
+            Argument::NonUnit => 0,
+            Argument::Coefficient(coefficient) => coefficient.on_device,
+            Argument::Array(array) => call.address(array, 0),
+        });
+        let name = format!("cublas{}{suffix}", capitalised(&name));
+        let (job, destroy) = (
+            status_job(CUBLAS, name, [0.0; 2], [cublas].into_iter().chain(words).collect())?,
+            job!(CUBLAS, "cublasDestroy_v2", cublas),
+        );
+        Ok(with_cleanup(job, Box::new(move || destroy().inspect(|()| _ = &pointer_lists))))
     }
 
     fn fft(&self, call: FftCall) -> Result<Job<'static>> {

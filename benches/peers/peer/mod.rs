@@ -2,9 +2,12 @@
 //!
 //! Calls carry native handles, which the case that made them keeps alive and idle for the job.
 
+mod blas;
 mod cpu;
 mod cuda;
 mod opencl;
+
+pub use blas::{Array, BlasCall, Coefficient};
 
 use anyhow::{Context, Result, bail};
 use libloading::Library;
@@ -16,40 +19,6 @@ pub type Job<'a> = Box<dyn Fn() -> Result<()> + 'a>;
 
 /// A pointer or handle, as C sees it.
 type Handle = usize;
-
-/// Peers that can read a scalar on the device do so.
-#[derive(Clone, Copy)]
-pub struct Coefficient {
-    pub value: f64,
-    pub on_device: Handle,
-}
-
-/// Column-major.
-pub struct GemmCall {
-    pub precision: Precision,
-    pub shape: [usize; 3],
-    pub transposed: [bool; 2],
-    pub matrices: [Handle; 3],
-    pub leading: [usize; 3],
-    pub alpha: Coefficient,
-    pub beta: Coefficient,
-}
-
-#[derive(Clone, Copy)]
-pub enum VectorRoutine {
-    Axpy,
-    Dot,
-    Nrm2,
-}
-
-pub struct VectorCall {
-    pub precision: Precision,
-    pub length: usize,
-    pub x: Handle,
-    pub y: Handle,
-    /// Alpha, or where the result goes.
-    pub scalar: Coefficient,
-}
 
 #[derive(Clone, Copy)]
 pub struct FftCall {
@@ -77,11 +46,7 @@ pub struct TransferCall {
 
 /// A backend's libraries. A method that is not overridden has no peer there.
 pub trait Peer {
-    fn gemm(&self, _: GemmCall) -> Result<Job<'static>> {
-        bail!("none is known")
-    }
-
-    fn vector(&self, _: VectorRoutine, _: VectorCall) -> Result<Job<'static>> {
+    fn blas(&self, _: BlasCall) -> Result<Job<'static>> {
         bail!("none is known")
     }
 
@@ -110,7 +75,9 @@ impl Peer for NoPeer {}
 
 pub fn of(queue: &Queue) -> Box<dyn Peer> {
     match queue.device().info().backend {
-        Backend::Cuda => Box::new(cuda::Cuda { stream: queue.native_handle() }),
+        Backend::Cuda => {
+            Box::new(cuda::Cuda { stream: queue.native_handle(), queue: queue.clone() })
+        }
         Backend::OpenCl => Box::new(opencl::OpenCl { queue: queue.native_handle() }),
         Backend::Cpu => Box::new(cpu::Cpu),
         Backend::Hip => Box::new(NoPeer),

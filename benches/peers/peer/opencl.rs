@@ -1,10 +1,11 @@
 //! CLBlast, clFFT and the OpenCL driver.
 
+use super::blas::{Argument, capitalised, status_job};
 use super::{
-    FftCall, GemmCall, Handle, Job, Peer, TransferCall, VectorCall, VectorRoutine, create,
-    in_precision, job, pick, with_cleanup,
+    BlasCall, Coefficient, FftCall, Handle, Job, Peer, TransferCall, create, job, pick,
+    with_cleanup,
 };
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use opencl3::command_queue::{CL_QUEUE_CONTEXT, get_command_queue_info};
 use opencl3::types::CL_BLOCKING;
 use std::ptr;
@@ -13,69 +14,53 @@ const LOADER: &[&str] = &["libOpenCL.so.1"];
 const CLBLAST: &[&str] = &["libclblast.so.1"];
 const CLFFT: &[&str] = &["libclFFT.so.2"];
 
-const COLUMN_MAJOR: i32 = 102;
-const NO_TRANSPOSE: i32 = 111;
+const COLUMN_MAJOR: usize = 102;
+const NO_TRANSPOSE: usize = 111;
+const UPPER: usize = 121;
+const NON_UNIT: usize = 131;
+const LEFT: usize = 141;
 const CLFFT_1D: i32 = 1;
 const CLFFT_OUT_OF_PLACE: i32 = 2;
 const NULL: Handle = 0;
-/// An offset and an increment, in elements.
+/// An offset.
 const START: usize = 0;
-const UNIT: usize = 1;
 
 pub struct OpenCl {
     pub queue: Handle,
 }
 
 impl Peer for OpenCl {
-    fn gemm(&self, call: GemmCall) -> Result<Job<'static>> {
-        let ([m, n, k], [lda, ldb, ldc], [a, b, c], queue) =
-            (call.shape, call.leading, call.matrices, self.queue);
-        let ([op_a, op_b], alpha, beta) = (
-            call.transposed.map(|t| NO_TRANSPOSE + i32::from(t)),
-            call.alpha.value,
-            call.beta.value,
+    fn blas(&self, call: BlasCall) -> Result<Job<'static>> {
+        ensure!(
+            !call.format.is_complex() && call.items.is_none(),
+            "only CLBlast's single real routines are bound"
         );
-        let name = pick(call.precision, "CLBlastSgemm", "CLBlastDgemm");
-        Ok(in_precision!(call.precision, Real => job!(
-            CLBLAST, name, COLUMN_MAJOR, op_a, op_b, m, n, k, alpha as Real, a, START, lda, b, START, ldb,
-            beta as Real, c, START, ldc, &raw const queue, NULL
-        )))
-    }
-
-    fn vector(&self, routine: VectorRoutine, call: VectorCall) -> Result<Job<'static>> {
-        let (n, x, y, scalar, queue) = (call.length, call.x, call.y, call.scalar, self.queue);
-        let name = |routine| format!("CLBlast{}{routine}", pick(call.precision, 'S', 'D'));
-        Ok(match routine {
-            VectorRoutine::Axpy => in_precision!(call.precision, Real =>
-                job!(CLBLAST, name("axpy"), n, scalar.value as Real, x, START, UNIT, y, START, UNIT, &raw const queue, NULL)),
-            VectorRoutine::Dot => job!(
-                CLBLAST,
-                name("dot"),
-                n,
-                scalar.on_device,
-                START,
-                x,
-                START,
-                UNIT,
-                y,
-                START,
-                UNIT,
-                &raw const queue,
-                NULL
-            ),
-            VectorRoutine::Nrm2 => job!(
-                CLBLAST,
-                name("nrm2"),
-                n,
-                scalar.on_device,
-                START,
-                x,
-                START,
-                UNIT,
-                &raw const queue,
-                NULL
-            ),
-        })
+        let (mut floats, mut words, queue) = (Vec::new(), Vec::new(), Box::new(self.queue));
+        if call.routine.signature.split(' ').next() != Some("n") {
+            words.push(COLUMN_MAJOR);
+        }
+        for argument in call.arguments(call.routine.signature) {
+            match argument {
+                Argument::Size(size) => words.push(size),
+                Argument::Trans(trans) => words.push(NO_TRANSPOSE + trans as usize),
+                Argument::Uplo(uplo) => words.push(UPPER + uplo as usize),
+                Argument::Side(side) => words.push(LEFT + side as usize),
+                Argument::NonUnit => words.push(NON_UNIT),
+                Argument::Array(array) => words.extend([array.handle, array.offset]),
+                Argument::Result(result) => drop(words.splice(1..1, [result, START])),
+                // An f32 lies in the low half of its register.
+                Argument::Coefficient(Coefficient { value, .. }) => floats.push(pick(
+                    call.format.precision(),
+                    f64::from_bits((value as f32).to_bits().into()),
+                    value,
+                )),
+            }
+        }
+        words.push(ptr::from_ref(&*queue).expose_provenance());
+        floats.resize(2, 0.0);
+        let name = capitalised(&call.fortran_name()).replace("Is", "iS").replace("Id", "iD");
+        let job = status_job(CLBLAST, format!("CLBlast{name}"), [floats[0], floats[1]], words)?;
+        Ok(Box::new(move || job().inspect(|()| _ = &queue)))
     }
 
     fn fft(&self, call: FftCall) -> Result<Job<'static>> {

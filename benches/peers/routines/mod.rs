@@ -1,6 +1,6 @@
 //! Each routine's operands, call, check and cost.
 
-mod blas;
+pub mod blas;
 mod fft;
 mod rng;
 mod stats;
@@ -31,6 +31,11 @@ pub trait Contest {
     /// Queues our call.
     fn run(&self) -> Result<()>;
 
+    /// Queues it several times.
+    fn repeat(&self, calls: u32) -> Result<()> {
+        (0..calls).try_for_each(|_| self.run())
+    }
+
     /// The peer's ways to do the same on the same memory. The fastest counts.
     fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>>;
 
@@ -56,24 +61,23 @@ pub trait Contest {
 }
 
 pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
-    let complex = matches!(case.scalar.as_str(), "c" | "z");
-    match case.scalar.as_str() {
-        _ if complex != (case.routine == "fft") => {
-            bail!("{} is not built for type {}", case.routine, case.scalar)
-        }
-        "s" | "c" => prepare_in::<f32>(queue, case),
-        "d" | "z" => prepare_in::<f64>(queue, case),
-        other => bail!("type {other} is not built"),
-    }
+    let is_blas = blas::table::Routine::named(case.routine.trim_end_matches("_batch")).is_some();
+    let is_fft = case.routine == "fft";
+    Ok(match (case.scalar.as_str(), is_blas, is_fft) {
+        ("s", true, _) => Box::new(blas::Blas::<f32>::new(queue, case)?),
+        ("d", true, _) => Box::new(blas::Blas::<f64>::new(queue, case)?),
+        ("c", true, _) => Box::new(blas::Blas::<Complex<f32>>::new(queue, case)?),
+        ("z", true, _) => Box::new(blas::Blas::<Complex<f64>>::new(queue, case)?),
+        ("s", _, false) | ("c", _, true) => prepare_in::<f32>(queue, case)?,
+        ("d", _, false) | ("z", _, true) => prepare_in::<f64>(queue, case)?,
+        _ => bail!("{} is not built for type {}", case.routine, case.scalar),
+    })
 }
 
 fn prepare_in<T: Sample>(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
     let source =
         Source { queue: queue.clone(), on_host: matches!(case.timing, Timing::FirstCall { .. }) };
     Ok(match case.routine.as_str() {
-        "gemm" => Box::new(blas::Gemm::<T>::new(source, case)?),
-        "axpy" => Box::new(blas::Axpy::<T>::new(source, case)?),
-        "dot" | "nrm2" => Box::new(blas::Reduction::<T>::new(source, case)?),
         "fft" => Box::new(fft::Fft::<T>::new(source, case)?),
         "uniform" | "gaussian" => Box::new(rng::Fill::<T>::new(source, case)?),
         "mean" | "variance" => Box::new(stats::Moment::<T>::new(source, case)?),

@@ -1,9 +1,9 @@
 // An element of ELEMENT_BYTES, moved as bits, and the way to find it in a strided array.
 
 #if ELEMENT_BYTES == 1
-typedef unsigned char element;
+typedef u8 element;
 #elif ELEMENT_BYTES == 2
-typedef unsigned short element;
+typedef u16 element;
 #elif ELEMENT_BYTES == 4
 typedef u32 element;
 #elif ELEMENT_BYTES == 8
@@ -22,8 +22,7 @@ FUNCTION place locate(axes shape, int first, u64 index) {
     place found = {0, 0};
     UNROLL for (int a = first; a < RANK; a++) {
         u64 length = shape.at[a].length, outer = 0;
-        // A 32-bit division is several times cheaper.
-        if (a + 1 < RANK) outer = (index | length) >> 32 ? index / length : (u32)index / (u32)length;
+        if (a + 1 < RANK) outer = quotient(index, length);
         i64 position = index - outer * length;
         found.target += position * shape.at[a].target_stride;
         found.source += position * shape.at[a].source_stride;

@@ -14,3 +14,14 @@
 #define EXACT_F32_SQRT 1
 #define native_shuffle(word, lane) __shfl_sync(~0u, word, lane)
 #define native_ballot(vote) __ballot_sync(~0u, vote)
+
+static __device__ __forceinline__ float f16_to_f32(unsigned short bits) {
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+    return x;
+}
+static __device__ __forceinline__ unsigned short f32_to_f16(float x) {
+    unsigned short bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+}

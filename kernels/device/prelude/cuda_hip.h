@@ -1,5 +1,7 @@
 // What CUDA and HIP spell alike. docs/kernels.md describes the dialect.
 
+typedef unsigned char u8;
+typedef unsigned short u16;
 typedef int i32;
 typedef unsigned int u32;
 typedef long long i64;

@@ -10,3 +10,6 @@
 #define EXACT_F32_SQRT 0
 #define native_shuffle(word, lane) __shfl(word, (int)(lane))
 #define native_ballot(vote) __ballot(vote)
+
+#define f16_to_f32(bits) ((float)__builtin_bit_cast(_Float16, (unsigned short)(bits)))
+#define f32_to_f16(x) __builtin_bit_cast(unsigned short, (_Float16)(x))

@@ -8,6 +8,8 @@
 #define double this_device_has_no_f64
 #endif
 
+typedef uchar u8;
+typedef ushort u16;
 typedef int i32;
 typedef uint u32;
 typedef long i64;
@@ -68,6 +70,12 @@ FUNCTION void device_fence(void) { mem_fence(CLK_GLOBAL_MEM_FENCE); }
 
 #define EXACT_F32_SQRT 0
 FUNCTION u32 high_product(u32 a, u32 b) { return mul_hi(a, b); }
+FUNCTION float f16_to_f32(u16 bits) { return vload_half(0, (const half*)&bits); }
+FUNCTION u16 f32_to_f16(float x) {
+    u16 bits;
+    vstore_half_rte(x, 0, (half*)&bits);
+    return bits;
+}
 FUNCTION u32 f32_bits(float x) { return as_uint(x); }
 FUNCTION float f32_from_bits(u32 bits) { return as_float(bits); }
 #if HAS_F64

@@ -20,6 +20,9 @@ typedef u32 real_bits;
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+// A 32-bit division is several times cheaper.
+FUNCTION u64 quotient(u64 a, u64 b) { return (a | b) >> 32 ? a / b : (u32)a / (u32)b; }
+
 // As many reals as one widest load moves. Its address must be a multiple of 16.
 #define PACK (16 / REAL_BYTES)
 typedef struct ALIGNED(16) { real at[PACK]; } pack;
@@ -39,11 +42,6 @@ FUNCTION cplx cplx_scale(cplx a, real s) { return make_cplx(a.re * s, a.im * s);
 FUNCTION cplx cplx_mul(cplx a, cplx b) {
     return make_cplx(fma(a.re, b.re, -(a.im * b.im)), fma(a.re, b.im, a.im * b.re));
 }
-
-// A scalar such as alpha, passed by value or left on the device by an earlier kernel.
-#define COEFFICIENT(name) real name, MEMORY(const real, name##_stored)
-#define BIND_COEFFICIENT(name) \
-    if (name##_stored) { BIND(name##_stored); name = *name##_stored; }
 
 // Evaluates to the condition. A false one fails every later wait on the device, with this line's number.
 #define FAULT_WORD MEMORY(u32, fault_word)

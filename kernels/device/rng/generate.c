@@ -10,11 +10,11 @@ FUNCTION words draw_from(words block, words next) {
     return draw;
 }
 
-KERNEL generate(engine_state state, distribution law, i64 skip, i64 length, MEMORY(real, output), i64 stride) {
+KERNEL generate(engine_state start, distribution law, i64 skip, i64 length, MEMORY(real, output), i64 stride) {
     BIND(output);
     i64 first_draw = (i64)group_id() * (GROUP_SIZE * DRAWS);
     bool whole = first_draw * PACK >= skip && (first_draw + GROUP_SIZE * DRAWS) * PACK - skip <= length;
-    state = engine_advanced(state, first_draw);
+    engine_state state = engine_advanced(start, first_draw);
 
     if (PACKED && whole && engine_is_near(state, GROUP_SIZE * DRAWS)) {
         GLOBAL pack* packs = (GLOBAL pack*)(output - skip) + first_draw + local_id();

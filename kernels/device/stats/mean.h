@@ -2,6 +2,7 @@
 // A second, shrunk sum rescues a mean whose plain sum overflows.
 
 #define OPERANDS 1
+#define ADDITIVE
 #define PARTS 2
 #define PLAIN 0
 #define SHRUNK 1
@@ -9,19 +10,13 @@
 #define GROW REAL(0x1p64)
 typedef struct { real part[PARTS]; } partial;
 
-FUNCTION partial merge(partial a, partial b) {
-    a.part[PLAIN] += b.part[PLAIN];
-    a.part[SHRUNK] += b.part[SHRUNK];
-    return a;
-}
-
-FUNCTION partial absorb(partial total, const real* x, const real* y, int count, real origin) {
-    partial batch = {{0, 0}};
+FUNCTION partial summarise(const batch* values) {
+    partial sums = {{0, 0}};
     UNROLL for (int b = 0; b < BATCH; b++) {
-        batch.part[PLAIN] += x[b];
-        batch.part[SHRUNK] = fma(x[b], SHRINK, batch.part[SHRUNK]);
+        sums.part[PLAIN] += values->x[b];
+        sums.part[SHRUNK] = fma(values->x[b], SHRINK, sums.part[SHRUNK]);
     }
-    return merge(total, batch);
+    return sums;
 }
 
 FUNCTION real finish(partial total, real observations) {

@@ -22,17 +22,17 @@ FUNCTION partial merge(partial a, partial b) {
     return pooled;
 }
 
-FUNCTION partial absorb(partial total, const real* x, const real* y, int count, real origin) {
-    real weight = 1 / (real)count, sum = 0, squares = 0;
+FUNCTION partial summarise(const batch* values) {
+    real weight = 1 / (real)values->count, sum = 0, mean_square = 0;
     UNROLL for (int b = 0; b < BATCH; b++)
-        if (b < count) sum += x[b] - origin;
+        if (b < values->count) sum += values->x[b] - values->origin;
     real mean = sum * weight;
     UNROLL for (int b = 0; b < BATCH; b++) {
-        real deviation = x[b] - origin - mean;
-        if (b < count) squares = fma(deviation * weight, deviation, squares);
+        real deviation = values->x[b] - values->origin - mean;
+        if (b < values->count) mean_square = fma(deviation * weight, deviation, mean_square);
     }
-    partial batch = {{(real)count, mean, squares}};
-    return merge(total, batch);
+    partial moments = {{(real)values->count, mean, mean_square}};
+    return moments;
 }
 
 FUNCTION real finish(partial total, real correction) { return total.part[VARIANCE] * correction; }

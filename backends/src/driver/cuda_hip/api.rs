@@ -202,6 +202,7 @@ impl Api {
             }
         }
         info.name = text_until_nul(&name);
+        info.capabilities = Can::GROUP_PROGRESS;
         let positive = |attribute| self.attribute(device, attribute).filter(|&value| value > 0);
         for (field, attribute) in [
             (&mut info.compute_units, numbers.compute_units),

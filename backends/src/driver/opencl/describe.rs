@@ -103,6 +103,13 @@ fn capabilities(device: &Device, info: &DeviceInfo) -> Can {
         (Can::SURFACES, device.image_support().unwrap_or(false)),
         (Can::GRID_3D, device.max_work_item_dimensions().unwrap_or(0) >= 3),
         (Can::DYNAMIC_PARALLELISM, device.max_on_device_queues().unwrap_or(0) > 0),
+        // No query says this. Other drivers may starve a work-group, or cut a long loop short.
+        (
+            Can::GROUP_PROGRESS,
+            info.compute_capability.is_some()
+                || has("cl_amd_device_attribute_query")
+                || info.platform == "Portable Computing Language",
+        ),
         // Coarse-grained memory must be unmapped for a kernel, so it cannot back a plain borrow.
         (Can::SHARED_USM | Can::HOST_USM, fine_grained),
     ]

@@ -1,0 +1,188 @@
+//! Strided batches. The first axis of each array counts the items, and an input with one item serves
+//! them all.
+
+use crate::form::{Source, Structure, Target, both};
+use crate::job::{self, Action, Run, product, rank_k, triangular, weights};
+use crate::{Diag, MultipliesInto, Side, Uplo};
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Element, Input, Matrix, Output, Queue, Rank, Result, Scalar};
+
+pub use omnimath_backends::copy as copy_batch;
+
+/// [`axpy`](crate::axpy) on each row.
+pub fn axpy_batch<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    x: impl Input<T, Matrix>,
+    mut y: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "axpy_batch")?;
+    job::add_to(
+        call,
+        weights(call, alpha, T::one())?,
+        Source::vector(call, "x", &x)?,
+        Target::vector(call, "y", &mut y)?,
+    )?
+    .run(call)
+}
+
+/// [`gemv`](crate::gemv) on each matrix, with the rows of `x` and `y`.
+pub fn gemv_batch<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Rank<3>>,
+    x: impl Input<T, Matrix>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut y: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "gemv_batch")?;
+    product(
+        call,
+        weights(call, alpha, beta)?,
+        [Source::matrix(call, "a", &a)?, Source::vector(call, "x", &x)?],
+        Target::vector(call, "y", &mut y)?,
+    )?
+    .run(call)
+}
+
+/// C = diag(x) A, or A diag(x) from the right, for each matrix and each row of `x`.
+pub fn dgmm_batch<T: Scalar>(
+    queue: &Queue,
+    side: Side,
+    a: impl Input<T, Rank<3>>,
+    x: impl Input<T, Matrix>,
+    mut c: impl Output<T, Rank<3>>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "dgmm_batch")?;
+    job::scale_lines(
+        call,
+        side,
+        Source::matrix(call, "a", &a)?,
+        Source::vector(call, "x", &x)?,
+        Target::matrix(call, "c", &mut c)?,
+    )?
+    .run(call)
+}
+
+/// [`gemm`](crate::gemm) on each item.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use omnimath_blas as blas;
+/// # use ndarray::{array, Array3};
+/// # let q = Queue::new(&Device::best()?)?;
+/// let rotation = array![[[0.0f32, -1.0], [1.0, 0.0]]];
+/// let points = array![[[1.0], [0.0]], [[3.0], [4.0]]];
+/// let mut turned = Array3::zeros((2, 2, 1));
+/// blas::gemm_batch(&q, 1.0, &rotation, &points, 0.0, &mut turned)?;
+/// assert_eq!(turned, array![[[0.0], [1.0]], [[-4.0], [3.0]]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn gemm_batch<'a, A: MultipliesInto<C>, C: Element>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, A::Scalar>>,
+    a: impl Input<A, Rank<3>>,
+    b: impl Input<A, Rank<3>>,
+    beta: impl Into<Coefficient<'a, A::Scalar>>,
+    mut c: impl Output<C, Rank<3>>,
+) -> Result<()> {
+    let call = Call::computing::<A::Scalar>(queue, "gemm_batch")?;
+    product(
+        call,
+        weights(call, alpha, beta)?,
+        both(call, &a, &b)?,
+        Target::matrix(call, "c", &mut c)?,
+    )?
+    .run(call)
+}
+
+/// [`syrk`](crate::syrk) on each item.
+pub fn syrk_batch<'a, T: Scalar>(
+    queue: &Queue,
+    uplo: Uplo,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Rank<3>>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut c: impl Output<T, Rank<3>>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "syrk_batch")?;
+    let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
+    rank_k(call, weights(call, alpha, beta)?, Source::matrix(call, "a", &a)?, c)?.run(call)
+}
+
+/// [`trsm`](crate::trsm) on each item.
+pub fn trsm_batch<'a, T: Scalar>(
+    queue: &Queue,
+    side: Side,
+    uplo: Uplo,
+    diag: Diag,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Rank<3>>,
+    mut b: impl Output<T, Rank<3>>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "trsm_batch")?;
+    let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
+    triangular(
+        call,
+        Action::Solve,
+        side,
+        call.coefficient("alpha", alpha)?,
+        a,
+        Target::matrix(call, "b", &mut b)?,
+    )?
+    .run(call)
+}
+
+/// [`omatcopy`](crate::omatcopy) on each item.
+pub fn omatcopy_batch<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Rank<3>>,
+    mut b: impl Output<T, Rank<3>>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "omatcopy_batch")?;
+    job::copy(
+        call,
+        call.coefficient("alpha", alpha)?,
+        Source::matrix(call, "a", &a)?,
+        Target::matrix(call, "b", &mut b)?,
+    )?
+    .run(call)
+}
+
+/// [`omatadd`](crate::omatadd) on each item.
+pub fn omatadd_batch<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Rank<3>>,
+    beta: impl Into<Coefficient<'a, T>>,
+    b: impl Input<T, Rank<3>>,
+    mut c: impl Output<T, Rank<3>>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "omatadd_batch")?;
+    job::add(
+        call,
+        weights(call, alpha, beta)?,
+        both(call, &a, &b)?,
+        Target::matrix(call, "c", &mut c)?,
+    )?
+    .run(call)
+}
+
+/// [`omatadd_in_place`](crate::omatadd_in_place) on each item.
+pub fn omatadd_batch_in_place<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Rank<3>>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut c: impl Output<T, Rank<3>>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "omatadd_batch_in_place")?;
+    job::add_to(
+        call,
+        weights(call, alpha, beta)?,
+        Source::matrix(call, "a", &a)?,
+        Target::matrix(call, "c", &mut c)?,
+    )?
+    .run(call)
+}

@@ -1,0 +1,74 @@
+//! Scaled copies and sums of matrices. Views transpose, and [`conj`](crate::conj) conjugates.
+
+use crate::form::{Source, Target, both};
+use crate::job::{self, Run, weights};
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Scalar};
+
+pub use omatcopy as omatcopy2;
+
+/// B = αA. Views of any strides make it oneMKL's `omatcopy2` too.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use omnimath_blas as blas;
+/// # use ndarray::array;
+/// # let q = Queue::new(&Device::best()?)?;
+/// let a = array![[1.0f32, 2.0]];
+/// let mut b = array![[0.0], [0.0]];
+/// blas::omatcopy(&q, 10.0, a.t(), &mut b)?;
+/// assert_eq!(b, array![[10.0], [20.0]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn omatcopy<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    mut b: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "omatcopy")?;
+    job::copy(
+        call,
+        call.coefficient("alpha", alpha)?,
+        Source::matrix(call, "a", &a)?,
+        Target::matrix(call, "b", &mut b)?,
+    )?
+    .run(call)
+}
+
+/// C = αA + βB.
+pub fn omatadd<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    beta: impl Into<Coefficient<'a, T>>,
+    b: impl Input<T, Matrix>,
+    mut c: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "omatadd")?;
+    job::add(
+        call,
+        weights(call, alpha, beta)?,
+        both(call, &a, &b)?,
+        Target::matrix(call, "c", &mut c)?,
+    )?
+    .run(call)
+}
+
+/// C = αA + βC.
+pub fn omatadd_in_place<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut c: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "omatadd_in_place")?;
+    job::add_to(
+        call,
+        weights(call, alpha, beta)?,
+        Source::matrix(call, "a", &a)?,
+        Target::matrix(call, "c", &mut c)?,
+    )?
+    .run(call)
+}

@@ -1,0 +1,278 @@
+//! What matrix an array stands for: its storage, its structure, and whether it is transposed.
+
+use crate::{Diag, Uplo};
+use omnimath_backends::routine::{Call, Layout, Operand, OperandMut, RankMarker};
+use omnimath_backends::{Input, Output, Result};
+
+/// The reach of a side that has no limit. Sums of a few do not overflow.
+pub(crate) const UNLIMITED: usize = 1 << (usize::BITS - 4);
+
+/// Where element (i, j) lies in the last two axes of the array. Row-major band and packed storage
+/// are the transposes of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Storage {
+    /// At `[i, j]`.
+    Dense,
+    /// The same, but the caller passed no axis for j.
+    Vector,
+    /// At `[above + i − j, j]`.
+    Band,
+    /// In one column, which holds the stored part of each column in turn.
+    Packed,
+}
+
+/// As `matrix.h` numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Diagonal {
+    Stored,
+    Unit,
+    Real,
+}
+
+/// What lies opposite the stored triangle, as `matrix.h` numbers it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mirror {
+    Zeros,
+    Symmetric,
+    Hermitian,
+}
+
+/// The structure of a square matrix of which one triangle is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Structure {
+    pub diagonal: Diagonal,
+    pub mirror: Mirror,
+}
+
+impl Structure {
+    pub const PLAIN: Self = Self { diagonal: Diagonal::Stored, mirror: Mirror::Zeros };
+    pub const SYMMETRIC: Self = Self { mirror: Mirror::Symmetric, ..Self::PLAIN };
+    pub const HERMITIAN: Self = Self { diagonal: Diagonal::Real, mirror: Mirror::Hermitian };
+
+    pub fn is_hermitian(self) -> bool {
+        self.mirror == Mirror::Hermitian
+    }
+}
+
+impl From<Diag> for Structure {
+    fn from(diag: Diag) -> Self {
+        Self {
+            diagonal: if diag == Diag::Unit { Diagonal::Unit } else { Diagonal::Stored },
+            ..Self::PLAIN
+        }
+    }
+}
+
+/// Its shape and reach are those of the matrix as it is stored, before any transposition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Form {
+    pub storage: Storage,
+    pub shape: [usize; 2],
+    /// How many diagonals are stored below and above the main one.
+    pub reach: [usize; 2],
+    pub structure: Structure,
+    pub transposed: bool,
+    pub conjugated: bool,
+}
+
+impl Form {
+    #[inline]
+    pub fn general(storage: Storage, shape: [usize; 2]) -> Self {
+        Self {
+            storage,
+            shape,
+            reach: [UNLIMITED; 2],
+            structure: Structure::PLAIN,
+            transposed: false,
+            conjugated: false,
+        }
+    }
+
+    #[inline]
+    fn of(storage: Storage, layout: &Layout) -> Self {
+        Self::general(storage, *layout.shape().last_chunk().expect("a matrix has two axes"))
+    }
+
+    #[inline]
+    pub fn is_general(&self) -> bool {
+        self.reach == [UNLIMITED; 2]
+    }
+
+    /// A pair such as the shape, from the stored matrix to the one that is meant, or back.
+    #[inline]
+    pub fn oriented<V>(&self, [first, second]: [V; 2]) -> [V; 2] {
+        if self.transposed { [second, first] } else { [first, second] }
+    }
+}
+
+/// The reach of a triangle with `width` diagonals beside the main one.
+pub(crate) fn reach_of(uplo: Uplo, width: usize) -> [usize; 2] {
+    if uplo == Uplo::Lower { [width, 0] } else { [0, width] }
+}
+
+/// An array of two axes, or three for a batch, and the matrix that it stands for.
+#[derive(Clone, Copy)]
+pub struct Formed<A> {
+    pub(crate) name: &'static str,
+    pub(crate) array: A,
+    pub(crate) form: Form,
+}
+
+pub(crate) type Source<'a, T> = Formed<Operand<'a, T>>;
+pub(crate) type Target<'a, T> = Formed<OperandMut<'a, T>>;
+
+impl<A> Formed<A> {
+    #[inline]
+    pub(crate) fn shape(&self) -> [usize; 2] {
+        self.form.oriented(self.form.shape)
+    }
+
+    #[inline]
+    pub(crate) fn t(mut self) -> Self {
+        self.form.transposed ^= true;
+        self
+    }
+
+    #[inline]
+    pub(crate) fn conjugated_if(mut self, conjugate: bool) -> Self {
+        self.form.conjugated ^= conjugate;
+        self
+    }
+
+    /// The same matrix in another array.
+    #[inline]
+    pub(crate) fn over<B>(&self, array: B) -> Formed<B> {
+        Formed { name: self.name, array, form: self.form }
+    }
+
+    /// A dense square matrix of which only `uplo` counts.
+    #[inline]
+    pub(crate) fn triangle(
+        mut self,
+        call: Call,
+        uplo: Uplo,
+        structure: impl Into<Structure>,
+    ) -> Result<Self> {
+        self.form.reach = self.form.oriented(reach_of(uplo, UNLIMITED));
+        self.structured(call, structure)
+    }
+
+    /// Gives a structure to a matrix that must be square, with nothing stored on one side.
+    #[inline]
+    pub(crate) fn structured(
+        mut self,
+        call: Call,
+        structure: impl Into<Structure>,
+    ) -> Result<Self> {
+        let ([rows, columns], [below, above]) = (self.shape(), self.form.oriented(self.form.reach));
+        if rows != columns {
+            return Err(call.invalid(
+                self.name,
+                format!("its shape is {:?}, but it must be square", self.shape()),
+            ));
+        }
+        if below > 0 && above > 0 {
+            let reason = format!(
+                "it has {below} diagonals below the main one and {above} above, but one side must have none"
+            );
+            return Err(call.invalid(self.name, reason));
+        }
+        self.form.structure = structure.into();
+        Ok(self)
+    }
+
+    /// Refuses another shape than `wanted`, which the message gives as the caller passed it.
+    #[inline]
+    pub(crate) fn expect(&self, call: Call, wanted: [usize; 2]) -> Result<()> {
+        if self.shape() == wanted {
+            return Ok(());
+        }
+        match self.form.storage {
+            Storage::Dense => {
+                call.expect_shape(self.name, &self.form.shape, &self.form.oriented(wanted))
+            }
+            Storage::Vector => call.expect_shape(
+                self.name,
+                &self.form.shape[..1],
+                &self.form.oriented(wanted)[..1],
+            ),
+            Storage::Band | Storage::Packed => call.expect_shape(self.name, &self.shape(), &wanted),
+        }
+    }
+}
+
+impl<'a, T: Copy> Source<'a, T> {
+    #[inline]
+    pub(crate) fn matrix<R: RankMarker>(
+        call: Call,
+        name: &'static str,
+        argument: &'a impl Input<T, R>,
+    ) -> Result<Self> {
+        let factor = call.factor(name, argument)?;
+        let form = Form {
+            conjugated: factor.conjugated,
+            ..Form::of(Storage::Dense, factor.operand.layout())
+        };
+        Ok(Self { name, array: factor.operand, form })
+    }
+
+    /// The last axis as a column.
+    #[inline]
+    pub(crate) fn vector<R: RankMarker>(
+        call: Call,
+        name: &'static str,
+        argument: &'a impl Input<T, R>,
+    ) -> Result<Self> {
+        let factor = call.factor(name, argument)?;
+        let array = factor.operand.with_new_axis(factor.operand.shape().len());
+        Ok(Self {
+            name,
+            form: Form {
+                conjugated: factor.conjugated,
+                ..Form::of(Storage::Vector, array.layout())
+            },
+            array,
+        })
+    }
+}
+
+impl<'a, T> Target<'a, T> {
+    #[inline]
+    pub(crate) fn matrix<R: RankMarker>(
+        call: Call,
+        name: &'static str,
+        argument: &'a mut impl Output<T, R>,
+    ) -> Result<Self> {
+        let array = call.output(name, argument)?;
+        Ok(Self { name, form: Form::of(Storage::Dense, &array), array })
+    }
+
+    /// The last axis as a column.
+    #[inline]
+    pub(crate) fn vector<R: RankMarker>(
+        call: Call,
+        name: &'static str,
+        argument: &'a mut impl Output<T, R>,
+    ) -> Result<Self> {
+        let vector = call.output(name, argument)?;
+        let axes = vector.shape().len();
+        let array = vector.with_new_axis(axes);
+        Ok(Self { name, form: Form::of(Storage::Vector, &array), array })
+    }
+}
+
+/// The number of matrices in an array of two or three axes.
+#[inline]
+pub(crate) fn items_of(layout: &Layout) -> usize {
+    if let [items, _, _] = layout.shape() { *items } else { 1 }
+}
+
+/// The matrices `a` and `b`.
+#[inline]
+pub(crate) fn both<'a, T: Copy, R: RankMarker>(
+    call: Call,
+    a: &'a impl Input<T, R>,
+    b: &'a impl Input<T, R>,
+) -> Result<[Source<'a, T>; 2]> {
+    Ok([Source::matrix(call, "a", a)?, Source::matrix(call, "b", b)?])
+}

@@ -1,0 +1,203 @@
+//! The few jobs that all matrix routines come down to. Making one checks its arguments, and running
+//! it hands them to the CPU reference or to the lowering.
+
+mod combination;
+mod product;
+mod triangular;
+mod update;
+
+pub(crate) use combination::{add, add_to, copy, scale_lines};
+pub(crate) use product::{product, sided};
+pub(crate) use triangular::{Action, solve_into, triangular};
+pub(crate) use update::{rank_2k, rank_k, rank_update};
+
+use crate::form::{Formed, Source, Target, items_of};
+use crate::lower::{Lowering, Matrix, Weight};
+use ndarray::{ArrayView2, ArrayView3, ArrayViewMut2, Axis, Ix3};
+use omnimath_backends::routine::{Call, PARALLEL_ELEMENTS};
+use omnimath_backends::{Coefficient, Element, Result, Scalar};
+use omnimath_kernels::Types;
+use rayon::prelude::*;
+
+/// One or two inputs, an output, and α and β, for one matrix or a batch. `K` says what is done.
+pub(crate) struct Job<'a, K, S, A, C, const N: usize> {
+    kind: K,
+    weights: [Coefficient<'a, S>; 2],
+    inputs: [Source<'a, A>; N],
+    output: Target<'a, C>,
+}
+
+pub(crate) trait Run {
+    fn run(&mut self, call: Call) -> Result<()>;
+}
+
+/// α and β, if the device can reach them.
+#[inline]
+pub(crate) fn weights<'a, S: Scalar>(
+    call: Call,
+    alpha: impl Into<Coefficient<'a, S>>,
+    beta: impl Into<Coefficient<'a, S>>,
+) -> Result<[Coefficient<'a, S>; 2]> {
+    Ok([call.coefficient("alpha", alpha)?, call.coefficient("beta", beta)?])
+}
+
+/// A batch of one serves every item.
+fn item<'v, T>(batch: ArrayView3<'v, T>, index: usize) -> ArrayView2<'v, T> {
+    let index = if batch.dim().0 == 1 { 0 } else { index };
+    batch.index_axis_move(Axis(0), index)
+}
+
+impl<'a, K: PartialEq, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, C, N> {
+    #[inline]
+    fn new(
+        call: Call,
+        kind: K,
+        weights: [Coefficient<'a, S>; 2],
+        inputs: [Source<'a, A>; N],
+        output: Target<'a, C>,
+    ) -> Result<Self> {
+        let wanted = items_of(&output.array);
+        for input in &inputs {
+            let items = items_of(input.array.layout());
+            if items != wanted && items != 1 {
+                return Err(call.invalid(
+                    input.name,
+                    format!(
+                        "its batch has {items} items, but that of `{}` has {wanted}",
+                        output.name
+                    ),
+                ));
+            }
+        }
+        Ok(Self { kind, weights, inputs, output })
+    }
+
+    /// Runs `work` on each item, with the first and the last input.
+    fn on_cpu(
+        &mut self,
+        work: impl Fn([S; 2], [Formed<ArrayView2<A>>; 2], Formed<ArrayViewMut2<C>>) + Sync,
+    ) -> Result<()> {
+        if self.output.array.is_empty() {
+            return Ok(());
+        }
+        let (weights, output_form) =
+            ([self.weights[0].get()?, self.weights[1].get()?], self.output.over(()));
+        let [first, last] = [&self.inputs[0], &self.inputs[N - 1]];
+        let held = [first.array.on_host()?, last.array.on_host()?];
+        let inputs = [first.over(held[0].array::<Ix3>()), last.over(held[1].array::<Ix3>())];
+        let mut output = self.output.array.on_host()?;
+        let mut output = output.array::<Ix3>();
+        let items = output.dim().0;
+        let per_task =
+            PARALLEL_ELEMENTS.div_ceil(8 * (output.len() + inputs[0].array.len()) / items);
+        let one = |(index, output): (usize, ArrayViewMut2<C>)| {
+            work(
+                weights,
+                inputs.map(|input| input.over(item(input.array, index))),
+                output_form.over(output),
+            )
+        };
+        if items > per_task {
+            output
+                .outer_iter_mut()
+                .into_par_iter()
+                .enumerate()
+                .with_min_len(per_task)
+                .for_each(one);
+        } else {
+            output.outer_iter_mut().enumerate().for_each(one);
+        }
+        Ok(())
+    }
+
+    /// Runs `work` with the operands on the device, with the first and the last input. With a β of
+    /// zero, a general output's old elements do not travel.
+    #[inline]
+    fn on_device(
+        &mut self,
+        call: Call,
+        types: Types,
+        work: impl FnOnce(Lowering, [Weight; 2], [Matrix; 2], Matrix) -> Result<()>,
+    ) -> Result<()> {
+        if self.output.array.is_empty() {
+            return Ok(());
+        }
+        let (lowering, weights) =
+            (Lowering { call, types }, self.weights.map(Coefficient::arguments));
+        let (first, last, form) = (&self.inputs[0], &self.inputs[N - 1], &self.output.form);
+        let output = &mut self.output.array;
+        let output = if self.weights[1].is_known_zero() && form.is_general() {
+            output.overwrite()
+        } else {
+            output.update()
+        };
+        if N == 1 {
+            return call.with_resident([first.array.read(), output], |[input, output]| {
+                work(
+                    lowering,
+                    weights,
+                    [Matrix::new(input, &first.form); 2],
+                    Matrix::new(output, form),
+                )
+            });
+        }
+        call.with_resident([first.array.read(), last.array.read(), output], |[a, b, output]| {
+            work(
+                lowering,
+                weights,
+                [Matrix::new(a, &first.form), Matrix::new(b, &last.form)],
+                Matrix::new(output, form),
+            )
+        })
+    }
+
+    fn into_batch(self) -> Self {
+        let inputs = self.inputs.map(|input| input.over(input.array.with_new_axis(0)));
+        Self {
+            inputs,
+            output: Target { array: self.output.array.with_new_axis(0), ..self.output },
+            ..self
+        }
+    }
+
+    /// Makes `next` the next item of this batch if it can be, and otherwise gives it back.
+    fn absorb(&mut self, mut next: Self) -> Option<Self> {
+        let longer: [_; N] = std::array::from_fn(|i| {
+            let (own, other) = (&self.inputs[i], &next.inputs[i]);
+            own.array.followed_by(&other.array).filter(|_| own.form == other.form)
+        });
+        let alike = self.kind == next.kind
+            && self.weights == next.weights
+            && self.output.form == next.output.form;
+        if !alike || longer.iter().any(Option::is_none) {
+            return Some(next);
+        }
+        if let Err(output) = self.output.array.append(next.output.array) {
+            next.output.array = output;
+            return Some(next);
+        }
+        self.inputs
+            .iter_mut()
+            .zip(longer.into_iter().flatten())
+            .for_each(|(input, longer)| input.array = longer);
+        None
+    }
+
+    /// Runs jobs of one item each, once all have passed their checks. Neighbours that are alike and
+    /// evenly spaced in memory run as one batch.
+    pub fn run_all(call: Call, jobs: impl Iterator<Item = Result<Self>>) -> Result<()>
+    where
+        Self: Run,
+    {
+        let mut batches: Vec<Self> = Vec::new();
+        for (index, job) in jobs.enumerate() {
+            let job = job.map_err(|error| error.in_item(index))?.into_batch();
+            let apart = match batches.last_mut() {
+                Some(batch) => batch.absorb(job),
+                None => Some(job),
+            };
+            batches.extend(apart);
+        }
+        batches.iter_mut().try_for_each(|batch| batch.run(call))
+    }
+}

@@ -1,0 +1,44 @@
+//! C = αAB + βC, for any structure and storage.
+
+use super::{Job, Run};
+use crate::form::{Source, Target};
+use crate::{MultipliesInto, Side};
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Element, Result};
+
+#[derive(PartialEq)]
+pub(crate) struct Product;
+
+/// At most one of the three may have a structure, and a band or packed one must meet a vector.
+#[inline]
+pub(crate) fn product<'a, A: MultipliesInto<C>, C: Element>(
+    call: Call,
+    weights: [Coefficient<'a, A::Scalar>; 2],
+    factors: [Source<'a, A>; 2],
+    c: Target<'a, C>,
+) -> Result<Job<'a, Product, A::Scalar, A, C, 2>> {
+    let ([m, k], [_, n]) = (factors[0].shape(), factors[1].shape());
+    factors[1].expect(call, [k, n])?;
+    c.expect(call, [m, n])?;
+    Job::new(call, Product, weights, factors, c)
+}
+
+/// A matrix product with the square `a` on one side of `b`, as the transposed one from the left.
+pub(crate) fn sided<'a, T>(
+    side: Side,
+    factors: [Source<'a, T>; 2],
+    c: Target<'a, T>,
+) -> ([Source<'a, T>; 2], Target<'a, T>) {
+    if side == Side::Left { (factors, c) } else { (factors.map(Source::t), c.t()) }
+}
+
+impl<A: MultipliesInto<C>, C: Element> Run for Job<'_, Product, A::Scalar, A, C, 2> {
+    fn run(&mut self, call: Call) -> Result<()> {
+        if call.is_cpu() {
+            return self.on_cpu(A::on_cpu);
+        }
+        self.on_device(call, A::TYPES, |lowering, weights, [a, b], c| {
+            lowering.product(weights, a, b, c)
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! Products with a triangular matrix or its inverse that replace the other factor.
+
+use super::{Job, Run};
+use crate::form::{Source, Target};
+use crate::{Side, cpu};
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Result, Scalar};
+use omnimath_kernels::Types;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Action {
+    /// B = αAB.
+    Multiply,
+    /// B = αA⁻¹B.
+    Solve,
+}
+
+pub(crate) fn triangular<'a, T: Scalar>(
+    call: Call,
+    action: Action,
+    side: Side,
+    alpha: Coefficient<'a, T>,
+    a: Source<'a, T>,
+    b: Target<'a, T>,
+) -> Result<Job<'a, Action, T, T, T, 1>> {
+    let (a, b) = if side == Side::Left { (a, b) } else { (a.t(), b.t()) };
+    b.expect(call, [a.shape()[0], b.shape()[1]])?;
+    Job::new(call, action, [alpha, T::one().into()], [a], b)
+}
+
+impl<T: Scalar> Run for Job<'_, Action, T, T, T, 1> {
+    fn run(&mut self, call: Call) -> Result<()> {
+        let action = self.kind;
+        if call.is_cpu() {
+            return self.on_cpu(|[alpha, _], [a, _], b| cpu::triangular(action, alpha, a, b));
+        }
+        self.on_device(call, Types::uniform(T::FORMAT), |lowering, [alpha, _], [a, _], b| {
+            match action {
+                Action::Multiply => lowering.multiply_in_place(alpha, a, b),
+                Action::Solve => lowering.solve(alpha, a, b),
+            }
+        })
+    }
+}
+
+/// C = αA⁻¹B + βC.
+pub(crate) fn solve_into<'a, T: Scalar>(
+    call: Call,
+    weights: [Coefficient<'a, T>; 2],
+    [a, b]: [Source<'a, T>; 2],
+    c: Target<'a, T>,
+) -> Result<()> {
+    b.expect(call, [a.shape()[0], b.shape()[1]])?;
+    c.expect(call, b.shape())?;
+    let mut job = Job::new(call, (), weights, [a, b], c)?;
+    if call.is_cpu() {
+        return job.on_cpu(cpu::solve_into);
+    }
+    job.on_device(call, Types::uniform(T::FORMAT), |lowering, weights, [a, b], c| {
+        lowering.solve_into(weights, a, b, c)
+    })
+}

@@ -1,0 +1,113 @@
+//! Updates of low rank to a general matrix, or to one triangle of a symmetric or Hermitian one.
+
+use super::{Job, Run};
+use crate::cpu;
+use crate::form::{Source, Target};
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Result, Scalar};
+use omnimath_kernels::Types;
+
+/// C = αXYᵀ + βC, with Yᴴ if C is Hermitian. With two inputs and a structure, the mirror image of
+/// the product is added too.
+#[derive(PartialEq)]
+pub(crate) struct Update {
+    /// Whether X and Y are vectors, and β is one.
+    of_vectors: bool,
+}
+
+fn update<'a, T: Scalar, const N: usize>(
+    call: Call,
+    kind: Update,
+    weights: [Coefficient<'a, T>; 2],
+    inputs: [Source<'a, T>; N],
+    c: Target<'a, T>,
+) -> Result<Job<'a, Update, T, T, T, N>> {
+    if !c.form.is_general() {
+        inputs[N - 1].expect(call, inputs[0].shape())?;
+    }
+    c.expect(call, [inputs[0].shape()[0], inputs[N - 1].shape()[0]])?;
+    Job::new(call, kind, weights, inputs, c)
+}
+
+pub(crate) fn rank_update<'a, T: Scalar, const N: usize>(
+    call: Call,
+    alpha: Coefficient<'a, T>,
+    vectors: [Source<'a, T>; N],
+    a: Target<'a, T>,
+) -> Result<()> {
+    update(call, Update { of_vectors: true }, [alpha, T::one().into()], vectors, a)?.run(call)
+}
+
+pub(crate) fn rank_k<'a, T: Scalar>(
+    call: Call,
+    weights: [Coefficient<'a, T>; 2],
+    a: Source<'a, T>,
+    c: Target<'a, T>,
+) -> Result<Job<'a, Update, T, T, T, 1>> {
+    update(call, Update { of_vectors: false }, weights, [a], c)
+}
+
+pub(crate) fn rank_2k<'a, T: Scalar>(
+    call: Call,
+    weights: [Coefficient<'a, T>; 2],
+    factors: [Source<'a, T>; 2],
+    c: Target<'a, T>,
+) -> Result<()> {
+    update(call, Update { of_vectors: false }, weights, factors, c)?.run(call)
+}
+
+impl<T: Scalar, const N: usize> Run for Job<'_, Update, T, T, T, N> {
+    fn run(&mut self, call: Call) -> Result<()> {
+        let (of_vectors, hermitian) =
+            (self.kind.of_vectors, self.output.form.structure.is_hermitian());
+        let two_sided = N == 2 && !self.output.form.is_general();
+        if call.is_cpu() {
+            return self.on_cpu(|weights @ [alpha, _], [x, y], mut c| {
+                if of_vectors {
+                    return cpu::rank_update(alpha, x, y.conjugated_if(hermitian), two_sided, c);
+                }
+                cpu::product(
+                    weights,
+                    x,
+                    y.t().conjugated_if(hermitian),
+                    c.over(()).over(c.array.view_mut()),
+                );
+                if two_sided {
+                    cpu::product(
+                        [alpha.conjugated_if(hermitian), T::one()],
+                        y,
+                        x.t().conjugated_if(hermitian),
+                        c,
+                    );
+                }
+            });
+        }
+        let mirrored_alpha =
+            if hermitian { self.weights[0].conj() } else { self.weights[0] }.arguments();
+        self.on_device(
+            call,
+            Types::uniform(T::FORMAT),
+            |lowering, weights @ [alpha, _], [x, y], c| {
+                if of_vectors {
+                    return lowering.rank_update(
+                        alpha,
+                        x,
+                        y.conjugated_if(hermitian),
+                        two_sided,
+                        c,
+                    );
+                }
+                lowering.product(weights, x, y.t().conjugated_if(hermitian), c)?;
+                if two_sided {
+                    lowering.product(
+                        [mirrored_alpha, lowering.constant(1.0)],
+                        y,
+                        x.t().conjugated_if(hermitian),
+                        c,
+                    )?;
+                }
+                Ok(())
+            },
+        )
+    }
+}

@@ -1,0 +1,173 @@
+//! Products of a matrix with a vector.
+
+use crate::form::{Source, Structure, Target};
+use crate::job::{Run, product, weights};
+use crate::{Band, Packed, Uplo};
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Scalar, Vector};
+
+#[inline]
+fn matvec<T: Scalar>(
+    call: Call,
+    weights: [Coefficient<T>; 2],
+    a: Source<T>,
+    x: impl Input<T, Vector>,
+    mut y: impl Output<T, Vector>,
+) -> Result<()> {
+    product(call, weights, [a, Source::vector(call, "x", &x)?], Target::vector(call, "y", &mut y)?)?
+        .run(call)
+}
+
+/// y = αAx + βy.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use omnimath_blas as blas;
+/// # use ndarray::array;
+/// # let q = Queue::new(&Device::best()?)?;
+/// let a = array![[1.0f32, 2.0], [3.0, 4.0]];
+/// let mut y = [0.0; 2];
+/// blas::gemv(&q, 1.0, a.t(), &[1.0, 10.0], 0.0, &mut y)?;
+/// assert_eq!(y, [31.0, 42.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn gemv<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    x: impl Input<T, Vector>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: impl Output<T, Vector>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "gemv")?;
+    matvec(call, weights(call, alpha, beta)?, Source::matrix(call, "a", &a)?, x, y)
+}
+
+/// y = αAx + βy for a band matrix.
+pub fn gbmv<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: Band<impl Input<T, Matrix>>,
+    x: impl Input<T, Vector>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: impl Output<T, Vector>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "gbmv")?;
+    matvec(call, weights(call, alpha, beta)?, a.source(call)?, x, y)
+}
+
+/// y = αAx + βy for a symmetric matrix.
+pub fn symv<'a, T: Scalar>(
+    queue: &Queue,
+    uplo: Uplo,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    x: impl Input<T, Vector>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: impl Output<T, Vector>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "symv")?;
+    matvec(
+        call,
+        weights(call, alpha, beta)?,
+        Source::matrix(call, "a", &a)?.triangle(call, uplo, Structure::SYMMETRIC)?,
+        x,
+        y,
+    )
+}
+
+/// y = αAx + βy for a symmetric band matrix, given as a [`Band::triangle`].
+pub fn sbmv<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: Band<impl Input<T, Matrix>>,
+    x: impl Input<T, Vector>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: impl Output<T, Vector>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "sbmv")?;
+    matvec(
+        call,
+        weights(call, alpha, beta)?,
+        a.source(call)?.structured(call, Structure::SYMMETRIC)?,
+        x,
+        y,
+    )
+}
+
+/// y = αAx + βy for a packed symmetric matrix.
+pub fn spmv<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: Packed<impl Input<T, Vector>>,
+    x: impl Input<T, Vector>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: impl Output<T, Vector>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "spmv")?;
+    matvec(
+        call,
+        weights(call, alpha, beta)?,
+        a.source(call)?.structured(call, Structure::SYMMETRIC)?,
+        x,
+        y,
+    )
+}
+
+/// y = αAx + βy for a Hermitian matrix.
+pub fn hemv<'a, T: Scalar>(
+    queue: &Queue,
+    uplo: Uplo,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    x: impl Input<T, Vector>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: impl Output<T, Vector>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "hemv")?;
+    matvec(
+        call,
+        weights(call, alpha, beta)?,
+        Source::matrix(call, "a", &a)?.triangle(call, uplo, Structure::HERMITIAN)?,
+        x,
+        y,
+    )
+}
+
+/// y = αAx + βy for a Hermitian band matrix, given as a [`Band::triangle`].
+pub fn hbmv<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: Band<impl Input<T, Matrix>>,
+    x: impl Input<T, Vector>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: impl Output<T, Vector>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "hbmv")?;
+    matvec(
+        call,
+        weights(call, alpha, beta)?,
+        a.source(call)?.structured(call, Structure::HERMITIAN)?,
+        x,
+        y,
+    )
+}
+
+/// y = αAx + βy for a packed Hermitian matrix.
+pub fn hpmv<'a, T: Scalar>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: Packed<impl Input<T, Vector>>,
+    x: impl Input<T, Vector>,
+    beta: impl Into<Coefficient<'a, T>>,
+    y: impl Output<T, Vector>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "hpmv")?;
+    matvec(
+        call,
+        weights(call, alpha, beta)?,
+        a.source(call)?.structured(call, Structure::HERMITIAN)?,
+        x,
+        y,
+    )
+}

@@ -1,0 +1,91 @@
+//! The product of quantised matrices.
+
+use crate::form::{Source, Target};
+use crate::job::weights;
+use crate::lower::{self, Lowering};
+use crate::types::encoding;
+use crate::{Byte, MultipliesInto, Offset, cpu};
+use ndarray::Ix1;
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Vector};
+
+/// C = α(A − ao)(B − bo) + βC + Co, where `offset` says how `co` makes up Co.
+///
+/// The sums are exact. The result is rounded to nearest, ties to even, and saturates.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use omnimath_blas::{self as blas, Offset};
+/// # use ndarray::array;
+/// # let q = Queue::new(&Device::best()?)?;
+/// let (a, b, mut c) = (array![[130u8, 127]], array![[5i8], [-3]], array![[0]]);
+/// blas::gemm_bias(&q, 1.0, &a, 128, &b, 0, 0.0, &mut c, Offset::Fix, &[100])?;
+/// assert_eq!(c, array![[113]]);
+/// # Ok::<(), Error>(())
+/// ```
+#[allow(clippy::too_many_arguments, reason = "they are oneMKL's")]
+pub fn gemm_bias<'a, A: Byte, B: Byte>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, f32>>,
+    a: impl Input<A, Matrix>,
+    ao: A,
+    b: impl Input<B, Matrix>,
+    bo: B,
+    beta: impl Into<Coefficient<'a, f32>>,
+    mut c: impl Output<i32, Matrix>,
+    offset: Offset,
+    co: impl Input<i32, Vector>,
+) -> Result<()> {
+    let call = Call::new(queue, "gemm_bias");
+    let (weights, co) = (weights(call, alpha, beta)?, call.input("co", &co)?);
+    let (a, b, mut c) = (
+        Source::matrix(call, "a", &a)?,
+        Source::matrix(call, "b", &b)?,
+        Target::matrix(call, "c", &mut c)?,
+    );
+    let ([m, k], [_, n]) = (a.shape(), b.shape());
+    b.expect(call, [k, n])?;
+    c.expect(call, [m, n])?;
+    let (length, steps) = match offset {
+        Offset::Fix => (1, [0, 0]),
+        Offset::Column => (m, [1, 0]),
+        Offset::Row => (n, [0, 1]),
+    };
+    call.expect_shape("co", co.shape(), &[length])?;
+    if c.array.is_empty() {
+        return Ok(());
+    }
+    if call.is_cpu() {
+        let (a, b, co) = (a.array.on_host()?, b.array.on_host()?, co.on_host()?);
+        let (weights, co) = ([weights[0].get()?, weights[1].get()?], co.array::<Ix1>());
+        cpu::gemm_bias(
+            weights,
+            (a.array(), ao),
+            (b.array(), bo),
+            c.array.on_host()?.array(),
+            |[i, j]| co[i * steps[0] + j * steps[1]],
+        );
+        return Ok(());
+    }
+    let (lowering, forms) =
+        (Lowering { call, types: <i8 as MultipliesInto<i32>>::TYPES }, [a.form, b.form, c.form]);
+    call.with_resident(
+        [a.array.read(), b.array.read(), c.array.update(), co.read()],
+        |[a, b, c, co]| {
+            let [a, b, c] = [(a, 0), (b, 1), (c, 2)]
+                .map(|(memory, form)| lower::Matrix::new(memory, &forms[form]));
+            let bias = lower::Matrix::strided(
+                co.start(),
+                [m, n],
+                steps.map(|step| step as isize * co.layout().strides()[0]),
+            );
+            lowering.gemm(
+                weights.map(Coefficient::arguments),
+                a.encoded(encoding(ao)),
+                b.encoded(encoding(bo)),
+                c,
+                Some(bias),
+            )
+        },
+    )
+}

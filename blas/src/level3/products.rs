@@ -1,0 +1,112 @@
+//! Products of general, symmetric and Hermitian matrices.
+
+use crate::form::{Source, Structure, Target, both};
+use crate::job::{Run, product, sided, weights};
+use crate::{MultipliesInto, Side, Uplo};
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Element, Input, Matrix, Output, Queue, Result, Scalar};
+
+/// C = αAB + βC, for an m×k `a`, a k×n `b` and an m×n `c` of the types that [`MultipliesInto`] lists.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use omnimath_blas as blas;
+/// # use ndarray::array;
+/// # let q = Queue::new(&Device::best()?)?;
+/// let a = array![[1.0f32, 2.0], [3.0, 4.0]];
+/// let mut c = array![[1.0, 0.0], [0.0, 1.0]];
+/// blas::gemm(&q, 1.0, a.t(), &a, 100.0, &mut c)?;
+/// assert_eq!(c, array![[110.0, 14.0], [14.0, 120.0]]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// The output cannot also be an input:
+///
+/// ```compile_fail,E0502
+/// # use omnimath_backends::*;
+/// # use omnimath_blas as blas;
+/// # let q = Queue::new(&Device::cpu()).unwrap();
+/// let mut a = Usm::<f32, 2>::zeros(&q, [4, 4]).unwrap();
+/// blas::gemm(&q, 1.0, &a, &a, 0.0, &mut a);
+/// ```
+pub fn gemm<'a, A: MultipliesInto<C>, C: Element>(
+    queue: &Queue,
+    alpha: impl Into<Coefficient<'a, A::Scalar>>,
+    a: impl Input<A, Matrix>,
+    b: impl Input<A, Matrix>,
+    beta: impl Into<Coefficient<'a, A::Scalar>>,
+    mut c: impl Output<C, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<A::Scalar>(queue, "gemm")?;
+    product(
+        call,
+        weights(call, alpha, beta)?,
+        both(call, &a, &b)?,
+        Target::matrix(call, "c", &mut c)?,
+    )?
+    .run(call)
+}
+
+/// [`gemm`] on one triangle of a square C.
+#[doc(alias = "gemmt")]
+pub fn gemmtr<'a, T: Scalar>(
+    queue: &Queue,
+    uplo: Uplo,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    b: impl Input<T, Matrix>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut c: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "gemmtr")?;
+    let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::PLAIN)?;
+    product(call, weights(call, alpha, beta)?, both(call, &a, &b)?, c)?.run(call)
+}
+
+/// C = αAB + βC, or αBA + βC from the right, for a symmetric A.
+#[allow(clippy::too_many_arguments, reason = "they are oneMKL's")]
+pub fn symm<'a, T: Scalar>(
+    queue: &Queue,
+    side: Side,
+    uplo: Uplo,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    b: impl Input<T, Matrix>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut c: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "symm")?;
+    let (factors, c) = sided(
+        side,
+        [
+            Source::matrix(call, "a", &a)?.triangle(call, uplo, Structure::SYMMETRIC)?,
+            Source::matrix(call, "b", &b)?,
+        ],
+        Target::matrix(call, "c", &mut c)?,
+    );
+    product(call, weights(call, alpha, beta)?, factors, c)?.run(call)
+}
+
+/// C = αAB + βC, or αBA + βC from the right, for a Hermitian A.
+#[allow(clippy::too_many_arguments, reason = "they are oneMKL's")]
+pub fn hemm<'a, T: Scalar>(
+    queue: &Queue,
+    side: Side,
+    uplo: Uplo,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    b: impl Input<T, Matrix>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut c: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "hemm")?;
+    let (factors, c) = sided(
+        side,
+        [
+            Source::matrix(call, "a", &a)?.triangle(call, uplo, Structure::HERMITIAN)?,
+            Source::matrix(call, "b", &b)?,
+        ],
+        Target::matrix(call, "c", &mut c)?,
+    );
+    product(call, weights(call, alpha, beta)?, factors, c)?.run(call)
+}

@@ -1,0 +1,116 @@
+//! Products with a triangular matrix or its inverse.
+
+use crate::form::{Source, Target};
+use crate::job::{Action, Run, product, sided, solve_into, triangular, weights};
+use crate::{Diag, Side, Uplo};
+use omnimath_backends::routine::Call;
+use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Scalar};
+
+/// B = αAB, or αBA from the right.
+pub fn trmm<'a, T: Scalar>(
+    queue: &Queue,
+    side: Side,
+    uplo: Uplo,
+    diag: Diag,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    mut b: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "trmm")?;
+    let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
+    triangular(
+        call,
+        Action::Multiply,
+        side,
+        call.coefficient("alpha", alpha)?,
+        a,
+        Target::matrix(call, "b", &mut b)?,
+    )?
+    .run(call)
+}
+
+/// C = αAB + βC, or αBA + βC from the right.
+#[allow(clippy::too_many_arguments, reason = "they are oneMKL's")]
+pub fn trmm_into<'a, T: Scalar>(
+    queue: &Queue,
+    side: Side,
+    uplo: Uplo,
+    diag: Diag,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    b: impl Input<T, Matrix>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut c: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "trmm_into")?;
+    let (factors, c) = sided(
+        side,
+        [
+            Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?,
+            Source::matrix(call, "b", &b)?,
+        ],
+        Target::matrix(call, "c", &mut c)?,
+    );
+    product(call, weights(call, alpha, beta)?, factors, c)?.run(call)
+}
+
+/// B = αA⁻¹B, or αBA⁻¹ from the right. A singular A gives infinities or NaNs, not an error.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use omnimath_blas::{self as blas, Diag, Side, Uplo};
+/// # use ndarray::array;
+/// # let q = Queue::new(&Device::best()?)?;
+/// let l = array![[2.0f32, 0.0], [1.0, 4.0]];
+/// let mut b = array![[4.0], [8.0]];
+/// // The lower triangle of `l` is the upper one of its transpose.
+/// blas::trsm(&q, Side::Left, Uplo::Upper, Diag::NonUnit, 1.0, l.t(), &mut b)?;
+/// assert_eq!(b, array![[1.0], [2.0]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn trsm<'a, T: Scalar>(
+    queue: &Queue,
+    side: Side,
+    uplo: Uplo,
+    diag: Diag,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    mut b: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "trsm")?;
+    let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
+    triangular(
+        call,
+        Action::Solve,
+        side,
+        call.coefficient("alpha", alpha)?,
+        a,
+        Target::matrix(call, "b", &mut b)?,
+    )?
+    .run(call)
+}
+
+/// C = αA⁻¹B + βC, or αBA⁻¹ + βC from the right.
+#[allow(clippy::too_many_arguments, reason = "they are oneMKL's")]
+pub fn trsm_into<'a, T: Scalar>(
+    queue: &Queue,
+    side: Side,
+    uplo: Uplo,
+    diag: Diag,
+    alpha: impl Into<Coefficient<'a, T>>,
+    a: impl Input<T, Matrix>,
+    b: impl Input<T, Matrix>,
+    beta: impl Into<Coefficient<'a, T>>,
+    mut c: impl Output<T, Matrix>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "trsm_into")?;
+    let (factors, c) = sided(
+        side,
+        [
+            Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?,
+            Source::matrix(call, "b", &b)?,
+        ],
+        Target::matrix(call, "c", &mut c)?,
+    );
+    solve_into(call, weights(call, alpha, beta)?, factors, c)
+}

@@ -1,0 +1,233 @@
+//! Matrices on a device, as the kernels see them.
+
+use crate::form::{Diagonal, Form, Mirror, Storage, UNLIMITED, items_of};
+use crate::types::encoding;
+use bytemuck::{Pod, Zeroable};
+use omnimath_backends::routine::{Argument, Place, Resident};
+use std::ops::Range;
+
+const NO_LIMIT: i64 = UNLIMITED as i64;
+
+/// The `matrix` of `matrix.h`. Each pair is for rows, then columns.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Geometry {
+    shape: [i64; 2],
+    items: i64,
+    pub strides: [i64; 2],
+    pub item_stride: i64,
+    curves: [i64; 2],
+    /// Below and above the diagonal.
+    pub reach: [i64; 2],
+    diagonal: u32,
+    mirror: u32,
+    conjugated: u32,
+    encoding: u32,
+}
+
+/// A batch of matrices. Every method keeps to the elements that it was made with.
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix<'a> {
+    /// Element (0, 0) of the first item.
+    pub(super) origin: Place<'a>,
+    pub(super) geometry: Geometry,
+}
+
+impl<'a> Matrix<'a> {
+    #[inline]
+    pub fn new(memory: Resident<'a>, form: &Form) -> Self {
+        let layout = memory.layout();
+        let (batch, &[down, across]) =
+            layout.strides().split_last_chunk().expect("a matrix has two axes");
+        let mut matrix = Self::strided(memory.start(), form.shape, [down, across]);
+        let (geometry, down) = (&mut matrix.geometry, down as i64);
+        (geometry.items, geometry.item_stride) =
+            (items_of(layout) as i64, batch.first().map_or(0, |&stride| stride as i64));
+        geometry.reach = form.reach.map(|reach| reach.min(UNLIMITED) as i64);
+        (geometry.diagonal, geometry.mirror) =
+            (form.structure.diagonal as u32, form.structure.mirror as u32);
+        geometry.conjugated = form.conjugated.into();
+        match form.storage {
+            Storage::Dense | Storage::Vector => {}
+            Storage::Band if layout.is_empty() => {}
+            Storage::Band => {
+                geometry.strides[1] -= down;
+                matrix.origin = matrix.origin.shifted((geometry.reach[1] * down) as isize);
+            }
+            Storage::Packed if form.reach[0] == 0 => geometry.curves[1] = down,
+            Storage::Packed => {
+                (geometry.strides[1], geometry.curves[1]) = (geometry.shape[0] * down, -down)
+            }
+        }
+        if form.transposed { matrix.t() } else { matrix }
+    }
+
+    /// One general matrix.
+    #[inline]
+    pub fn strided(origin: Place<'a>, shape: [usize; 2], strides: [isize; 2]) -> Self {
+        let (shape, strides) =
+            (shape.map(|length| length as i64), strides.map(|stride| stride as i64));
+        let geometry = Geometry {
+            shape,
+            items: 1,
+            strides,
+            reach: [NO_LIMIT; 2],
+            encoding: encoding(0i8),
+            ..Geometry::zeroed()
+        };
+        Self { origin, geometry }
+    }
+
+    /// General matrices of this shape and number, one after another from `origin`.
+    pub(super) fn dense_like<'b>(&self, origin: Place<'b>, rows_fastest: bool) -> Matrix<'b> {
+        let [rows, columns] = self.shape().map(|length| length as isize);
+        let dense = Matrix::strided(
+            origin,
+            self.shape(),
+            if rows_fastest { [1, rows] } else { [columns, 1] },
+        );
+        dense.repeated(self.items(), rows * columns)
+    }
+
+    /// A batch of this one matrix and others like it.
+    pub fn repeated(mut self, items: usize, stride: isize) -> Self {
+        (self.geometry.items, self.geometry.item_stride) = (items as i64, stride as i64);
+        self
+    }
+
+    /// Its bytes count from `zero`.
+    pub fn encoded(mut self, encoding: u32) -> Self {
+        self.geometry.encoding = encoding;
+        self
+    }
+
+    #[inline]
+    pub fn shape(&self) -> [usize; 2] {
+        self.geometry.shape.map(|length| length as usize)
+    }
+
+    #[inline]
+    pub(super) fn items(&self) -> usize {
+        self.geometry.items as usize
+    }
+
+    #[inline]
+    pub fn t(mut self) -> Self {
+        let Geometry { shape, strides, curves, reach, .. } = &mut self.geometry;
+        [shape, strides, curves, reach].into_iter().for_each(|pair| pair.swap(0, 1));
+        self
+    }
+
+    #[inline]
+    pub fn conjugated_if(mut self, conjugate: bool) -> Self {
+        self.geometry.conjugated ^= u32::from(conjugate);
+        self
+    }
+
+    #[inline]
+    pub(super) fn is_general(&self) -> bool {
+        self.geometry.reach == [NO_LIMIT; 2]
+    }
+
+    pub(super) fn is_banded(&self) -> bool {
+        !self.geometry.reach.contains(&NO_LIMIT)
+    }
+
+    #[inline]
+    pub(super) fn is_curved(&self) -> bool {
+        self.geometry.curves != [0; 2]
+    }
+
+    pub(super) fn is_lower(&self) -> bool {
+        self.geometry.reach[1] == 0
+    }
+
+    pub(super) fn is_mirrored(&self) -> bool {
+        self.geometry.mirror != Mirror::Zeros as u32
+    }
+
+    pub(super) fn is_hermitian(&self) -> bool {
+        self.geometry.mirror == Mirror::Hermitian as u32
+    }
+
+    /// Whether neighbouring rows lie closer than neighbouring columns. An axis that never steps is
+    /// not the closer.
+    #[inline]
+    pub(super) fn rows_fastest(&self) -> bool {
+        let Geometry { shape, strides, curves, .. } = self.geometry;
+        let gap = |axis: usize| {
+            if curves[axis] != 0 || shape[axis] < 2 {
+                u64::MAX
+            } else {
+                strides[axis].unsigned_abs().wrapping_sub(1)
+            }
+        };
+        gap(0) <= gap(1)
+    }
+
+    /// A part of a dense matrix, which keeps the structure if it lies on the diagonal, and must
+    /// otherwise be all stored.
+    pub(super) fn block(mut self, rows: Range<usize>, columns: Range<usize>) -> Self {
+        let geometry = &mut self.geometry;
+        if rows != columns {
+            (geometry.reach, geometry.diagonal, geometry.mirror) =
+                ([NO_LIMIT; 2], Diagonal::Stored as u32, Mirror::Zeros as u32);
+        }
+        geometry.shape = [rows.len() as i64, columns.len() as i64];
+        let corner =
+            rows.start as i64 * geometry.strides[0] + columns.start as i64 * geometry.strides[1];
+        Self { origin: self.origin.shifted(corner as isize), ..self }
+    }
+
+    pub(super) fn rows(self, rows: Range<usize>) -> Self {
+        self.block(rows, 0..self.shape()[1])
+    }
+
+    pub(super) fn columns(self, columns: Range<usize>) -> Self {
+        self.block(0..self.shape()[0], columns)
+    }
+
+    pub(super) fn some_items(self, items: Range<usize>) -> Self {
+        let stride = self.geometry.item_stride as isize;
+        Self { origin: self.origin.shifted(items.start as isize * stride), ..self }
+            .repeated(items.len(), stride)
+    }
+
+    /// A column, repeated as each of `columns`.
+    pub(super) fn widened(mut self, columns: usize) -> Self {
+        (self.geometry.shape[1], self.geometry.strides[1]) = (columns as i64, 0);
+        self
+    }
+
+    /// The rows, and the columns too if there is a structure, in reverse order. It must not be empty.
+    pub(super) fn reversed(mut self) -> Self {
+        for axis in 0..if self.is_general() { 1 } else { 2 } {
+            let Geometry { shape, strides, curves, .. } = &mut self.geometry;
+            let last = shape[axis] - 1;
+            self.origin = self
+                .origin
+                .shifted((last * strides[axis] + curves[axis] * (last * shape[axis] / 2)) as isize);
+            strides[axis] = -(strides[axis] + curves[axis] * shape[axis]);
+        }
+        self.geometry.reach.reverse();
+        self
+    }
+
+    /// The first parameter of a `MATRIX`.
+    #[inline]
+    pub(super) fn describe(&self) -> Argument<'_> {
+        Argument::fields(std::slice::from_ref(&self.geometry))
+    }
+
+    /// The second, for a kernel that reads it.
+    #[inline]
+    pub(super) fn read(&self) -> Argument<'a> {
+        self.origin.read()
+    }
+
+    /// The second, for a kernel that writes it.
+    #[inline]
+    pub(super) fn write(&self) -> Argument<'a> {
+        self.origin.write()
+    }
+}

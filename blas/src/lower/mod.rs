@@ -1,0 +1,72 @@
+//! Lowers checked operands on a device to launches. Types are values here, so it is compiled once.
+
+mod gemm;
+mod map;
+mod matrix;
+mod matrix_map;
+mod matvec;
+mod product;
+mod rank_update;
+mod reduce;
+mod shares;
+mod solve;
+mod tiling;
+mod transpose;
+
+pub(crate) use map::Vectors;
+pub(crate) use matrix::Matrix;
+pub use reduce::Reduction;
+
+use omnimath_backends::Result;
+use omnimath_backends::routine::{Argument, Call, Scratch};
+use omnimath_kernels::{Format, Types, tuning};
+
+/// The two parameters of a `COEFFICIENT`.
+pub(crate) type Weight<'a> = [Argument<'a>; 2];
+
+/// A call, and the types of its kernels.
+#[derive(Clone, Copy)]
+pub struct Lowering<'q> {
+    /// Its routine and queue.
+    pub call: Call<'q>,
+    /// What the inputs hold, what is computed in, and what the output holds.
+    pub types: Types,
+}
+
+impl Lowering<'_> {
+    #[inline]
+    pub(crate) fn constant(&self, value: f32) -> Weight<'static> {
+        let value = match self.types.scalar {
+            Format::F64 => Argument::value(f64::from(value)),
+            Format::C32 => Argument::value([value, 0.0]),
+            Format::C64 => Argument::value([f64::from(value), 0.0]),
+            _ => Argument::value(value),
+        };
+        [value, Argument::NULL]
+    }
+
+    #[inline]
+    fn group_size(&self) -> usize {
+        self.call.info().fitting_group_size(tuning::GROUP_SIZE)
+    }
+
+    #[inline]
+    fn scalar_bytes(&self) -> usize {
+        self.types.scalar.bytes()
+    }
+
+    fn scratch(&self, scalars: usize) -> Result<Scratch> {
+        self.call.scratch(scalars, self.scalar_bytes())
+    }
+
+    /// How many scalars a routine may set aside for panels of its operands.
+    fn workspace(&self) -> usize {
+        (self.call.info().workspace_bytes / self.scalar_bytes()).max(1)
+    }
+}
+
+/// `0..length` in pieces of `size`, or of one if that is zero.
+fn pieces(length: usize, size: usize) -> impl DoubleEndedIterator<Item = std::ops::Range<usize>> {
+    let size = size.max(1);
+    (0..length.div_ceil(size)).map(move |piece| piece * size..length.min((piece + 1) * size))
+}

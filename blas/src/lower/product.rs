@@ -1,0 +1,112 @@
+//! Sends a product to the kernel that suits it. A large triangular or symmetric factor is halved
+//! until most of the work is general.
+
+use super::{Lowering, Matrix, Weight, pieces};
+use omnimath_backends::Result;
+use omnimath_kernels::{Types, tuning};
+use std::ops::Range;
+
+/// A square matrix in two, with the block of its stored triangle that lies between the halves.
+pub(super) struct Halves<'a> {
+    /// The rows of that block, and its columns.
+    pub receiving: Range<usize>,
+    pub giving: Range<usize>,
+    pub between: Matrix<'a>,
+}
+
+impl<'a> Halves<'a> {
+    /// `None` if `a`, applied to `columns`, is best left whole.
+    pub fn of(a: Matrix<'a>, columns: usize) -> Option<Self> {
+        let (order, leaf) = (a.shape()[0], tuning::knob("leaf", tuning::LEAF_ORDER));
+        if a.is_general() || order <= leaf || columns <= tuning::FEW_COLUMNS {
+            return None;
+        }
+        let middle = (order / 2).next_multiple_of(leaf);
+        let (receiving, giving) =
+            if a.is_lower() { (middle..order, 0..middle) } else { (0..middle, middle..order) };
+        Some(Self { between: a.block(receiving.clone(), giving.clone()), receiving, giving })
+    }
+
+    /// The rows of `b` that the block between adds to, and those that it multiplies.
+    pub fn rows_of<'b>(&self, b: Matrix<'b>) -> [Matrix<'b>; 2] {
+        [b.rows(self.receiving.clone()), b.rows(self.giving.clone())]
+    }
+
+    /// The blocks on the diagonal, in the same order.
+    pub fn corners_of<'b>(&self, a: Matrix<'b>) -> [Matrix<'b>; 2] {
+        [&self.receiving, &self.giving].map(|half| a.block(half.clone(), half.clone()))
+    }
+}
+
+impl Lowering<'_> {
+    /// C = αAB + βC, where B is general, and A or C is too.
+    pub(crate) fn product(
+        &self,
+        weights @ [alpha, _]: [Weight; 2],
+        a: Matrix,
+        b: Matrix,
+        c: Matrix,
+    ) -> Result<()> {
+        let [m, n] = c.shape();
+        if (m == 1 || n == 1)
+            && c.items() == 1
+            && c.is_general()
+            && self.types == Types::uniform(self.types.scalar)
+        {
+            if n == 1 {
+                return self.matvec(weights, a, b, c);
+            } else if a.is_general() {
+                return self.matvec(weights, b.t(), a.t(), c.t());
+            }
+        }
+        let Some(halves) = Halves::of(a, n) else { return self.gemm(weights, a, b, c, None) };
+        let (corners, b, c, adding) = (
+            halves.corners_of(a),
+            halves.rows_of(b),
+            halves.rows_of(c),
+            [alpha, self.constant(1.0)],
+        );
+        (0..2).try_for_each(|half| self.product(weights, corners[half], b[half], c[half]))?;
+        self.gemm(adding, halves.between, b[1], c[0], None)?;
+        if a.is_mirrored() {
+            self.gemm(
+                adding,
+                halves.between.t().conjugated_if(a.is_hermitian()),
+                b[0],
+                c[1],
+                None,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// B = αAB for one triangular A.
+    pub(crate) fn multiply_in_place(&self, alpha: Weight, a: Matrix, b: Matrix) -> Result<()> {
+        let Some(halves) = Halves::of(a, b.shape()[1]) else {
+            return self.by_panels(b, |columns, copy| {
+                self.product([alpha, self.constant(0.0)], a, copy, b.columns(columns))
+            });
+        };
+        let (corners, b) = (halves.corners_of(a), halves.rows_of(b));
+        self.multiply_in_place(alpha, corners[0], b[0])?;
+        self.gemm([alpha, self.constant(1.0)], halves.between, b[1], b[0], None)?;
+        self.multiply_in_place(alpha, corners[1], b[1])
+    }
+
+    /// Runs `work` on a copy of each panel of the columns of one matrix.
+    pub(super) fn by_panels(
+        &self,
+        matrix: Matrix,
+        work: impl Fn(Range<usize>, Matrix) -> Result<()>,
+    ) -> Result<()> {
+        let [rows, columns] = matrix.shape();
+        let width = (self.workspace() / rows).clamp(1, columns);
+        let scratch = self.scratch(rows * width)?;
+        pieces(columns, width).try_for_each(|columns| {
+            let panel = matrix.columns(columns.clone());
+            let copy = panel.dense_like(scratch.start(), panel.rows_fastest());
+            self.copy(self.constant(1.0), panel, copy)?;
+            work(columns, copy)
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! Updates of rank one and two.
+
+use super::{Lowering, Matrix, Weight};
+use omnimath_backends::Result;
+use omnimath_kernels::families::blas::RankUpdate;
+use omnimath_kernels::tuning;
+
+impl Lowering<'_> {
+    /// A += αxyᵀ, and the mirror image of that if `two_sided`.
+    pub(crate) fn rank_update(
+        &self,
+        alpha: Weight,
+        x: Matrix,
+        y: Matrix,
+        two_sided: bool,
+        a: Matrix,
+    ) -> Result<()> {
+        let (x, y, a) = if a.rows_fastest() { (x, y, a) } else { (y, x, a.t()) };
+        let ([rows, columns], group_size) = (a.shape(), self.group_size());
+        let items = tuning::knob("rank_bytes", tuning::STREAM_BYTES) / self.scalar_bytes();
+        let tile_rows = match rows {
+            ..=8 if columns > group_size => 4,
+            ..512 => 32,
+            _ => tuning::knob("rank_rows", group_size),
+        };
+        let groups = rows.div_ceil(tile_rows) * columns.div_ceil(group_size / tile_rows * items);
+        let variant = RankUpdate { tile_rows, items, two_sided, curved: a.is_curved() }
+            .variant(self.types, group_size);
+        let arguments = [
+            a.describe(),
+            a.write(),
+            x.describe(),
+            x.read(),
+            y.describe(),
+            y.read(),
+            alpha[0],
+            alpha[1],
+        ];
+        // SAFETY: these are the parameters of rank_update.c, which keeps to the stored elements.
+        unsafe { self.call.launch(&variant, groups, &arguments) }
+    }
+}

@@ -1,0 +1,236 @@
+//! Chooses a product's kernel, tile and split of k, from a model of their cost. Nothing is timed.
+
+use omnimath_backends::{Backend, DeviceInfo};
+use omnimath_kernels::Types;
+use omnimath_kernels::tuning::gemm::{self as tuning, Tile};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+/// Kernels count a chunk of k in 32 bits.
+const DEEPEST_CHUNK: usize = 1 << 30;
+/// So many products of two differences of bytes add up within 32 bits.
+const DEEPEST_INTEGER_CHUNK: usize = 1 << 15;
+/// Choices that a thread remembers, since making one costs more than a small product.
+const REMEMBERED: usize = 16;
+
+/// All that the choice depends on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Problem {
+    shape: [usize; 3],
+    items: usize,
+    types: Types,
+    pub k_fastest: [bool; 2],
+    has_structured_factor: bool,
+    has_triangular_result: bool,
+    /// NVIDIA's generation, if it has `f64` tensor cores.
+    pub tensor_cores: Option<u32>,
+    units: usize,
+    max_group_size: usize,
+    local_memory_bytes: usize,
+}
+
+impl Problem {
+    #[inline]
+    pub fn new(
+        info: &DeviceInfo,
+        types: Types,
+        shape: [usize; 3],
+        items: usize,
+        k_fastest: [bool; 2],
+    ) -> Self {
+        Self {
+            shape,
+            items,
+            types,
+            k_fastest,
+            has_structured_factor: false,
+            has_triangular_result: false,
+            tensor_cores: info
+                .compute_capability
+                .filter(|&generation| generation >= 80 && info.backend == Backend::Cuda),
+            units: info.compute_units,
+            max_group_size: info.max_group_size,
+            local_memory_bytes: info.local_memory_bytes,
+        }
+    }
+
+    #[inline]
+    pub fn structured(self, has_structured_factor: bool, has_triangular_result: bool) -> Self {
+        Self { has_structured_factor, has_triangular_result, ..self }
+    }
+
+    fn fewest_splits(&self) -> usize {
+        self.shape[2]
+            .div_ceil(if self.types.input.is_integer() {
+                DEEPEST_INTEGER_CHUNK
+            } else {
+                DEEPEST_CHUNK
+            })
+            .max(1)
+    }
+
+    /// The tiles that can do it, the most general first.
+    fn tiles(&self) -> impl Iterator<Item = Tile> {
+        let on_tensor_cores = self.tensor_cores.is_some() && !self.has_structured_factor;
+        let tensor = if on_tensor_cores { tuning::tensor_tiles(self.types.scalar) } else { &[] };
+        let can_stack = self.items > 1 && self.fewest_splits() == 1;
+        let upright = tuning::portable_tiles(self.types.scalar).iter().rev().chain(tensor);
+        upright.flat_map(|tile| [*tile, tile.mirrored()]).filter(move |tile| {
+            (can_stack || tile.stack == 1)
+                && tile.group_size <= self.max_group_size
+                && local_bytes(tile, self) <= self.local_memory_bytes
+        })
+    }
+}
+
+/// What portable.c or f64_mma.cu takes of local memory.
+#[inline]
+pub(super) fn local_bytes(tile: &Tile, problem: &Problem) -> usize {
+    let ([m, n, k], scalar) = (tile.size, problem.types.scalar);
+    let scalars = if tile.stages == 0 {
+        let (run, sums) = (16 / scalar.bytes(), tile.group_size * tile.part[0] * tile.part[1]);
+        let staged = if sums > tile.stack * m * n { sums } else { tile.stack * (m + run) * n };
+        staged.max(tile.stack * (m + n + 2 * run) * k)
+    } else {
+        let padding = if scalar.is_complex() { 2 } else { 4 };
+        let panel = |rows, k_fastest| if k_fastest { rows * (k + 4) } else { (rows + padding) * k };
+        (tile.stages * (panel(m, problem.k_fastest[0]) + panel(n, problem.k_fastest[1])))
+            .max((m + padding / 2) * n)
+    };
+    scalars * scalar.bytes()
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tiling {
+    pub tile: Tile,
+    pub groups: usize,
+    pub splits: usize,
+    /// The depth of each split but the last.
+    pub k_chunk: usize,
+}
+
+impl Tiling {
+    /// The cheapest, or `None` if the device is too small for any.
+    #[inline]
+    pub fn of(problem: &Problem) -> Option<Self> {
+        thread_local!(static RECENT: RefCell<VecDeque<(Problem, Tiling)>> = const { RefCell::new(VecDeque::new()) });
+        RECENT.with_borrow_mut(|recent| {
+            if let Some((_, tiling)) = recent.iter().find(|(known, _)| known == problem) {
+                return Some(*tiling);
+            }
+            let tiling = Self::cheapest(problem)?;
+            recent.truncate(REMEMBERED - 1);
+            recent.push_front((*problem, tiling));
+            Some(tiling)
+        })
+    }
+
+    fn cheapest(problem: &Problem) -> Option<Self> {
+        let (fewest, k) = (problem.fewest_splits(), problem.shape[2]);
+        let candidates = problem.tiles().flat_map(|tile| {
+            let whole = Self::new(problem, tile, fewest);
+            let filling = (problem.units * tile.residency / whole.busy_groups(problem))
+                .min(k / tuning::MIN_CHUNK.max(2 * tile.size[2]));
+            let can_split = tile.stack == 1 && filling > 1;
+            [Some(whole), can_split.then(|| Self::new(problem, tile, fewest * filling))]
+                .into_iter()
+                .flatten()
+        });
+        let priced =
+            candidates.map(|tiling| (tiling.cycles(problem).max(tuning::LAUNCH_CYCLES), tiling));
+        priced.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, tiling)| tiling)
+    }
+
+    fn new(problem: &Problem, tile: Tile, splits: usize) -> Self {
+        let ([m, n, k], [tile_m, tile_n, tile_k]) = (problem.shape, tile.size);
+        let k_chunk = k.div_ceil(splits).max(1).next_multiple_of(tile_k);
+        let splits = k.div_ceil(k_chunk).max(1);
+        let groups = (m.div_ceil(tile_m) * n.div_ceil(tile_n) * problem.items)
+            .div_ceil(tile.stack)
+            .saturating_mul(splits);
+        Self { tile, groups, splits, k_chunk }
+    }
+
+    fn busy_groups(&self, problem: &Problem) -> usize {
+        let across = problem.shape[0].div_ceil(self.tile.size[0].max(self.tile.size[1]));
+        if problem.has_triangular_result {
+            (self.groups + self.groups / across).div_ceil(2)
+        } else {
+            self.groups
+        }
+    }
+
+    /// Whichever of arithmetic, traffic and latency is the largest counts the most.
+    fn cycles(&self, problem: &Problem) -> f32 {
+        let (tile, types, [m, n, k]) = (&self.tile, problem.types, problem.shape);
+        let [tile_m, tile_n, tile_k] = tile.size;
+        let (rows, columns) = (m.min(tile_m), n.min(tile_n));
+        let products = if types.scalar.is_complex() { 4 } else { 1 };
+        let arithmetic =
+            (tile_m * tile_n * products) as f32 * self.k_chunk as f32 / tile.rate as f32;
+        let bytes = (rows + columns) * self.k_chunk.min(k) * types.input.bytes()
+            + rows * columns * types.output.bytes();
+        let per_unit = self.busy_groups(problem).div_ceil(problem.units);
+        let busy = (per_unit * tile.stack) as f32
+            * softly_larger(arithmetic, bytes as f32 / tuning::BYTES_PER_CYCLE);
+        let panel_latency = tuning::PANEL_LATENCY / tile.stages.saturating_sub(1).max(1) as f32;
+        let latency = per_unit.div_ceil(tile.residency) as f32
+            * (tuning::GROUP_LATENCY + (self.k_chunk / tile_k) as f32 * panel_latency);
+        let partial_bytes =
+            (m * n * problem.items) as f32 * (self.splits * types.scalar.bytes()) as f32;
+        let combining =
+            tuning::SPLIT_LATENCY + partial_bytes / problem.units as f32 / tuning::BYTES_PER_CYCLE;
+        softly_larger(busy, latency) + if self.splits > 1 { combining } else { 0.0 }
+    }
+}
+
+/// Two costs that overlap, but not perfectly.
+fn softly_larger(a: f32, b: f32) -> f32 {
+    a.max(b) + a.min(b).powi(2) / a.max(b) / 4.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use omnimath_kernels::Format;
+
+    fn hopper() -> DeviceInfo {
+        let mut info = DeviceInfo::minimal(Backend::Cuda, 0);
+        (info.compute_capability, info.compute_units) = (Some(90), 132);
+        (info.max_group_size, info.local_memory_bytes) = (1024, 227 << 10);
+        info
+    }
+
+    fn tiling(info: &DeviceInfo, types: Types, shape: [usize; 3]) -> Tiling {
+        Tiling::of(&Problem::new(info, types, shape, 1, [false, true])).unwrap()
+    }
+
+    #[test]
+    fn chunks_cover_k_and_their_sums_fit_32_bits_on_any_device() {
+        let bytes = Types { input: Format::Byte, scalar: Format::F32, output: Format::I32 };
+        for info in [hopper(), DeviceInfo::minimal(Backend::OpenCl, 0)] {
+            for types in [Format::F32, Format::F64, Format::C64]
+                .map(Types::uniform)
+                .into_iter()
+                .chain([bytes])
+            {
+                for k in [0, 1, 255, 256, 4097, 1 << 23, (1 << 33) + 5] {
+                    let Tiling { tile, splits, k_chunk, .. } = tiling(&info, types, [5, 300, k]);
+                    assert!(splits * k_chunk >= k && (splits - 1) * k_chunk < k.max(1));
+                    assert!(
+                        k_chunk
+                            <= if types == bytes { DEEPEST_INTEGER_CHUNK } else { DEEPEST_CHUNK }
+                    );
+                    assert!(tile.group_size <= info.max_group_size);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn only_a_small_output_splits_k() {
+        let splits = |shape| tiling(&hopper(), Types::uniform(Format::F64), shape).splits;
+        assert_eq!(splits([3000, 3000, 50_000]), 1);
+        assert!(splits([30, 30, 50_000]) >= hopper().compute_units / 2);
+    }
+}

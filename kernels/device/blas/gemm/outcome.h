@@ -1,0 +1,73 @@
+// The sums of a product, and how one becomes an element of C.
+
+#if INPUT_IS_INTEGER
+// The host keeps a chunk of k short enough for 32 bits.
+typedef i32 term;
+typedef i64 total;
+#define NO_TERM 0
+#define term_plus(a, b) ((a) + (b))
+#define term_mul_add(a, b, c) ((a) * (b) + (c))
+// An encoding holds the bit that makes a byte unsigned, and above it the byte that then means zero.
+#define decoded(shape, byte) ((i32)((byte) ^ ((shape).encoding & 255)) - (i32)((shape).encoding >> 8))
+#define encoded_zero(shape) ((shape).encoding ^ (shape).encoding >> 8)
+#else
+typedef scalar term;
+typedef scalar total;
+#define NO_TERM ZERO
+#define term_plus plus
+#define term_mul_add mul_add
+#define decoded(shape, element) conjugated_if((shape).conjugated, widen_input(element))
+#define encoded_zero(shape) narrow_input(ZERO)
+#endif
+
+typedef struct {
+    scalar alpha, beta;
+    matrix shape;
+    GLOBAL output_element* c;
+    GLOBAL const i32* bias;  // or null
+    i64 bias_row_stride, bias_column_stride;
+} outcome;
+
+typedef struct { i64 row, column; } bias_strides;
+
+#define OUTCOME_PARAMETERS \
+    MATRIX(output_element, c), COEFFICIENT(alpha), COEFFICIENT(beta), MEMORY(const i32, bias), bias_strides bias_stride
+
+#define BIND_OUTCOME(name) \
+    BIND(c); BIND(bias); BIND_COEFFICIENT(alpha); BIND_COEFFICIENT(beta); \
+    outcome name = {alpha, beta, c_shape, c, bias, bias_stride.row, bias_stride.column}
+
+// BLAS then leaves even the imaginary parts of a Hermitian diagonal.
+FUNCTION bool changes_nothing(outcome o) { return equals(o.alpha, 0) && equals(o.beta, 1) && !o.bias; }
+
+#if OUTPUT_IS_INTEGER
+typedef struct { i64 whole; float fraction; } mixed_number;
+
+// Adds factor value. A float holds 24 bits, so the value goes in pieces, with each rounding error.
+FUNCTION mixed_number add_product(mixed_number sum, float factor, i64 value) {
+    UNROLL for (int shift = 0; shift < 48; shift += 24) {
+        i64 piece = shift ? value - value % (1 << 24) : value % (1 << 24);
+        float product = factor * (float)piece, error = fma(factor, (float)piece, -product);
+        bool huge = !(fabs(product) < 0x1p60f);
+        sum.whole += huge ? (product > 0 ? (i64)1 << 60 : product < 0 ? -((i64)1 << 60) : 0) : (i64)product + (i64)error;
+        sum.fraction += huge ? 0 : (product - trunc(product)) + (error - trunc(error));
+    }
+    return sum;
+}
+
+// Rounded to nearest, ties to even, and saturated.
+FUNCTION i32 finished(outcome o, i32 old, total product, i64 row, i64 column) {
+    mixed_number sum = {o.bias ? o.bias[row * o.bias_row_stride + column * o.bias_column_stride] : 0, 0};
+    sum = add_product(add_product(sum, o.alpha, product), o.beta, old);
+    i64 odd = sum.whole & 1, rounded = sum.whole - odd + (i64)rint(sum.fraction + odd), limit = (i64)1 << 31;
+    return MAX(-limit, MIN(rounded, limit - 1));
+}
+#define NO_ELEMENT 0
+#else
+FUNCTION output_element finished(outcome o, output_element old, total product, i64 row, i64 column) {
+    bool is_real = COMPLEX && o.shape.diagonal == REAL_DIAGONAL && row == column;
+    scalar result = combination(o.alpha, product, o.beta, widen_output(old));
+    return narrow_output(is_real ? from_parts(real_part(result), 0) : result);
+}
+#define NO_ELEMENT narrow_output(ZERO)
+#endif

@@ -1,0 +1,76 @@
+// Matrices of any storage and structure. blas/src/lower/matrix.rs makes them.
+//
+// Element (i, j) lies at offset(i) + offset(j). Band storage is dense storage with a shortened
+// column stride; packed storage adds curve i (i + 1) / 2 along one axis, in kernels that are CURVED.
+
+#ifndef CURVED
+#define CURVED 0
+#endif
+
+enum { STORED_DIAGONAL, UNIT_DIAGONAL, REAL_DIAGONAL };
+enum { UNMIRRORED, SYMMETRIC, HERMITIAN };
+
+typedef struct {
+    i64 rows, columns, items;
+    i64 row_stride, column_stride, item_stride;
+    i64 row_curve, column_curve;
+    i64 below, above;  // how many diagonals are stored on each side
+    u32 diagonal, mirror;
+    u32 conjugated;
+    u32 encoding;  // of bytes: see gemm/outcome.h
+} matrix;
+
+#define MATRIX(type, name) matrix name##_shape, MEMORY(type, name)
+
+FUNCTION i64 curved_offset(i64 index, i64 stride, i64 curve) {
+    return index * stride + (CURVED ? curve * (index * (index + 1) >> 1) : 0);
+}
+FUNCTION i64 row_offset(matrix m, i64 row) { return curved_offset(row, m.row_stride, m.row_curve); }
+FUNCTION i64 column_offset(matrix m, i64 column) { return curved_offset(column, m.column_stride, m.column_curve); }
+
+FUNCTION bool is_stored(matrix m, i64 row, i64 column) { return row - column <= m.below && column - row <= m.above; }
+
+// The columns of a row that are not zero, stored or mirrored.
+FUNCTION i64 first_column(matrix m, i64 row) { return MAX(0, row - (m.mirror ? m.below + m.above : m.below)); }
+FUNCTION i64 column_end(matrix m, i64 row) { return MIN(m.columns, row + 1 + (m.mirror ? m.below + m.above : m.above)); }
+
+// Walks along a row by `step` columns with additions alone.
+typedef struct { i64 offset, step, growth; } walk;
+FUNCTION walk start_walk(matrix m, i64 row, i64 column, int step) {
+    i64 curve = CURVED ? m.column_curve : 0;
+    walk w = {row_offset(m, row) + column_offset(m, column),
+              step * (m.column_stride + curve * column) + curve * (step * (step + 1) / 2), curve * (step * step)};
+    return w;
+}
+FUNCTION i64 advance(walk* w) {
+    i64 offset = w->offset;
+    w->offset += w->step;
+    w->step += w->growth;
+    return offset;
+}
+
+#if !INPUT_IS_INTEGER
+// What the structure makes of (row, column), which must lie in the matrix if it is `wanted`.
+// There is no branch, so the loads of several calls overlap.
+FUNCTION scalar entry(matrix m, GLOBAL const input_element* at, i64 row, i64 column, bool wanted) {
+    bool mirrored = m.mirror && !is_stored(m, row, column), on_diagonal = row == column;
+    i64 i = mirrored ? column : row, j = mirrored ? row : column;
+    bool unit = wanted && on_diagonal && m.diagonal == UNIT_DIAGONAL;
+    scalar value = unit ? ONE : ZERO;
+    if (wanted && !unit && is_stored(m, i, j)) value = widen_input(at[row_offset(m, i) + column_offset(m, j)]);
+    if (on_diagonal && m.diagonal == REAL_DIAGONAL) value = from_parts(real_part(value), 0);
+    return conjugated_if(m.conjugated != (mirrored && m.mirror == HERMITIAN), value);
+}
+#endif
+
+// Where element `index` lies in a stack of tiles whose sides are powers of two. The spot of
+// `lane + i lanes` is the sum of the two terms' spots, and the second is a constant.
+typedef struct { int row, column, tile; } spot;
+FUNCTION spot locate(u32 index, int rows, int columns, bool columns_fastest) {
+    spot at = {(int)(columns_fastest ? index / columns % rows : index % rows),
+               (int)(columns_fastest ? index % columns : index / rows % columns), (int)(index / (rows * columns))};
+    return at;
+}
+FUNCTION i64 spot_offset(matrix m, spot at) {
+    return at.row * m.row_stride + at.column * m.column_stride + at.tile * m.item_stride;
+}

@@ -1,0 +1,3 @@
+// Makes extreme.h find the largest.
+
+#define SMALLEST 0

@@ -1,0 +1,66 @@
+// Reduces each of `lines` lines of `length` elements to one value, in one launch and a fixed order.
+//
+// The element source that precedes this file defines what merging.h needs, and
+//   OPERANDS                  1, or 2 if it reads y beside x;
+//   summarise(batch)          the partial of a batch, whose zeros must not count;
+//   finish(total, parameter)  the result.
+// PACKED promises unit strides along the lines and 16-byte alignment of each.
+
+typedef struct { i64 lines, length, x_stride, x_line_stride, y_stride, result_stride, conjugate_x; } reduction;
+
+FUNCTION void load_batch(scalar* values, GLOBAL const input_element* line, i64 stride, i64 start, u32 lane) {
+#if PACKED
+    UNROLL for (int p = 0; p < BATCH / INPUT_PACK; p++) {
+        input_pack loaded = ((GLOBAL const input_pack*)(line + start))[p * ALONG + lane];
+        UNROLL for (int i = 0; i < INPUT_PACK; i++) values[p * INPUT_PACK + i] = widen_input(loaded.at[i]);
+    }
+#else
+    UNROLL for (int b = 0; b < BATCH; b++) values[b] = widen_input(line[(start + b * ALONG + lane) * stride]);
+#endif
+}
+
+FUNCTION partial absorb(partial total, batch* values, bool conjugate_x) {
+    UNROLL for (int b = 0; b < BATCH; b++) values->x[b] = conjugated_if(conjugate_x, values->x[b]);
+    return merge(total, summarise(values));
+}
+
+FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL const input_element* y,
+                              i64 start, i64 end, u32 lane) {
+    partial total = empty_partial();
+    batch values;
+    values.origin = start < end ? widen_input(x[0]) : ZERO;
+    values.count = BATCH;
+    values.run = PACKED ? INPUT_PACK : 1;
+    for (; start + STEP <= end; start += STEP) {
+        load_batch(values.x, x, r.x_stride, start, lane);
+        if (OPERANDS == 2) load_batch(values.y, y, r.y_stride, start, lane);
+        values.first = start + lane * values.run;
+        total = absorb(total, &values, r.conjugate_x);
+    }
+    if (start + lane >= end) return total;
+
+    values.count = (int)(end - start - lane + ALONG - 1) / ALONG;
+    values.run = 1;
+    values.first = start + lane;
+    UNROLL for (int b = 0; b < BATCH; b++) {
+        i64 i = start + b * ALONG + lane;
+        values.x[b] = b < values.count ? widen_input(x[i * r.x_stride]) : ZERO;
+        if (OPERANDS == 2) values.y[b] = b < values.count ? widen_input(y[i * r.y_stride]) : ZERO;
+    }
+    return absorb(total, &values, r.conjugate_x);
+}
+
+KERNEL reduce(reduction r, MEMORY(const input_element, x), MEMORY(const input_element, y), real parameter,
+              MEMORY(output_element, results), SPLIT_PARAMETERS) {
+    COLLECTIVES(scratch);
+    share own = find_share(splits);
+    BIND(x);
+    BIND(y);
+    BIND(results);
+    BIND(partials);
+    BIND(tickets);
+    i64 start = own.split * chunk, end = own.line < r.lines ? MIN(start + chunk, r.length) : start;
+    partial total = reduce_chunk(r, x + own.line * r.x_line_stride, y, start, end, own.lane);
+    if (merge_line(scratch, &total, own, partials, tickets) && own.line < r.lines)
+        results[own.line * r.result_stride] = finish(total, parameter);
+}

@@ -1,0 +1,3 @@
+// Makes extreme.h find the smallest.
+
+#define SMALLEST 1

@@ -1,0 +1,196 @@
+// B = alpha inverse(A) B for a lower triangular A, by substitution, over a batch. If B `is_scaled`
+// already, alpha matters only where it is zero.
+//
+// A TEAM of work-items solves BLOCK rows of COLUMNS columns in local memory. It goes down in steps:
+// one work-item for each column solves STEP rows in registers, and then all update the rows below.
+//
+// If CHAINED, the team is a whole group, and first subtracts what the earlier blocks contribute.
+// With `tickets`, all blocks run in one launch. Groups take their blocks in the order in which they
+// start, so each waits only for groups that are running. Word 0 counts those, and the next words
+// the finished blocks of each chain.
+
+#define STACK (GROUP_SIZE / TEAM)
+#define PITCH (BLOCK + 1)
+#define STEP MIN(BLOCK, 8)
+#define ROW_LANES (TEAM / COLUMNS)
+#define SLICES (TEAM / BLOCK)
+#define SLICE (BLOCK / SLICES)
+#define LOADS(count) (((count) + TEAM - 1) / TEAM)
+
+// Dividing by d is multiplying by inverse and then by scale, which is 1 unless 1 / d is out of range.
+typedef struct { scalar inverse; real scale; } pivot;
+
+FUNCTION pivot pivot_of(scalar d) {
+    real scale = normaliser(d), re = real_part(d) * scale, im = imaginary_part(d) * scale;
+    scalar inverse = from_parts(1 / re, 0);
+    if (im != 0) inverse = scaled(from_parts(re, -im), 1 / fma(re, re, im * im));
+    bool moderate = scale > REAL(0x1p-100) && scale < REAL(0x1p100);
+    pivot p = {moderate ? scaled(inverse, scale) : inverse, moderate ? 1 : scale};
+    return p;
+}
+
+// What lies outside a band is not a zero that could meet an infinity.
+FUNCTION scalar eliminate(scalar sum, scalar a, scalar x, int distance, int reach) {
+    return BANDED && distance > reach ? sum : mul_add(negated(a), x, sum);
+}
+
+// triangle[k PITCH + i] is element (i, k), and values[j PITCH + i] is row i of column j.
+FUNCTION void substitute(LOCAL const scalar* triangle, LOCAL const pivot* pivots, LOCAL scalar* values,
+                         int rows, int reach, u32 lane) {
+    values += lane % COLUMNS * PITCH;
+    NO_UNROLL for (int top = 0; top < rows; top += STEP) {
+        scalar x[STEP];
+        LOCAL const scalar* strip = triangle + top * PITCH;
+        if (lane < COLUMNS) {
+            UNROLL for (int i = 0; i < STEP; i++) x[i] = values[top + i];
+            UNROLL for (int k = 0; k < STEP; k++) {
+                x[k] = scaled(weighted(pivots[top + k].inverse, x[k]), pivots[top + k].scale);
+                UNROLL for (int i = k + 1; i < STEP; i++) x[i] = eliminate(x[i], strip[k * PITCH + top + i], x[k], i - k, reach);
+            }
+            UNROLL for (int i = 0; i < STEP; i++) values[top + i] = x[i];
+        }
+        if (ROW_LANES > 1) {
+            group_barrier();
+            UNROLL for (int k = 0; k < STEP; k++) x[k] = values[top + k];
+        }
+        for (int i = top + STEP + lane / COLUMNS; i < rows; i += ROW_LANES) {
+            scalar sum = values[i];
+            UNROLL for (int k = 0; k < STEP; k++) sum = eliminate(sum, strip[k * PITCH + i], x[k], i - top - k, reach);
+            values[i] = sum;
+        }
+        if (ROW_LANES > 1) group_barrier();
+    }
+}
+
+#if CHAINED
+// Subtracts the products of the tiles left of the diagonal with the rows that are solved.
+FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_shape, GLOBAL scalar* b, int columns,
+                               u32 block, GLOBAL u32* finished, LOCAL scalar* solved, LOCAL scalar* values) {
+    int own_row = A_ROWS_FASTEST ? local_id() % BLOCK : local_id() / SLICES;
+    int slice = A_ROWS_FASTEST ? local_id() / BLOCK : local_id() % SLICES;
+    i64 row = (i64)block * BLOCK + own_row;
+    scalar sums[COLUMNS];
+    UNROLL for (int j = 0; j < COLUMNS; j++) sums[j] = ZERO;
+
+    u32 ready = finished ? 0 : block;
+    // Even a block that needs no other waits for the one before it, which keeps `finished` in order.
+    NO_UNROLL for (u32 earlier = MAX(0, (i64)block * BLOCK - MAX(a_shape.below, 1)) / BLOCK; earlier < block; earlier++) {
+        i64 first = (i64)earlier * BLOCK;
+        int outside = BANDED ? MAX(0, MIN(row - a_shape.below - first - slice, BLOCK)) : 0;
+        scalar as[SLICE];
+        walk along = start_walk(a_shape, row, first + slice, SLICES);
+        UNROLL for (int s = 0; s < SLICE; s++) {
+            i64 at = advance(&along);
+            as[s] = row < a_shape.rows && s * SLICES >= outside ? a[at] : ZERO;
+        }
+        if (local_id() == 0 && ready <= earlier) {
+            do ready = observe_word(finished); while (ready <= earlier);
+            device_fence();
+        }
+        group_barrier();
+        UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {
+            spot at = locate(local_id() + i * TEAM, BLOCK, COLUMNS, !B_ROWS_FASTEST);
+            GLOBAL real* x = (GLOBAL real*)(b + first * b_shape.row_stride + spot_offset(b_shape, at));
+            if (at.tile == 0)
+                solved[at.row * COLUMNS + at.column] = at.column < columns ? from_parts(observe_real(x), COMPLEX ? observe_real(x + 1) : 0) : ZERO;
+        }
+        group_barrier();
+        UNROLL for (int s = 0; s < SLICE; s++) {
+            scalar value = conjugated_if(a_shape.conjugated, as[s]);
+            if (s * SLICES >= outside) UNROLL for (int j = 0; j < COLUMNS; j++)
+                sums[j] = mul_add(value, solved[(s * SLICES + slice) * COLUMNS + j], sums[j]);
+        }
+    }
+    NO_UNROLL for (int turn = 0; turn < SLICES; turn++) {
+        if (slice == turn) UNROLL for (int j = 0; j < COLUMNS; j++)
+            values[j * PITCH + own_row] = plus(values[j * PITCH + own_row], negated(sums[j]));
+        group_barrier();
+    }
+}
+#endif
+
+KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32 is_scaled, u32 first_block,
+             MEMORY(u32, tickets)) {
+    // Each team has a triangle, its values and two scalars for each pivot; a chain also has solved rows.
+    LARGE_LOCAL_ARRAY(scalar, memory, STACK * ((BLOCK + COLUMNS) * PITCH + 2 * BLOCK) + CHAINED * (BLOCK * COLUMNS + 1));
+    BIND(a);
+    BIND(b);
+    BIND(tickets);
+    BIND_COEFFICIENT(alpha);
+    u32 lane = local_id() % TEAM;
+    LOCAL pivot* pivots = (LOCAL pivot*)memory + local_id() / TEAM * BLOCK;
+    LOCAL scalar* triangle = memory + STACK * 2 * BLOCK + local_id() / TEAM * ((BLOCK + COLUMNS) * PITCH);
+    LOCAL scalar* values = triangle + BLOCK * PITCH;
+
+    i64 column_tiles = (b_shape.columns + COLUMNS - 1) / COLUMNS, chain = (i64)group_id() * STACK + local_id() / TEAM;
+    u32 block = first_block;
+#if CHAINED
+    LOCAL scalar* solved = values + COLUMNS * PITCH;
+    LOCAL u32* ticket = (LOCAL u32*)(solved + BLOCK * COLUMNS);
+    if (tickets && lane == 0) {
+        *ticket = atomic_add_word(tickets, 1);
+        if (*ticket == group_count() - 1) publish_word(tickets, 0);
+    }
+    group_barrier();
+    if (tickets) {
+        block = *ticket / (u32)(column_tiles * b_shape.items);
+        chain = *ticket % (u32)(column_tiles * b_shape.items);
+    }
+    GLOBAL u32* finished = tickets ? tickets + 1 + chain : tickets;
+#endif
+    i64 item = column_tiles == 1 ? chain : quotient(chain, column_tiles), column = (chain - item * column_tiles) * COLUMNS;
+    i64 top = (i64)block * BLOCK;
+    int rows = MIN(b_shape.rows - top, BLOCK), columns = item < b_shape.items ? MIN(b_shape.columns - column, COLUMNS) : 0;
+    a += item * a_shape.item_stride;
+    b += item * b_shape.item_stride + column * b_shape.column_stride;
+
+    spot a_own = locate(lane, BLOCK, BLOCK, !A_ROWS_FASTEST), b_own = locate(lane, BLOCK, COLUMNS, !B_ROWS_FASTEST);
+    GLOBAL scalar* b_at = b + top * b_shape.row_stride + spot_offset(b_shape, b_own);
+    int reach = MIN(a_shape.below, BLOCK), nearest = a_shape.diagonal == UNIT_DIAGONAL;
+    scalar as[LOADS(BLOCK * BLOCK)], bs[LOADS(BLOCK * COLUMNS)];
+    UNROLL for (int i = 0; i < LOADS(BLOCK * BLOCK); i++) {
+        spot step = locate(i * TEAM, BLOCK, BLOCK, !A_ROWS_FASTEST);
+        int row = a_own.row + step.row, k = a_own.column + step.column;
+        bool stored = columns > 0 && row < rows && row - k >= nearest && row - k <= reach;
+        as[i] = stored ? a[row_offset(a_shape, top + row) + column_offset(a_shape, top + k)] : row == k ? ONE : ZERO;
+    }
+    UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {
+        spot step = locate(i * TEAM, BLOCK, COLUMNS, !B_ROWS_FASTEST);
+        bool inside = b_own.tile == 0 && b_own.row + step.row < rows && b_own.column + step.column < columns;
+        bs[i] = inside ? b_at[spot_offset(b_shape, step)] : ZERO;
+    }
+    UNROLL for (int i = 0; i < LOADS(BLOCK * BLOCK); i++) {
+        spot step = locate(i * TEAM, BLOCK, BLOCK, !A_ROWS_FASTEST);
+        triangle[(a_own.column + step.column) * PITCH + a_own.row + step.row] = conjugated_if(a_shape.conjugated, as[i]);
+    }
+    UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {
+        spot step = locate(i * TEAM, BLOCK, COLUMNS, !B_ROWS_FASTEST);
+        if (b_own.tile == 0) values[(b_own.column + step.column) * PITCH + b_own.row + step.row] = is_scaled ? bs[i] : weighted(alpha, bs[i]);
+    }
+    group_barrier();
+    if (lane < BLOCK) pivots[lane] = pivot_of(triangle[lane * PITCH + lane]);
+#if CHAINED
+    subtract_earlier(a_shape, a, b_shape, b, columns, block, finished, solved, values);
+#else
+    group_barrier();
+#endif
+    substitute(triangle, pivots, values, rows, reach, lane);
+    if (ROW_LANES == 1) group_barrier();
+
+    UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {
+        spot step = locate(i * TEAM, BLOCK, COLUMNS, !B_ROWS_FASTEST);
+        int row = b_own.row + step.row, j = b_own.column + step.column;
+        if (b_own.tile > 0 || row >= rows || j >= columns) continue;
+        scalar x = equals(alpha, 0) ? ZERO : values[j * PITCH + row];
+        GLOBAL scalar* at = b_at + spot_offset(b_shape, step);
+        if (CHAINED) UNROLL for (int p = 0; p < SCALAR_PARTS; p++) publish_real((GLOBAL real*)at + p, part_of(x, p));
+        else *at = x;
+    }
+#if CHAINED
+    group_barrier();
+    if (finished && lane == 0) {
+        device_fence();
+        publish_word(finished, top + BLOCK < b_shape.rows ? block + 1 : 0);
+    }
+#endif
+}

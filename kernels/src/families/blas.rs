@@ -1,0 +1,208 @@
+//! The kernels that all of BLAS is made of.
+
+use super::{families, operations};
+use crate::Operation;
+use crate::variant::source_file;
+
+families! {
+    /// An elementwise update of a pair of vectors. Takes an operation.
+    Map: "map" ["blas/map/pair.h"] ["blas/map/map.c"];
+    {
+        /// Whether both vectors can be accessed in packs.
+        packed: bool,
+    }
+
+    /// A reduction of each line of a matrix. Takes an element source.
+    Reduce: "reduce" ["blas/reduce/shares.h"] ["blas/reduce/merging.h", "blas/reduce/reduce.c"];
+    {
+        /// Lines per group.
+        across: usize,
+        /// Whether neighbouring work-items take neighbouring lines.
+        lines_fastest: bool,
+        /// Elements that a work-item loads at a time.
+        batch: usize,
+        /// Whether several groups share a line.
+        split: bool,
+        /// Whether the lines can be read in packs.
+        packed: bool,
+    }
+
+    /// The construction of a rotation.
+    Rotg: "rotg" [] ["blas/rotg.c"];
+    {}
+
+    /// The construction of a modified rotation.
+    Rotmg: "rotmg" [] ["blas/rotmg.c"];
+    {}
+
+    /// The product of any matrix with a vector.
+    Matvec: "matvec" ["blas/matrix.h", "blas/reduce/shares.h", "blas/reduce/sum.h"]
+        ["blas/reduce/merging.h", "blas/matvec.c"];
+    {
+        /// Lines per group.
+        across: usize,
+        /// Whether neighbouring work-items take neighbouring lines.
+        lines_fastest: bool,
+        /// Elements that a work-item loads at a time.
+        batch: usize,
+        /// Whether several groups share a line.
+        split: bool,
+        /// Whether the matrix is anything but dense and general.
+        structured: bool,
+        /// Whether the matrix may be packed.
+        curved: bool,
+    }
+
+    /// Partial sums of a large symmetric or Hermitian matrix times a vector.
+    SymmetricMatvec: "symmetric_matvec" ["blas/matrix.h"] ["blas/symmetric_matvec.c"];
+    {
+        /// Elements that a work-item loads at a time.
+        batch: usize,
+        /// Whether the matrix may be packed.
+        curved: bool,
+    }
+
+    /// An update of rank one or two.
+    RankUpdate: "rank_update" ["blas/matrix.h"] ["blas/rank_update.c"];
+    {
+        /// Rows per group.
+        tile_rows: usize,
+        /// Elements per work-item.
+        items: usize,
+        /// Whether the mirror image is added too.
+        two_sided: bool,
+        /// Whether the matrix may be packed.
+        curved: bool,
+    }
+
+    /// An elementwise combination of matrices, transposed or not.
+    MatrixMap: "matrix_map" ["blas/matrix.h"] ["blas/matrix_map.c"];
+    {
+        /// Rows per tile.
+        tile_rows: usize,
+        /// Columns per tile.
+        tile_columns: usize,
+        /// Elements per work-item.
+        items: usize,
+        /// Whether A passes through local memory.
+        a_transposed: bool,
+        /// Whether B does.
+        b_transposed: bool,
+        /// Whether there is a B.
+        has_b: bool,
+        /// Whether to multiply instead of adding.
+        product: bool,
+    }
+
+    /// A pass of a transposition in place.
+    Reshuffle: "reshuffle" ["blas/matrix.h"] ["blas/reshuffle.c"];
+    {}
+
+    /// Substitution with a lower triangle.
+    Solve: "solve" ["blas/matrix.h"] ["blas/solve.c"];
+    {
+        /// Rows per team.
+        block: usize,
+        /// Right-hand sides per team.
+        columns: usize,
+        /// Work-items per team.
+        team: usize,
+        /// Whether there is more than one block.
+        chained: bool,
+        /// Whether the triangle is a band.
+        banded: bool,
+        /// Whether A is densest down its columns.
+        a_rows_fastest: bool,
+        /// Whether B is.
+        b_rows_fastest: bool,
+        /// Whether the matrix may be packed.
+        curved: bool,
+    }
+
+    /// The portable matrix product.
+    Gemm: "gemm" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"] ["blas/gemm/portable.c"];
+    {
+        /// Rows of C per tile.
+        tile_m: usize,
+        /// Columns of C per tile.
+        tile_n: usize,
+        /// The depth of a panel.
+        tile_k: usize,
+        /// Groups that must fit on a compute unit together.
+        residency: usize,
+        /// Whether A is densest along k.
+        a_k_fastest: bool,
+        /// Whether B is densest along k.
+        b_k_fastest: bool,
+        /// Rows of C per work-item.
+        item_m: usize,
+        /// Columns of C per work-item.
+        item_n: usize,
+        /// Tiles per group.
+        stack: usize,
+        /// 1 or 2 if A or B is not general, else 0.
+        structured: usize,
+    }
+
+    /// The real and complex `f64` matrix product on NVIDIA's tensor cores.
+    GemmF64Mma: "gemm_f64_mma" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
+        ["blas/gemm/f64_mma.cu"];
+    {
+        /// Rows of C per tile.
+        tile_m: usize,
+        /// Columns of C per tile.
+        tile_n: usize,
+        /// The depth of a panel.
+        tile_k: usize,
+        /// Groups that must fit on a compute unit together.
+        residency: usize,
+        /// Whether A is densest along k.
+        a_k_fastest: bool,
+        /// Whether B is densest along k.
+        b_k_fastest: bool,
+        /// Rows of C per warp.
+        warp_m: usize,
+        /// Columns of C per warp.
+        warp_n: usize,
+        /// Panels in shared memory.
+        stages: usize,
+        /// The depth of the 16 by 8 instruction; 0 for sm_80's 8 by 8 one.
+        mma_k: usize,
+        /// Whether A can be read two reals at a time.
+        a_pairs: bool,
+        /// Whether B can.
+        b_pairs: bool,
+    }
+
+    /// The sum of partial products.
+    GemmCombine: "gemm_combine" ["blas/matrix.h", "blas/gemm/outcome.h"] ["blas/gemm/combine.c"];
+    {}
+}
+
+operations! {
+    /// The [`Map`] y = αx + βy.
+    AXPBY: "blas/map/axpby.h";
+    /// The [`Map`] y = αy.
+    SCAL: "blas/map/scal.h";
+    /// The [`Map`] that exchanges x and y.
+    SWAP: "blas/map/swap.h";
+    /// The [`Map`] of a rotation.
+    ROT: "blas/map/rot.h";
+    /// The [`Map`] of a modified rotation.
+    ROTM: "blas/map/rotm.h";
+    /// The [`Reduce`] source of the dot product.
+    DOT: "blas/reduce/sum.h", "blas/reduce/dot.h";
+    /// The same in twice the precision.
+    COMPENSATED_DOT: "blas/reduce/compensated_dot.h";
+    /// The [`Reduce`] source of the 1-norm.
+    ASUM: "blas/reduce/asum.h";
+    /// The [`Reduce`] source of the 2-norm.
+    NRM2: "blas/reduce/nrm2.h";
+    /// The [`Reduce`] source of the position of the largest element.
+    IAMAX: "blas/reduce/largest.h", "blas/reduce/extreme.h";
+    /// The [`Reduce`] source of the position of the smallest element.
+    IAMIN: "blas/reduce/smallest.h", "blas/reduce/extreme.h";
+}
+
+/// The most reals that a partial result of any [`Reduce`] source holds.
+pub const MAX_PARTIAL_REALS: usize = 3;

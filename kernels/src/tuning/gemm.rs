@@ -1,0 +1,150 @@
+//! The tiles of the matrix product, and the constants of the model that chooses among them.
+
+use super::knob;
+use crate::Format;
+
+/// One way to tile a product. One that is taller than wide also stands for its mirror image.
+#[derive(Clone, Copy, Debug)]
+pub struct Tile {
+    /// Its m, n and k.
+    pub size: [usize; 3],
+    /// The m and n of a work-item's part, or of a warp's on tensor cores.
+    pub part: [usize; 2],
+    /// Work-items per group.
+    pub group_size: usize,
+    /// Tiles per group. More than one is for batches.
+    pub stack: usize,
+    /// Panels in flight on tensor cores; zero for the portable kernel.
+    pub stages: usize,
+    /// Groups that must fit on a compute unit together.
+    pub residency: usize,
+    /// Real multiply-adds per cycle of a compute unit, when memory is no limit.
+    pub rate: usize,
+}
+
+impl Tile {
+    /// The same with m and n exchanged.
+    pub fn mirrored(self) -> Self {
+        let ([m, n, k], [part_m, part_n]) = (self.size, self.part);
+        if m == n { self } else { Self { size: [n, m, k], part: [part_n, part_m], ..self } }
+    }
+}
+
+const fn portable(
+    size: [usize; 3],
+    part: [usize; 2],
+    [group_size, stack, residency, rate]: [usize; 4],
+) -> Tile {
+    Tile { size, part, group_size, stack, stages: 0, residency, rate }
+}
+
+const fn tensor(
+    size: [usize; 3],
+    part: [usize; 2],
+    [group_size, stages, residency, rate]: [usize; 4],
+) -> Tile {
+    Tile { size, part, group_size, stack: 1, stages, residency, rate }
+}
+
+/// Tiles of the portable kernel. The last fits any device.
+pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
+    const FOUR_BYTES: &[Tile] = &[
+        portable([128, 128, 8], [8, 8], [256, 1, 2, 80]),
+        portable([128, 64, 8], [8, 8], [128, 1, 4, 76]),
+        portable([64, 64, 16], [8, 4], [128, 1, 4, 68]),
+        portable([32, 32, 64], [4, 4], [256, 1, 3, 40]),
+        portable([16, 16, 128], [4, 4], [256, 1, 3, 28]),
+        portable([4, 4, 512], [2, 2], [256, 1, 4, 14]),
+        portable([128, 16, 16], [4, 4], [128, 1, 6, 50]),
+        portable([512, 4, 4], [4, 4], [128, 1, 6, 40]),
+        portable([32, 32, 16], [4, 4], [128, 2, 6, 50]),
+        portable([16, 16, 16], [4, 2], [128, 4, 6, 35]),
+        portable([8, 8, 8], [2, 2], [128, 8, 8, 20]),
+        portable([4, 4, 4], [2, 2], [128, 32, 8, 14]),
+        portable([32, 1, 16], [1, 1], [128, 4, 6, 10]),
+        portable([8, 1, 8], [1, 1], [128, 16, 8, 8]),
+        portable([16, 16, 16], [2, 2], [64, 1, 1, 7]),
+    ];
+    const EIGHT_BYTES: &[Tile] = &[
+        portable([64, 64, 16], [4, 4], [256, 1, 2, 36]),
+        portable([32, 32, 32], [4, 2], [256, 1, 2, 24]),
+        portable([16, 16, 64], [4, 2], [256, 1, 2, 16]),
+        portable([4, 4, 256], [2, 2], [256, 1, 4, 8]),
+        portable([64, 16, 16], [4, 2], [128, 1, 6, 26]),
+        portable([256, 4, 4], [2, 4], [128, 1, 6, 24]),
+        portable([16, 16, 16], [2, 2], [128, 2, 8, 20]),
+        portable([8, 8, 8], [2, 2], [128, 8, 8, 16]),
+        portable([4, 4, 4], [2, 2], [128, 32, 8, 10]),
+        portable([32, 1, 8], [1, 1], [128, 4, 8, 8]),
+        portable([8, 1, 8], [1, 1], [128, 16, 8, 6]),
+        portable([16, 16, 8], [2, 2], [64, 1, 1, 4]),
+    ];
+    const SIXTEEN_BYTES: &[Tile] = &[
+        portable([64, 32, 8], [4, 2], [256, 1, 2, 48]),
+        portable([16, 16, 32], [2, 2], [256, 1, 2, 30]),
+        portable([4, 4, 128], [2, 2], [256, 1, 3, 24]),
+        portable([128, 4, 4], [1, 4], [128, 1, 6, 36]),
+        portable([8, 8, 8], [2, 1], [128, 4, 8, 30]),
+        portable([4, 4, 4], [2, 1], [128, 16, 8, 24]),
+        portable([32, 1, 8], [1, 1], [128, 4, 6, 16]),
+        portable([8, 1, 8], [1, 1], [128, 16, 6, 14]),
+        portable([8, 8, 8], [1, 1], [64, 1, 1, 4]),
+    ];
+    if let Some(f) = forced() {
+        return f;
+    }
+    match scalar.bytes() {
+        4 => FOUR_BYTES,
+        8 => EIGHT_BYTES,
+        _ => SIXTEEN_BYTES,
+    }
+}
+
+/// Tiles on NVIDIA's tensor cores, from sm_80 on.
+pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
+    const REAL: &[Tile] = &[
+        tensor([128, 128, 16], [64, 32], [256, 4, 1, 120]),
+        tensor([64, 64, 16], [32, 32], [128, 3, 3, 100]),
+        tensor([32, 32, 16], [16, 16], [128, 3, 6, 60]),
+        tensor([16, 16, 32], [16, 16], [32, 3, 8, 50]),
+    ];
+    const COMPLEX: &[Tile] = &[
+        tensor([64, 64, 8], [32, 32], [128, 4, 2, 115]),
+        tensor([32, 32, 16], [16, 16], [128, 3, 3, 100]),
+        tensor([64, 16, 8], [16, 16], [128, 3, 4, 90]),
+        tensor([16, 16, 8], [16, 16], [32, 3, 12, 80]),
+    ];
+    match scalar {
+        _ if forced().is_some() => &[],
+        Format::F64 => REAL,
+        Format::C64 => COMPLEX,
+        _ => &[],
+    }
+}
+
+fn forced() -> Option<&'static [Tile]> {
+    static F: std::sync::LazyLock<[Tile; 1]> = std::sync::LazyLock::new(|| {
+        [Tile {
+            stages: knob("st", 0),
+            ..portable(
+                [knob("m", 0), knob("n", 0), knob("k", 16)],
+                [knob("pm", 0), knob("pn", 0)],
+                [knob("g", 128), knob("sk", 1), knob("res", 1), 50],
+            )
+        }]
+    });
+    (F[0].size[0] > 0).then_some(&F[..])
+}
+
+/// Bytes per cycle that a compute unit loads or stores.
+pub const BYTES_PER_CYCLE: f32 = 32.0;
+/// Cycles from starting a group to its first panel, and from its last to its end.
+pub const GROUP_LATENCY: f32 = 1500.0;
+/// Cycles that a panel takes at least, divided by the panels in flight.
+pub const PANEL_LATENCY: f32 = 700.0;
+/// Cycles that the second launch of a split k takes at least.
+pub const SPLIT_LATENCY: f32 = 6000.0;
+/// Cycles that hide behind the next launch. Below them, the most general tile is as good as any.
+pub const LAUNCH_CYCLES: f32 = 3500.0;
+/// The shallowest chunk of a split k.
+pub const MIN_CHUNK: usize = 128;
