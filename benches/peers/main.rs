@@ -64,7 +64,10 @@ impl Bench {
             return Ok(row);
         }
 
-        let rivals = contest.rivals(&*self.peer).unwrap_or_else(|error| {
+        let tried = |rivals: Vec<peer::Job<'static>>| {
+            rivals.iter().try_for_each(|rival| rival()).map(|()| rivals)
+        };
+        let rivals = contest.rivals(&*self.peer).and_then(tried).unwrap_or_else(|error| {
             row.notes.push(format!("no peer: {error:#}"));
             Vec::new()
         });

@@ -76,7 +76,7 @@ pub(crate) struct Form {
 }
 
 impl Form {
-    #[inline]
+    #[inline(always)]
     pub fn general(storage: Storage, shape: [usize; 2]) -> Self {
         Self {
             storage,
@@ -88,7 +88,7 @@ impl Form {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(storage: Storage, layout: &Layout) -> Self {
         Self::general(storage, *layout.shape().last_chunk().expect("a matrix has two axes"))
     }
@@ -127,7 +127,7 @@ impl<A> Formed<A> {
         self.form.oriented(self.form.shape)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn t(mut self) -> Self {
         self.form.transposed ^= true;
         self
@@ -202,7 +202,7 @@ impl<A> Formed<A> {
 }
 
 impl<'a, T: Copy> Source<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn matrix<R: RankMarker>(
         call: Call,
         name: &'static str,
@@ -217,7 +217,7 @@ impl<'a, T: Copy> Source<'a, T> {
     }
 
     /// The last axis as a column.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn vector<R: RankMarker>(
         call: Call,
         name: &'static str,
@@ -237,7 +237,7 @@ impl<'a, T: Copy> Source<'a, T> {
 }
 
 impl<'a, T> Target<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn matrix<R: RankMarker>(
         call: Call,
         name: &'static str,
@@ -248,7 +248,7 @@ impl<'a, T> Target<'a, T> {
     }
 
     /// The last axis as a column.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn vector<R: RankMarker>(
         call: Call,
         name: &'static str,
@@ -268,7 +268,7 @@ pub(crate) fn items_of(layout: &Layout) -> usize {
 }
 
 /// The matrices `a` and `b`.
-#[inline]
+#[inline(always)]
 pub(crate) fn both<'a, T: Copy, R: RankMarker>(
     call: Call,
     a: &'a impl Input<T, R>,

@@ -37,7 +37,7 @@ pub const REDUCE_ACROSS_BYTES: usize = 128;
 /// Groups per compute unit that a large reduction aims for.
 pub const REDUCE_GROUPS_PER_UNIT: usize = 16;
 /// The same where the lines differ in length.
-pub const RAGGED_GROUPS_PER_UNIT: usize = 64;
+pub const RAGGED_GROUPS_PER_UNIT: usize = 24;
 /// Batches per work-item below which another group costs more than it saves.
 pub const REDUCE_MIN_BATCHES: usize = 4;
 /// Batches that a work-item adds up in sequence at most, which bounds the rounding error.
@@ -73,7 +73,7 @@ pub struct SolveShape {
 /// they are `few` beside the device, latency counts for more than work.
 pub fn solve_shape(block: usize, order: usize, width: usize, few: bool) -> SolveShape {
     if order > block {
-        let team = knob("solve_team", GROUP_SIZE).min(block * block);
+        let team = knob("solve_team", if few { 128 } else { 256 }).min(block * block);
         let columns = if width == 1 { 1 } else { knob("solve_columns", if few { 4 } else { 16 }) };
         return SolveShape { columns, team, group_size: team };
     }

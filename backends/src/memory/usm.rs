@@ -140,7 +140,7 @@ impl<T: Element, const N: usize> Usm<T, N> {
             return Err(Error::invalid("Usm", "self", reason));
         }
         let block = self.allocation.block();
-        self.allocation.context().wait_for_block(block, access)?;
+        self.allocation.wait(access)?;
         Ok(HostPointer(ptr::with_exposed_provenance_mut(block.memory.host_address)))
     }
 

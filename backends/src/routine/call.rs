@@ -117,7 +117,7 @@ impl<'q> Call<'q> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn admit<T>(
         &self,
         argument: &'static str,
@@ -136,7 +136,7 @@ impl<'q> Call<'q> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect_own(&self, argument: &'static str, allocation: &Allocation) -> Result<()> {
         if Arc::ptr_eq(allocation.context(), self.queue.context()) {
             return Ok(());
@@ -147,7 +147,7 @@ impl<'q> Call<'q> {
     }
 
     /// An input's elements, if this device can reach them.
-    #[inline]
+    #[inline(always)]
     pub fn input<'a, T, R: RankMarker>(
         &self,
         name: &'static str,
@@ -163,7 +163,7 @@ impl<'q> Call<'q> {
     }
 
     /// The same for an input that may be conjugated.
-    #[inline]
+    #[inline(always)]
     pub fn factor<'a, T, R: RankMarker>(
         &self,
         name: &'static str,
@@ -175,7 +175,7 @@ impl<'q> Call<'q> {
     }
 
     /// An output's elements, if this device can reach them.
-    #[inline]
+    #[inline(always)]
     pub fn output<'a, T, R: RankMarker>(
         &self,
         name: &'static str,

@@ -1,6 +1,6 @@
 //! Kernel launches and their arguments.
 
-use super::{Call, Layout, Resident, transfer};
+use super::{Call, Layout, Resident, fill_within, transfer};
 use crate::driver::{Address, MAX_PARAMETERS, Parameter};
 use crate::runtime::{Access, Allocation, Block, Direction};
 use crate::view::HostPointer;
@@ -130,6 +130,13 @@ impl<'q> Call<'q> {
         })
     }
 
+    /// `count` words that start as zeros, from the pool. There must be some.
+    pub fn zeroed_words(&self, count: usize) -> Result<Scratch> {
+        let (scratch, layout) = (self.scratch(count, size_of::<u32>())?, Layout::vector(count));
+        let words = Resident::new(&scratch.allocation, &layout, size_of::<u32>());
+        fill_within(self.queue(), &[0; 4], words).map(|()| scratch)
+    }
+
     /// [`TICKETS`] words of this queue's own, which are zero before and must be zero after a kernel.
     #[inline]
     pub fn tickets(&self) -> Result<Argument<'q>> {
@@ -174,25 +181,25 @@ impl<'q> Call<'q> {
             self.unsupported(format!("{groups} work-groups exceed the limit of {}", i32::MAX))
         })?;
         let mut parameters = ArrayVec::<Parameter, MAX_PARAMETERS>::new();
-        parameters.extend(arguments.iter().map(|argument| match &argument.0 {
-            Kind::Word(word, length) => Parameter::Value(&word[..usize::from(*length)]),
-            Kind::Bytes(bytes) => Parameter::Value(bytes),
-            Kind::Memory(block, offset, _) => {
-                Parameter::Memory(Address { handle: block.memory.handle, offset: *offset })
-            }
-            Kind::Null => Parameter::Memory(Address::default()),
-        }));
-        let uses = arguments.iter().filter_map(|argument| match argument.0 {
-            Kind::Memory(block, _, access) => Some((block, access)),
-            _ => None,
-        });
+        let mut uses = ArrayVec::<_, MAX_PARAMETERS>::new();
+        for argument in arguments {
+            parameters.push(match &argument.0 {
+                Kind::Word(word, length) => Parameter::Value(&word[..usize::from(*length)]),
+                Kind::Bytes(bytes) => Parameter::Value(bytes),
+                &Kind::Memory(block, offset, access) => {
+                    uses.push((block, access));
+                    Parameter::Memory(Address { handle: block.memory.handle, offset })
+                }
+                Kind::Null => Parameter::Memory(Address::default()),
+            });
+        }
         // SAFETY: the caller vouches for the arguments, which give `uses`.
         unsafe {
             self.queue().context().launch(
                 self.queue().timeline(),
                 variant,
                 groups as u32,
-                uses,
+                uses.iter().copied(),
                 &parameters,
             )
         }

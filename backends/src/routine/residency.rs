@@ -83,11 +83,24 @@ impl<'a> Resident<'a> {
         Self { block: allocation.block(), layout, element_bytes, batch_stride: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn serving(request: &Request, allocation: &'a Allocation, layout: &'a Layout) -> Option<Self> {
         let batch_stride =
             layout.merged_stride(request.merged_axes).or(layout.is_empty().then_some(0))?;
         Some(Self { batch_stride, ..Self::new(allocation, layout, request.element_bytes) })
+    }
+
+    #[inline(always)]
+    fn all_in_place<const K: usize>(requests: &[Request<'a>; K]) -> Option<[Self; K]> {
+        let in_place = |request: &Request<'a>| match request.storage {
+            Storage::Usm(allocation) => Self::serving(request, allocation, request.layout),
+            Storage::Host(_) | Storage::Buffer(_) => None,
+        };
+        let mut residents = [in_place(requests.first()?)?; K];
+        for index in 1..K {
+            residents[index] = in_place(&requests[index])?;
+        }
+        Some(residents)
     }
 
     /// Where its elements lie here, which may differ from the operand's own layout.
@@ -197,12 +210,8 @@ impl Call<'_> {
         requests: [Request; K],
         work: impl FnOnce([Resident; K]) -> Result<()>,
     ) -> Result<()> {
-        let in_place = requests.each_ref().map(|request| match request.storage {
-            Storage::Usm(allocation) => Resident::serving(request, allocation, request.layout),
-            Storage::Host(_) | Storage::Buffer(_) => None,
-        });
-        if in_place.iter().all(Option::is_some) {
-            return work(in_place.map(|resident| resident.expect("all are there")));
+        if let Some(residents) = Resident::all_in_place(&requests) {
+            return work(residents);
         }
         let mut locks = lock_buffers(&requests);
         let mut placements = [const { None }; K];

@@ -5,7 +5,7 @@ use super::{Access, Context, TimelineId};
 use crate::driver::{Memory, MemoryKind, Resource};
 use crate::runtime::pool::size_class;
 use crate::{Capabilities, DeviceKind, Error, Result, UsmKind};
-use parking_lot::Mutex;
+use std::cell::UnsafeCell;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
@@ -16,12 +16,16 @@ const IDLE_HOST_BYTES: usize = 1 << 30;
 #[derive(Debug)]
 pub(crate) struct Block {
     pub memory: Memory,
-    pub(super) usage: Mutex<Usage>,
+    /// Guarded by its context's schedule, which a submission holds anyway.
+    pub(super) usage: UnsafeCell<Usage>,
 }
+
+// SAFETY: `usage` is reached only through a `&mut`, or with the schedule locked.
+unsafe impl Sync for Block {}
 
 impl Block {
     pub(super) fn new(memory: Memory) -> Box<Self> {
-        Box::new(Self { memory, usage: Mutex::default() })
+        Box::new(Self { memory, usage: UnsafeCell::default() })
     }
 }
 
@@ -62,6 +66,12 @@ impl Allocation {
     #[inline]
     pub fn context(&self) -> &Arc<Context> {
         &self.context
+    }
+
+    /// Blocks until the host may access it in this way.
+    pub fn wait(&self, access: Access) -> Result<()> {
+        // SAFETY: the block is its context's.
+        unsafe { self.context.wait_for_block(&self.block, access) }
     }
 }
 
@@ -120,10 +130,13 @@ impl Context {
         idle.into_iter().for_each(|block| self.release_block(*block));
     }
 
+    /// The block is one that this context allocated.
     pub(super) fn release_block(&self, block: Block) {
-        // A failure is remembered, and the work is over either way.
-        _ = self.wait_for_block(&block, Access::Write);
-        // SAFETY: we own the block, and no queued work uses it.
-        unsafe { self.driver.release(Resource::Memory(block.memory)) };
+        // SAFETY: we own the block, and after the wait no queued work uses it.
+        unsafe {
+            // A failure is remembered, and the work is over either way.
+            _ = self.wait_for_block(&block, Access::Write);
+            self.driver.release(Resource::Memory(block.memory));
+        }
     }
 }

@@ -29,15 +29,19 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
+    /// # Safety
+    ///
+    /// The blocks must be this device's.
     #[inline]
-    fn begin<'a>(
+    unsafe fn begin<'a>(
         &mut self,
         timeline: TimelineId,
         uses: impl IntoIterator<Item = (&'a Block, Access)>,
     ) -> Result<Stamp> {
         let stamp = self.timelines.advance(timeline);
         for (block, access) in uses {
-            self.timelines.order(stamp, &mut block.usage.lock(), access)?;
+            // SAFETY: the schedule guards the usage of its device's blocks.
+            self.timelines.order(stamp, unsafe { &mut *block.usage.get() }, access)?;
         }
         Ok(stamp)
     }
@@ -90,7 +94,8 @@ impl Context {
         bytes: usize,
     ) -> Result<Stamp> {
         let mut schedule = self.schedule.lock();
-        let stamp = schedule.begin(timeline, uses.iter().copied())?;
+        // SAFETY: the caller vouches for the blocks.
+        let stamp = unsafe { schedule.begin(timeline, uses.iter().copied()) }?;
         // SAFETY: the caller vouches for the ranges, and their stamps keep the blocks alive.
         unsafe { self.driver.copy(schedule.timelines.stream(timeline), transfer, bytes) }?;
         Ok(stamp)
@@ -120,9 +125,9 @@ impl Context {
                 schedule.kernels.insert(variant, kernel)
             }
         };
-        schedule.begin(timeline, uses)?;
         // SAFETY: the caller vouches for the parameters, and the lock keeps launches apart.
         unsafe {
+            schedule.begin(timeline, uses)?;
             self.driver.launch(schedule.timelines.stream(timeline), kernel, groups, parameters)
         }
     }
@@ -174,8 +179,16 @@ impl Context {
     }
 
     /// Blocks until the host may access `block` in this way.
-    pub fn wait_for_block(&self, block: &Block, access: Access) -> Result<()> {
-        let conflicts: SmallVec<[Stamp; 4]> = block.usage.lock().conflicts(access).collect();
+    ///
+    /// # Safety
+    ///
+    /// The block must be this device's.
+    pub(super) unsafe fn wait_for_block(&self, block: &Block, access: Access) -> Result<()> {
+        let schedule = self.schedule.lock();
+        // SAFETY: the schedule guards the usage of its device's blocks.
+        let conflicts: SmallVec<[Stamp; 4]> =
+            unsafe { &*block.usage.get() }.conflicts(access).collect();
+        drop(schedule);
         // Every queue is waited for even after a failure, since the caller may be freeing the block.
         conflicts.into_iter().map(|stamp| self.wait_for_stamp(stamp)).fold(Ok(()), Result::and)
     }

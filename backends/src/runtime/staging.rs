@@ -24,7 +24,7 @@ const CHUNKS: usize = 16;
 /// Chunks of an upload that are not worth an event each.
 const UNMARKED_CHUNKS: usize = 8;
 /// Copying this much takes a few times as long as waking a thread.
-const BYTES_PER_THREAD: usize = 2 << 20;
+const BYTES_PER_THREAD: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Direction {

@@ -1,10 +1,9 @@
 //! Elementwise updates of vectors and matrices.
 
-use super::simd::{update_line, vectorised};
+use super::simd::{PARALLEL_ELEMENTS, update_line, vectorised};
 use super::{Matrix, MatrixMut, combination, upright, weighted};
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, Zip};
 use num_traits::{One, Zero};
-use omnimath_backends::routine::PARALLEL_ELEMENTS;
 use omnimath_backends::{Floating, Scalar};
 
 /// Elements of a block that stays in the cache while it is crossed against its grain.

@@ -1,16 +1,16 @@
 //! Matrices of any storage with one vector, a stored column at a time.
 
-use super::simd::{sum_line, update_line, vectorised};
-use super::{Matrix, MatrixMut, combination, quotient, real_part, upright, weighted};
+use super::simd::{PARALLEL_ELEMENTS, add_multiple, inner, update_line, vectorised};
+use super::{Matrix, MatrixMut, combination, plain, quotient, real_part, upright, weighted};
 use crate::form::{Diagonal, Form, Formed, Mirror, Storage};
 use ndarray::{
     Array1, ArrayBase, ArrayView1, ArrayViewMut1, ArrayViewMut2, Axis, Ix1, Ix2, RawData,
 };
 use omnimath_backends::Scalar;
-use omnimath_backends::routine::PARALLEL_ELEMENTS;
 use std::ops::Range;
 
-/// Columns that are summed in sequence at most, which bounds the rounding error.
+/// Columns that are summed in sequence at most, which bounds the rounding error; also rows whose
+/// sums stay in the cache.
 const LONGEST_RUN: usize = 1 << 12;
 
 /// The same matrix, with the array's denser axis along its stored columns.
@@ -80,16 +80,6 @@ fn diagonal<T: Scalar>(a: &Matrix<T>, j: usize) -> T {
     }
 }
 
-#[inline(always)]
-fn add_multiple<T: Scalar>(factor: T, line: ArrayView1<T>, conjugated: bool, sums: &mut [T]) {
-    update_line(line, sums.into(), |a, sum| sum + a.conjugated_if(conjugated) * factor);
-}
-
-#[inline(always)]
-fn inner<T: Scalar>(line: ArrayView1<T>, conjugated: bool, x: &[T]) -> T {
-    sum_line(line, x.into(), |a, x| a.conjugated_if(conjugated) * x)
-}
-
 fn dense_copy<T: Scalar>(x: Matrix<T>) -> Vec<T> {
     upright(x)
         .column(0)
@@ -105,7 +95,8 @@ fn elements_in(form: &Form, columns: &Range<usize>) -> usize {
 /// What the stored `columns` contribute to Ax: the first row that they reach, and the sums from there.
 fn contribution<T: Scalar>(a: &Matrix<T>, x: &[T], columns: Range<usize>) -> (usize, Vec<T>) {
     let form = &a.form;
-    let is_large = elements_in(form, &columns) > 4 * PARALLEL_ELEMENTS && columns.len() >= 128;
+    let is_large = elements_in(form, &columns) > PARALLEL_ELEMENTS
+        && columns.len() >= if form.transposed && form.is_general() { 2 } else { 128 };
     if is_large || columns.len() > LONGEST_RUN {
         let middle = columns.start.midpoint(columns.end);
         let (low, high) = (
@@ -160,6 +151,16 @@ pub(super) fn matvec<T: Scalar>(
     y: ArrayViewMut1<T>,
 ) {
     let (a, mut sums) = (by_columns(a), Vec::new());
+    if a.form.is_general()
+        && !a.form.transposed
+        && y.len() > LONGEST_RUN
+        && a.array.len() > PARALLEL_ELEMENTS
+    {
+        let (half, weights) = (y.len() / 2, [alpha, beta]);
+        let (rows, y) = (a.array.split_at(Axis(0), half), y.split_at(Axis(0), half));
+        let part = |rows, y| matvec(weights, plain(rows).conjugated_if(a.form.conjugated), x, y);
+        return rayon::join(|| part(rows.0, y.0), || part(rows.1, y.1)).0;
+    }
     let alpha = if a.shape()[1] == 0 { T::zero() } else { alpha };
     if !alpha.is_zero() {
         sums = contribution(&a, &dense_copy(x), 0..a.form.shape[1]).1;

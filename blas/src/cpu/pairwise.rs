@@ -1,10 +1,9 @@
 //! Accurate sums. Statistics share them; they are not part of the stable API.
 
-use super::simd::{LANES, sum_line, vectorised};
+use super::simd::{LANES, PARALLEL_ELEMENTS, sum_line, vectorised};
 use ndarray::{ArrayView1, Axis};
 use num_traits::Zero;
 use omnimath_backends::Real;
-use omnimath_backends::routine::PARALLEL_ELEMENTS;
 
 const LEAF: usize = 128 * LANES;
 

@@ -1,12 +1,11 @@
-//! Reductions of vectors, all worked in `f64`.
+//! Reductions of vectors. Products are worked in `f64`.
 
 use super::pairwise::sum_pairs;
-use super::simd::{LANES, vectorised};
+use super::simd::{LANES, PARALLEL_ELEMENTS, vectorised};
 use ndarray::{ArrayView1, Axis};
 use num_complex::Complex64;
 use num_traits::Float;
-use omnimath_backends::routine::PARALLEL_ELEMENTS;
-use omnimath_backends::{Floating, Scalar};
+use omnimath_backends::{Floating, Real, Scalar};
 
 /// The sum of `term` over the real and imaginary parts.
 fn sum_parts<T: Floating>(x: ArrayView1<T>, term: impl Fn(f64) -> f64 + Sync) -> f64 {
@@ -16,8 +15,17 @@ fn sum_parts<T: Floating>(x: ArrayView1<T>, term: impl Fn(f64) -> f64 + Sync) ->
     })
 }
 
+#[inline(always)]
+fn abs1<T: Scalar>(z: T) -> T::Real {
+    if T::FORMAT.is_complex() {
+        z.parts().re.abs() + z.parts().im.abs()
+    } else {
+        z.parts().re.abs()
+    }
+}
+
 pub(crate) fn asum<T: Floating>(x: ArrayView1<T>) -> f64 {
-    sum_parts(x, f64::abs)
+    sum_pairs(x, x, &|x, _| abs1(x.to_wide())).widen()
 }
 
 pub(crate) fn dot<T: Floating>(x: ArrayView1<T>, conjugated: bool, y: ArrayView1<T>) -> Complex64 {
@@ -52,24 +60,18 @@ pub(crate) fn extreme<T: Scalar>(x: ArrayView1<T>, sign: T::Real) -> (usize, T::
         let (first, second) = rayon::join(|| extreme(low, sign), || extreme(high, sign));
         return if beats(second.1, first.1) { (low.len() + second.0, second.1) } else { first };
     }
-    let size = |z: &T| {
-        sign * if T::FORMAT.is_complex() {
-            z.parts().re.abs() + z.parts().im.abs()
-        } else {
-            z.parts().re.abs()
-        }
-    };
+    let size = |z: &T| sign * abs1(*z);
     let mut best = (0, size(&x[0]));
     vectorised(
         #[inline(always)]
         || {
             // Most runs hold nothing better, which vector instructions can tell.
-            for (number, run) in x.axis_chunks_iter(Axis(0), 16 * LANES).enumerate() {
+            for (number, run) in x.axis_chunks_iter(Axis(0), 8 * LANES).enumerate() {
                 if run
                     .as_slice()
                     .is_none_or(|run| run.iter().fold(false, |any, z| any | !(size(z) <= best.1)))
                 {
-                    for (i, size) in (number * 16 * LANES..).zip(run.iter().map(size)) {
+                    for (i, size) in (number * 8 * LANES..).zip(run.iter().map(size)) {
                         best = if beats(size, best.1) { (i, size) } else { best };
                     }
                 }

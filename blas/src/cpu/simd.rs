@@ -1,14 +1,20 @@
 //! Inner loops, compiled for the widest vector instructions that this processor has.
 
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 use ndarray::{ArrayView1, ArrayViewMut1, Zip};
+use num_complex::{Complex32, Complex64};
 use num_traits::Zero;
+use omnimath_backends::{Scalar, routine};
+use pulp::{Arch, Simd, WithSimd};
 
 /// Independent running sums, which the compiler turns into vector instructions.
 pub(super) const LANES: usize = 16;
+/// Elements that vector instructions get through in the time that waking another thread takes.
+pub(super) const PARALLEL_ELEMENTS: usize = 4 * routine::PARALLEL_ELEMENTS;
 
 #[inline(always)]
 pub(super) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
+    Arch::new().dispatch(work)
 }
 
 /// yᵢ = new(xᵢ, yᵢ).
@@ -51,4 +57,98 @@ pub(super) fn sum_line<T: Copy, S: Copy + Zero>(
             .for_each(|i, x, y| sums[i % LANES] = sums[i % LANES] + term(*x, *y)),
     }
     sums.into_iter().fold(rest, |total, sum| total + sum)
+}
+
+/// Defines the two loops of level 2 for one type, which compilers do not vectorise well unaided.
+macro_rules! dense_loops {
+    ($($module:ident: $type:ty, $split:ident $split_mut:ident $splat:ident $mul_add:ident $conj_mul_add:ident $add:ident $total:ident;)*) => {$(
+        mod $module {
+            use super::*;
+
+            pub struct AddMultiple<'a>(pub $type, pub &'a [$type], pub bool, pub &'a mut [$type]);
+
+            impl WithSimd for AddMultiple<'_> {
+                type Output = ();
+
+                #[inline(always)]
+                fn with_simd<S: Simd>(self, simd: S) {
+                    let Self(factor, line, conjugated, sums) = self;
+                    let ((line, line_rest), (sums, sums_rest), factors) = (S::$split(line), S::$split_mut(sums), simd.$splat(factor));
+                    for (sum, &a) in sums.iter_mut().zip(line) {
+                        *sum = if conjugated { simd.$conj_mul_add(a, factors, *sum) } else { simd.$mul_add(a, factors, *sum) };
+                    }
+                    sums_rest.iter_mut().zip(line_rest).for_each(|(sum, a)| *sum += a.conjugated_if(conjugated) * factor);
+                }
+            }
+
+            pub struct Inner<'a>(pub &'a [$type], pub bool, pub &'a [$type]);
+
+            impl WithSimd for Inner<'_> {
+                type Output = $type;
+
+                #[inline(always)]
+                fn with_simd<S: Simd>(self, simd: S) -> $type {
+                    let Self(line, conjugated, x) = self;
+                    let ((line, line_rest), (x, x_rest)) = (S::$split(line), S::$split(x));
+                    let mut sums = [simd.$splat(<$type>::zero()); 4];
+                    for (&a, &x) in line.iter().zip(x) {
+                        let sum = if conjugated { simd.$conj_mul_add(a, x, sums[0]) } else { simd.$mul_add(a, x, sums[0]) };
+                        sums = [sums[1], sums[2], sums[3], sum];
+                    }
+                    let total = simd.$total(simd.$add(simd.$add(sums[0], sums[1]), simd.$add(sums[2], sums[3])));
+                    line_rest.iter().zip(x_rest).fold(total, |sum, (a, x)| sum + a.conjugated_if(conjugated) * x)
+                }
+            }
+        }
+    )*};
+}
+
+dense_loops! {
+    single: f32, as_simd_f32s as_mut_simd_f32s splat_f32s mul_add_e_f32s mul_add_e_f32s add_f32s reduce_sum_f32s;
+    double: f64, as_simd_f64s as_mut_simd_f64s splat_f64s mul_add_e_f64s mul_add_e_f64s add_f64s reduce_sum_f64s;
+    complex: Complex32, as_simd_c32s as_mut_simd_c32s splat_c32s mul_add_e_c32s conj_mul_add_e_c32s add_c32s reduce_sum_c32s;
+    double_complex: Complex64, as_simd_c64s as_mut_simd_c64s splat_c64s mul_add_e_c64s conj_mul_add_e_c64s add_c64s reduce_sum_c64s;
+}
+
+/// Evaluates `$body` with `$loops` as the module for `T`.
+macro_rules! with_loops {
+    ($loops:ident => $body:expr) => {
+        with_loops!($loops, $body, F32: single, F64: double, C32: complex, _: double_complex)
+    };
+    ($loops:ident, $body:expr, $($format:tt: $module:ident),*) => {{
+        use omnimath_kernels::Format::*;
+        match T::FORMAT {
+            $($format => {
+                use $module as $loops;
+                $body
+            })*
+        }
+    }};
+}
+
+/// sums += factor line.
+#[inline(always)]
+pub(super) fn add_multiple<T: Scalar>(
+    factor: T,
+    line: ArrayView1<T>,
+    conjugated: bool,
+    sums: &mut [T],
+) {
+    match line.to_slice().filter(|line| line.len() > LANES) {
+        Some(line) => {
+            with_loops!(loops => Arch::new().dispatch(loops::AddMultiple(cast(factor), cast_slice(line), conjugated, cast_slice_mut(sums))))
+        }
+        None => update_line(line, sums.into(), |a, sum| sum + a.conjugated_if(conjugated) * factor),
+    }
+}
+
+/// Σ lineᵢ xᵢ.
+#[inline(always)]
+pub(super) fn inner<T: Scalar>(line: ArrayView1<T>, conjugated: bool, x: &[T]) -> T {
+    match line.to_slice().filter(|line| line.len() > LANES) {
+        Some(line) => {
+            with_loops!(loops => cast(Arch::new().dispatch(loops::Inner(cast_slice(line), conjugated, cast_slice(x)))))
+        }
+        None => sum_line(line, x.into(), |a, x| a.conjugated_if(conjugated) * x),
+    }
 }

@@ -32,7 +32,7 @@ pub(crate) trait Run {
 }
 
 /// α and β, if the device can reach them.
-#[inline]
+#[inline(always)]
 pub(crate) fn weights<'a, S: Scalar>(
     call: Call,
     alpha: impl Into<Coefficient<'a, S>>,
@@ -48,7 +48,7 @@ fn item<'v, T>(batch: ArrayView3<'v, T>, index: usize) -> ArrayView2<'v, T> {
 }
 
 impl<'a, K: PartialEq, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, C, N> {
-    #[inline]
+    #[inline(always)]
     fn new(
         call: Call,
         kind: K,

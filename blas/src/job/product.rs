@@ -10,7 +10,7 @@ use omnimath_backends::{Coefficient, Element, Result};
 pub(crate) struct Product;
 
 /// At most one of the three may have a structure, and a band or packed one must meet a vector.
-#[inline]
+#[inline(always)]
 pub(crate) fn product<'a, A: MultipliesInto<C>, C: Element>(
     call: Call,
     weights: [Coefficient<'a, A::Scalar>; 2],

@@ -34,7 +34,7 @@ pub(crate) struct Matrix<'a> {
 }
 
 impl<'a> Matrix<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(memory: Resident<'a>, form: &Form) -> Self {
         let layout = memory.layout();
         let (batch, &[down, across]) =
@@ -63,7 +63,7 @@ impl<'a> Matrix<'a> {
     }
 
     /// One general matrix.
-    #[inline]
+    #[inline(always)]
     pub fn strided(origin: Place<'a>, shape: [usize; 2], strides: [isize; 2]) -> Self {
         let (shape, strides) =
             (shape.map(|length| length as i64), strides.map(|stride| stride as i64));
@@ -111,7 +111,7 @@ impl<'a> Matrix<'a> {
         self.geometry.items as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn t(mut self) -> Self {
         let Geometry { shape, strides, curves, reach, .. } = &mut self.geometry;
         [shape, strides, curves, reach].into_iter().for_each(|pair| pair.swap(0, 1));

@@ -51,7 +51,7 @@ impl Lowering<'_> {
             lines_fastest: fastest,
             batch: shares.batch,
             split: shares.splits > 1,
-            structured: !a.is_general(),
+            structured: usize::from(!a.is_general()) + usize::from(a.is_mirrored()),
             curved: a.is_curved(),
         };
         let unset = Argument::NULL;

@@ -2,10 +2,13 @@
 
 use super::product::Halves;
 use super::{Lowering, Matrix, Weight};
-use omnimath_backends::routine::{Argument, TICKETS};
+use omnimath_backends::routine::Argument;
 use omnimath_backends::{Capabilities, Result};
 use omnimath_kernels::families::blas::Solve;
 use omnimath_kernels::tuning;
+
+/// Words before the first chain's, as in solve.c.
+const MAIL_HEADER: usize = 32;
 
 /// The local memory of solve.c, in scalars.
 fn local_scalars(kernel: &Solve, group_size: usize) -> usize {
@@ -96,19 +99,25 @@ impl Lowering<'_> {
             b.shape()[0].div_ceil(kernel.block),
             b.shape()[1].div_ceil(kernel.columns) * b.items(),
         );
-        let launch = |groups, first_block: usize, tickets| {
+        let launch = |groups, first_block: usize, mail: Argument| {
             #[rustfmt::skip]
             let arguments = [
                 a.describe(), a.read(), b.describe(), b.write(), alpha[0], alpha[1],
-                Argument::value(u32::from(is_scaled)), Argument::value(first_block as u32), tickets,
+                Argument::value(u32::from(is_scaled)), Argument::value(first_block as u32), mail,
             ];
             // SAFETY: these are the parameters of solve.c, which keeps to the stored elements, and
-            // takes a ticket for each chain and one more.
+            // to the mail's words.
             unsafe { self.call.launch(&variant, groups, &arguments) }
         };
-        if kernel.chained && chains < TICKETS && self.call.info().has(Capabilities::GROUP_PROGRESS)
-        {
-            return launch(chains * blocks, 0, self.call.tickets()?);
+        let scalar_words =
+            (self.scalar_bytes() / 4) + 1 + usize::from(self.types.scalar.is_complex());
+        let words = MAIL_HEADER + chains * blocks * kernel.block * kernel.columns * scalar_words;
+        let info = self.call.info();
+        // Where many chains fill the device, a launch for each block costs nothing.
+        let is_worth_it = chains < 2 * info.compute_units || blocks > 8;
+        let has_room = chains == 1 || 4 * words <= info.workspace_bytes;
+        if kernel.chained && is_worth_it && has_room && info.has(Capabilities::GROUP_PROGRESS) {
+            return launch(chains * blocks, 0, self.call.zeroed_words(words)?.start().write());
         }
         (0..blocks).try_for_each(|block| {
             launch(chains.div_ceil(group_size / kernel.team), block, Argument::NULL)

@@ -168,7 +168,15 @@ impl Tiling {
         let products = if types.scalar.is_complex() { 4 } else { 1 };
         let arithmetic =
             (tile_m * tile_n * products) as f32 * self.k_chunk as f32 / tile.rate as f32;
-        let bytes = (rows + columns) * self.k_chunk.min(k) * types.input.bytes()
+        let panel_bytes = |lines: usize, k_fastest: bool| {
+            let (run, is_cut_short) = (tile_k * types.input.bytes(), k_fastest && k > 4 * tile_k);
+            lines
+                * self.k_chunk.min(k)
+                * types.input.bytes()
+                * if is_cut_short { (tuning::SHORTEST_RUN_BYTES / run).isqrt().max(1) } else { 1 }
+        };
+        let bytes = panel_bytes(rows, problem.k_fastest[0])
+            + panel_bytes(columns, problem.k_fastest[1])
             + rows * columns * types.output.bytes();
         let per_unit = self.busy_groups(problem).div_ceil(problem.units);
         let busy = (per_unit * tile.stack) as f32

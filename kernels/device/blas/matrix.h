@@ -34,6 +34,13 @@ FUNCTION bool is_stored(matrix m, i64 row, i64 column) { return row - column <= 
 FUNCTION i64 first_column(matrix m, i64 row) { return MAX(0, row - (m.mirror ? m.below + m.above : m.below)); }
 FUNCTION i64 column_end(matrix m, i64 row) { return MIN(m.columns, row + 1 + (m.mirror ? m.below + m.above : m.above)); }
 
+// What lies opposite the stored triangle, as a matrix that stores it.
+FUNCTION matrix mirror_image(matrix m) {
+    matrix image = {m.columns, m.rows, m.items, m.column_stride, m.row_stride, m.item_stride, m.column_curve, m.row_curve,
+                    m.above, m.below, STORED_DIAGONAL, UNMIRRORED, m.conjugated != (m.mirror == HERMITIAN), m.encoding};
+    return image;
+}
+
 // Walks along a row by `step` columns with additions alone.
 typedef struct { i64 offset, step, growth; } walk;
 FUNCTION walk start_walk(matrix m, i64 row, i64 column, int step) {
@@ -47,6 +54,10 @@ FUNCTION i64 advance(walk* w) {
     w->offset += w->step;
     w->step += w->growth;
     return offset;
+}
+FUNCTION i64 retreat(walk* w) {
+    w->step -= w->growth;
+    return w->offset -= w->step;
 }
 
 #if !INPUT_IS_INTEGER
@@ -73,4 +84,10 @@ FUNCTION spot locate(u32 index, int rows, int columns, bool columns_fastest) {
 }
 FUNCTION i64 spot_offset(matrix m, spot at) {
     return at.row * m.row_stride + at.column * m.column_stride + at.tile * m.item_stride;
+}
+
+// Successive spots differ in few ways, so a pointer that hops takes few registers and additions.
+FUNCTION spot hop(spot from, spot to) {
+    spot gap = {to.row - from.row, to.column - from.column, to.tile - from.tile};
+    return gap;
 }

@@ -1,46 +1,59 @@
-// y = alpha A x + beta y, as a reduction of each row. A is dense and general unless STRUCTURED.
+// y = alpha A x + beta y, as a reduction of each row. STRUCTURED is 0 if A is dense and general, 2 if
+// it has a mirror image, and otherwise 1.
 //
 // Rows whose numbers agree under `run_mask` start their chunks at the same column, so that
 // neighbouring work-items read neighbouring elements of a band too.
 
-KERNEL matvec(MATRIX(const scalar, a), MATRIX(const scalar, x), MATRIX(scalar, y), COEFFICIENT(alpha),
-              COEFFICIENT(beta), i64 run_mask, SPLIT_PARAMETERS) {
+// The work-item's share, from `column`, of the stored elements of a row between `first` and `end`.
+FUNCTION scalar row_sum(matrix m, GLOBAL const scalar* a, matrix x_shape, GLOBAL const scalar* x, i64 row,
+                        i64 column, i64 first, i64 end) {
+    scalar sum = ZERO;
+    if (STRUCTURED && first > column) column += (first - column) / STEP * STEP;
+    NO_UNROLL for (; column < end; column += STEP) {
+        int from = STRUCTURED ? MAX(first - column, 0) : 0, to = MIN(end - column, STEP);
+        int diagonal = STRUCTURED && m.diagonal != STORED_DIAGONAL ? MAX(-1, MIN(row - column, STEP)) : -1;
+        scalar as[BATCH], xs[BATCH], batch_sum = ZERO;
+        GLOBAL const scalar* x_at = x + column * x_shape.row_stride;
+        walk along = start_walk(m, row, column, ALONG);
+        if (from == 0 && to > STEP - ALONG && (diagonal < 0 || diagonal == STEP)) {
+            UNROLL for (int b = 0; b < BATCH; b++) as[b] = a[advance(&along)];
+            UNROLL for (int b = 0; b < BATCH; b++, x_at += ALONG * x_shape.row_stride) xs[b] = *x_at;
+        } else {
+            UNROLL for (int b = 0; b < BATCH; b++, x_at += ALONG * x_shape.row_stride) {
+                bool inside = b * ALONG >= from && b * ALONG < to, is_unit = b * ALONG == diagonal && m.diagonal == UNIT_DIAGONAL;
+                i64 at = advance(&along);
+                as[b] = is_unit ? ONE : ZERO;
+                xs[b] = ZERO;
+                if (inside && !is_unit) as[b] = a[at];
+                if (inside) xs[b] = *x_at;
+            }
+            if (COMPLEX) UNROLL for (int b = 0; b < BATCH; b++)
+                if (b * ALONG == diagonal) as[b] = from_parts(real_part(as[b]), 0);
+        }
+        UNROLL for (int b = 0; b < BATCH; b++)
+            batch_sum = mul_add(conjugated_if(m.conjugated, as[b]), conjugated_if(x_shape.conjugated, xs[b]), batch_sum);
+        sum = plus(sum, batch_sum);
+    }
+    return sum;
+}
+
+KERNEL_WITH_RESIDENCY(4) matvec(MATRIX(const scalar, a), MATRIX(const scalar, x), MATRIX(scalar, y), COEFFICIENT(alpha),
+                                COEFFICIENT(beta), i64 run_mask, SPLIT_PARAMETERS) {
     COLLECTIVES(scratch);
     share own = find_share(splits);
-    i64 row = own.line, column = own.split * chunk, first = 0, end = a_shape.columns;
-    if (STRUCTURED) {
-        column += first_column(a_shape, row & run_mask);
-        first = first_column(a_shape, row);
-        end = column_end(a_shape, row);
-    }
-    end = row < a_shape.rows ? MIN(end, column + chunk) : 0;
+    i64 row = own.line, start = own.split * chunk + (STRUCTURED ? first_column(a_shape, row & run_mask) : 0);
+    i64 end = row < a_shape.rows ? MIN(a_shape.columns, start + chunk) : 0, stored_first = row - a_shape.below, stored_end = row + a_shape.above + 1;
     BIND(a);
     BIND(x);
     BIND(y);
     BIND(partials);
     BIND(tickets);
 
-    scalar sum = ZERO;
-    NO_UNROLL for (column += own.lane; column < end; column += STEP) {
-        scalar as[BATCH], xs[BATCH], batch_sum = ZERO;
-        i64 last = column + STEP - ALONG;
-        GLOBAL const scalar* x_at = x + column * x_shape.row_stride;
-        bool plain = !STRUCTURED || (is_stored(a_shape, row, column) && is_stored(a_shape, row, last) && (last < row || row < column));
-        if (plain && last < end) {
-            walk along = start_walk(a_shape, row, column, ALONG);
-            UNROLL for (int b = 0; b < BATCH; b++) {
-                as[b] = conjugated_if(a_shape.conjugated, a[advance(&along)]);
-                xs[b] = x_at[b * ALONG * x_shape.row_stride];
-            }
-        } else UNROLL for (int b = 0; b < BATCH; b++) {
-            i64 j = column + b * ALONG;
-            bool inside = j >= first && j < end;
-            if (STRUCTURED) as[b] = entry(a_shape, a, row, j, inside);
-            else as[b] = conjugated_if(a_shape.conjugated, inside ? a[row_offset(a_shape, row) + column_offset(a_shape, j)] : ZERO);
-            xs[b] = inside ? x_at[b * ALONG * x_shape.row_stride] : ZERO;
-        }
-        UNROLL for (int b = 0; b < BATCH; b++) batch_sum = mul_add(as[b], conjugated_if(x_shape.conjugated, xs[b]), batch_sum);
-        sum = plus(sum, batch_sum);
+    scalar sum = row_sum(a_shape, a, x_shape, x, row, start + own.lane, stored_first, STRUCTURED ? MIN(end, stored_end) : end);
+    if (STRUCTURED == 2) {
+        bool is_lower = a_shape.above == 0;
+        sum = plus(sum, row_sum(mirror_image(a_shape), a, x_shape, x, row, start + own.lane, is_lower ? row + 1 : row - a_shape.above,
+                                MIN(end, is_lower ? row + a_shape.below + 1 : row)));
     }
 
     BIND_COEFFICIENT(alpha);

@@ -2,12 +2,12 @@
 // already, alpha matters only where it is zero.
 //
 // A TEAM of work-items solves BLOCK rows of COLUMNS columns in local memory. It goes down in steps:
-// one work-item for each column solves STEP rows in registers, and then all update the rows below.
+// each work-item solves STEP rows of its column in registers, and then updates some rows below.
 //
 // If CHAINED, the team is a whole group, and first subtracts what the earlier blocks contribute.
-// With `tickets`, all blocks run in one launch. Groups take their blocks in the order in which they
-// start, so each waits only for groups that are running. Word 0 counts those, and the next words
-// the finished blocks of each chain.
+// With `mail`, which must start as zeros, all blocks run in one launch. Groups count themselves in
+// its first word and take their blocks in that order, so each waits only for groups that are
+// running. A solved value travels in words that each say that they have arrived, so no fence is needed.
 
 #define STACK (GROUP_SIZE / TEAM)
 #define PITCH (BLOCK + 1)
@@ -16,6 +16,10 @@
 #define SLICES (TEAM / BLOCK)
 #define SLICE (BLOCK / SLICES)
 #define LOADS(count) (((count) + TEAM - 1) / TEAM)
+#define WORDS_PER_REAL (REAL_WORDS + 1)
+#define WORDS (SCALAR_PARTS * WORDS_PER_REAL)
+#define BLOCK_WORDS (WORDS * BLOCK * COLUMNS)
+#define MAIL_HEADER 32
 
 // Dividing by d is multiplying by inverse and then by scale, which is 1 unless 1 / d is out of range.
 typedef struct { scalar inverse; real scale; } pivot;
@@ -38,43 +42,60 @@ FUNCTION scalar eliminate(scalar sum, scalar a, scalar x, int distance, int reac
 FUNCTION void substitute(LOCAL const scalar* triangle, LOCAL const pivot* pivots, LOCAL scalar* values,
                          int rows, int reach, u32 lane) {
     values += lane % COLUMNS * PITCH;
-    NO_UNROLL for (int top = 0; top < rows; top += STEP) {
-        scalar x[STEP];
+    scalar x[STEP];
+    NO_UNROLL for (int top = 0;; top += STEP) {
+        // Others may read a step's rows until this barrier, so they are replaced only after it.
+        if (ROW_LANES > 1) group_barrier();
+        if (top > 0 && lane < COLUMNS) UNROLL for (int i = 0; i < STEP; i++) values[top - STEP + i] = x[i];
+        if (top >= rows) break;
+        int below = top + STEP + lane / COLUMNS;
+        if (lane >= COLUMNS && below >= rows) continue;
         LOCAL const scalar* strip = triangle + top * PITCH;
-        if (lane < COLUMNS) {
-            UNROLL for (int i = 0; i < STEP; i++) x[i] = values[top + i];
-            UNROLL for (int k = 0; k < STEP; k++) {
-                x[k] = scaled(weighted(pivots[top + k].inverse, x[k]), pivots[top + k].scale);
-                UNROLL for (int i = k + 1; i < STEP; i++) x[i] = eliminate(x[i], strip[k * PITCH + top + i], x[k], i - k, reach);
-            }
-            UNROLL for (int i = 0; i < STEP; i++) values[top + i] = x[i];
+        UNROLL for (int i = 0; i < STEP; i++) x[i] = values[top + i];
+        UNROLL for (int k = 0; k < STEP; k++) {
+            x[k] = scaled(weighted(pivots[top + k].inverse, x[k]), pivots[top + k].scale);
+            UNROLL for (int i = k + 1; i < STEP; i++) x[i] = eliminate(x[i], strip[k * PITCH + top + i], x[k], i - k, reach);
         }
-        if (ROW_LANES > 1) {
-            group_barrier();
-            UNROLL for (int k = 0; k < STEP; k++) x[k] = values[top + k];
-        }
-        for (int i = top + STEP + lane / COLUMNS; i < rows; i += ROW_LANES) {
+        NO_UNROLL for (int i = below; i < rows; i += ROW_LANES) {
             scalar sum = values[i];
             UNROLL for (int k = 0; k < STEP; k++) sum = eliminate(sum, strip[k * PITCH + i], x[k], i - top - k, reach);
             values[i] = sum;
         }
-        if (ROW_LANES > 1) group_barrier();
     }
 }
 
 #if CHAINED
+// Each word holds 31 bits of a real above a one.
+FUNCTION void send(GLOBAL u32* at, scalar x) {
+    UNROLL for (int w = 0; w < WORDS; w++)
+        publish_word(at + w * BLOCK * COLUMNS, (u32)(bits_of(part_of(x, w / WORDS_PER_REAL)) >> w % WORDS_PER_REAL * 31) << 1 | 1);
+}
+
+FUNCTION scalar receive(GLOBAL u32* at) {
+    real_bits parts[2];
+    u32 arrived;
+    do {
+        parts[0] = parts[1] = 0;
+        arrived = 1;
+        UNROLL for (int w = 0; w < WORDS; w++) {
+            u32 word = observe_word(at + w * BLOCK * COLUMNS);
+            arrived &= word;
+            parts[w / WORDS_PER_REAL] |= (real_bits)(word >> 1) << w % WORDS_PER_REAL * 31;
+        }
+    } while (!arrived);
+    return from_parts(real_from_bits(parts[0]), real_from_bits(parts[1]));
+}
+
 // Subtracts the products of the tiles left of the diagonal with the rows that are solved.
 FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_shape, GLOBAL scalar* b, int columns,
-                               u32 block, GLOBAL u32* finished, LOCAL scalar* solved, LOCAL scalar* values) {
+                               u32 block, GLOBAL u32* mail, LOCAL scalar* solved, LOCAL scalar* values) {
     int own_row = A_ROWS_FASTEST ? local_id() % BLOCK : local_id() / SLICES;
     int slice = A_ROWS_FASTEST ? local_id() / BLOCK : local_id() % SLICES;
     i64 row = (i64)block * BLOCK + own_row;
     scalar sums[COLUMNS];
     UNROLL for (int j = 0; j < COLUMNS; j++) sums[j] = ZERO;
 
-    u32 ready = finished ? 0 : block;
-    // Even a block that needs no other waits for the one before it, which keeps `finished` in order.
-    NO_UNROLL for (u32 earlier = MAX(0, (i64)block * BLOCK - MAX(a_shape.below, 1)) / BLOCK; earlier < block; earlier++) {
+    NO_UNROLL for (u32 earlier = MAX(0, (i64)block * BLOCK - a_shape.below) / BLOCK; earlier < block; earlier++) {
         i64 first = (i64)earlier * BLOCK;
         int outside = BANDED ? MAX(0, MIN(row - a_shape.below - first - slice, BLOCK)) : 0;
         scalar as[SLICE];
@@ -83,16 +104,15 @@ FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_
             i64 at = advance(&along);
             as[s] = row < a_shape.rows && s * SLICES >= outside ? a[at] : ZERO;
         }
-        if (local_id() == 0 && ready <= earlier) {
-            do ready = observe_word(finished); while (ready <= earlier);
-            device_fence();
-        }
+        // Many groups wait for each block, so all but the next one watch a single word.
+        if (mail && earlier + 1 < block && local_id() == 0) while (!observe_word(mail + first * (WORDS * COLUMNS))) {}
         group_barrier();
-        UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {
-            spot at = locate(local_id() + i * TEAM, BLOCK, COLUMNS, !B_ROWS_FASTEST);
-            GLOBAL real* x = (GLOBAL real*)(b + first * b_shape.row_stride + spot_offset(b_shape, at));
-            if (at.tile == 0)
-                solved[at.row * COLUMNS + at.column] = at.column < columns ? from_parts(observe_real(x), COMPLEX ? observe_real(x + 1) : 0) : ZERO;
+        NO_UNROLL for (u32 index = local_id(); index < BLOCK * COLUMNS; index += TEAM) {
+            spot at = locate(index, BLOCK, COLUMNS, !B_ROWS_FASTEST);
+            scalar x = ZERO;
+            if (at.column < columns)
+                x = mail ? receive(mail + first * (WORDS * COLUMNS) + index) : b[first * b_shape.row_stride + spot_offset(b_shape, at)];
+            solved[at.row * COLUMNS + at.column] = x;
         }
         group_barrier();
         UNROLL for (int s = 0; s < SLICE; s++) {
@@ -102,20 +122,20 @@ FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_
         }
     }
     NO_UNROLL for (int turn = 0; turn < SLICES; turn++) {
+        if (turn > 0) group_barrier();
         if (slice == turn) UNROLL for (int j = 0; j < COLUMNS; j++)
             values[j * PITCH + own_row] = plus(values[j * PITCH + own_row], negated(sums[j]));
-        group_barrier();
     }
 }
 #endif
 
 KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32 is_scaled, u32 first_block,
-             MEMORY(u32, tickets)) {
+             MEMORY(u32, mail)) {
     // Each team has a triangle, its values and two scalars for each pivot; a chain also has solved rows.
     LARGE_LOCAL_ARRAY(scalar, memory, STACK * ((BLOCK + COLUMNS) * PITCH + 2 * BLOCK) + CHAINED * (BLOCK * COLUMNS + 1));
     BIND(a);
     BIND(b);
-    BIND(tickets);
+    BIND(mail);
     BIND_COEFFICIENT(alpha);
     u32 lane = local_id() % TEAM;
     LOCAL pivot* pivots = (LOCAL pivot*)memory + local_id() / TEAM * BLOCK;
@@ -127,16 +147,13 @@ KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32
 #if CHAINED
     LOCAL scalar* solved = values + COLUMNS * PITCH;
     LOCAL u32* ticket = (LOCAL u32*)(solved + BLOCK * COLUMNS);
-    if (tickets && lane == 0) {
-        *ticket = atomic_add_word(tickets, 1);
-        if (*ticket == group_count() - 1) publish_word(tickets, 0);
-    }
+    if (mail && lane == 0) *ticket = atomic_add_word(mail, 1);
     group_barrier();
-    if (tickets) {
+    if (mail) {
         block = *ticket / (u32)(column_tiles * b_shape.items);
         chain = *ticket % (u32)(column_tiles * b_shape.items);
+        mail += MAIL_HEADER + chain * ((b_shape.rows + BLOCK - 1) / BLOCK) * BLOCK_WORDS;
     }
-    GLOBAL u32* finished = tickets ? tickets + 1 + chain : tickets;
 #endif
     i64 item = column_tiles == 1 ? chain : quotient(chain, column_tiles), column = (chain - item * column_tiles) * COLUMNS;
     i64 top = (i64)block * BLOCK;
@@ -170,27 +187,20 @@ KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32
     group_barrier();
     if (lane < BLOCK) pivots[lane] = pivot_of(triangle[lane * PITCH + lane]);
 #if CHAINED
-    subtract_earlier(a_shape, a, b_shape, b, columns, block, finished, solved, values);
-#else
-    group_barrier();
+    subtract_earlier(a_shape, a, b_shape, b, columns, block, mail, solved, values);
 #endif
-    substitute(triangle, pivots, values, rows, reach, lane);
     if (ROW_LANES == 1) group_barrier();
+    substitute(triangle, pivots, values, rows, reach, lane);
+    group_barrier();
 
     UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {
         spot step = locate(i * TEAM, BLOCK, COLUMNS, !B_ROWS_FASTEST);
         int row = b_own.row + step.row, j = b_own.column + step.column;
         if (b_own.tile > 0 || row >= rows || j >= columns) continue;
         scalar x = equals(alpha, 0) ? ZERO : values[j * PITCH + row];
-        GLOBAL scalar* at = b_at + spot_offset(b_shape, step);
-        if (CHAINED) UNROLL for (int p = 0; p < SCALAR_PARTS; p++) publish_real((GLOBAL real*)at + p, part_of(x, p));
-        else *at = x;
-    }
 #if CHAINED
-    group_barrier();
-    if (finished && lane == 0) {
-        device_fence();
-        publish_word(finished, top + BLOCK < b_shape.rows ? block + 1 : 0);
-    }
+        if (mail) send(mail + top * (WORDS * COLUMNS) + lane + i * TEAM, x);
 #endif
+        b_at[spot_offset(b_shape, step)] = x;
+    }
 }

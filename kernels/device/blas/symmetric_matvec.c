@@ -7,7 +7,14 @@
 #define PITCH (GROUP_SIZE + 1)
 #define SEGMENTS (GROUP_SIZE / BATCH)
 
-KERNEL symmetric_matvec(MATRIX(const scalar, a), MATRIX(const scalar, x), MEMORY(scalar, partials)) {
+FUNCTION void fetch(scalar* values, GLOBAL const scalar* a, walk* along, int begin, int end) {
+    UNROLL for (int b = 0; b < BATCH; b++) {
+        i64 at = advance(along);
+        values[b] = b >= begin && b < end ? a[at] : ZERO;
+    }
+}
+
+KERNEL_WITH_RESIDENCY(4) symmetric_matvec(MATRIX(const scalar, a), MATRIX(const scalar, x), MEMORY(scalar, partials)) {
     LOCAL_ARRAY(scalar, images, BATCH * PITCH);
     LOCAL_ARRAY(scalar, segment_sums, GROUP_SIZE);
     LOCAL_ARRAY(scalar, xs, GROUP_SIZE);
@@ -16,35 +23,31 @@ KERNEL symmetric_matvec(MATRIX(const scalar, a), MATRIX(const scalar, x), MEMORY
     BIND(partials);
     i64 n = a_shape.rows;
     u32 id = local_id(), tiles = (n + GROUP_SIZE - 1) / GROUP_SIZE, lower = a_shape.above == 0;
-    u32 tile_row = group_id() % tiles, tile_column = group_id() / tiles;
-    if (lower ? tile_row < tile_column : tile_row > tile_column) return;
+    // Tiles go by diagonals, so the slow ones on the main diagonal start first.
+    u32 near = group_id() % tiles, far = near + group_id() / tiles;
+    if (far >= tiles) return;
+    u32 tile_row = lower ? far : near, tile_column = lower ? near : far;
     i64 row = (i64)tile_row * GROUP_SIZE + id, first = (i64)tile_column * GROUP_SIZE;
     int columns = MIN(n - first, GROUP_SIZE);
-    bool whole = tile_row != tile_column && columns == GROUP_SIZE && row < n, hermitian = a_shape.mirror == HERMITIAN;
-    matrix triangle = a_shape;
-    triangle.mirror = UNMIRRORED;
+    bool on_diagonal = near == far, hermitian = a_shape.mirror == HERMITIAN;
+    // The row's stored columns in this tile, less the diagonal.
+    int begin = on_diagonal && !lower ? id + 1 : 0, end = row >= n ? 0 : on_diagonal && lower ? id : columns;
 
     scalar own_x = conjugated_if(x_shape.conjugated, row < n ? x[row * x_shape.row_stride] : ZERO), sum = ZERO;
+    if (on_diagonal) sum = times(entry(a_shape, a, row, row, row < n), own_x);
     xs[id] = conjugated_if(x_shape.conjugated, id < columns ? x[(first + id) * x_shape.row_stride] : ZERO);
     walk along = start_walk(a_shape, row, first, 1);
+    scalar as[BATCH];
+    fetch(as, a, &along, begin, end);
     group_barrier();
     NO_UNROLL for (int start = 0; start < columns; start += BATCH) {
-        if (whole) {
-            scalar as[BATCH];
-            UNROLL for (int b = 0; b < BATCH; b++) as[b] = conjugated_if(a_shape.conjugated, a[advance(&along)]);
-            UNROLL for (int b = 0; b < BATCH; b++) {
-                sum = mul_add(as[b], xs[start + b], sum);
-                images[b * PITCH + id] = times(conjugated_if(hermitian, as[b]), own_x);
-            }
-        } else {
-            _Pragma("unroll 8") for (int b = 0; b < BATCH; b++) {
-                i64 column = first + start + b;
-                bool stored = row < n && column < n && is_stored(a_shape, row, column);
-                scalar value = entry(triangle, a, row, column, stored);
-                sum = mul_add(value, stored ? xs[start + b] : ZERO, sum);
-                images[b * PITCH + id] = stored && row != column ? times(conjugated_if(hermitian, value), own_x) : ZERO;
-            }
+        UNROLL for (int b = 0; b < BATCH; b++) {
+            scalar value = conjugated_if(a_shape.conjugated, as[b]);
+            bool stored = start + b >= begin && start + b < end;
+            if (stored) sum = mul_add(value, xs[start + b], sum);
+            images[b * PITCH + id] = stored ? times(conjugated_if(hermitian, value), own_x) : ZERO;
         }
+        fetch(as, a, &along, begin - start - BATCH, end - start - BATCH);
         group_barrier();
         scalar mirrored = ZERO;
         UNROLL for (int i = 0; i < BATCH; i++) mirrored = plus(mirrored, images[id % BATCH * PITCH + id / BATCH * BATCH + i]);

@@ -47,8 +47,8 @@ families! {
         batch: usize,
         /// Whether several groups share a line.
         split: bool,
-        /// Whether the matrix is anything but dense and general.
-        structured: bool,
+        /// 0 if the matrix is dense and general, 2 if it has a mirror image, else 1.
+        structured: usize,
         /// Whether the matrix may be packed.
         curved: bool,
     }

@@ -48,7 +48,7 @@ const fn tensor(
 
 /// Tiles of the portable kernel. The last fits any device.
 pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
-    const FOUR_BYTES: &[Tile] = &[
+    const SINGLE: &[Tile] = &[
         portable([128, 128, 8], [8, 8], [256, 1, 2, 80]),
         portable([128, 64, 8], [8, 8], [128, 1, 4, 76]),
         portable([64, 64, 16], [8, 4], [128, 1, 4, 68]),
@@ -56,6 +56,7 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
         portable([16, 16, 128], [4, 4], [256, 1, 3, 28]),
         portable([4, 4, 512], [2, 2], [256, 1, 4, 14]),
         portable([128, 16, 16], [4, 4], [128, 1, 6, 50]),
+        portable([64, 8, 32], [4, 4], [128, 1, 6, 40]),
         portable([512, 4, 4], [4, 4], [128, 1, 6, 40]),
         portable([32, 32, 16], [4, 4], [128, 2, 6, 50]),
         portable([16, 16, 16], [4, 2], [128, 4, 6, 35]),
@@ -65,7 +66,7 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
         portable([8, 1, 8], [1, 1], [128, 16, 8, 8]),
         portable([16, 16, 16], [2, 2], [64, 1, 1, 7]),
     ];
-    const EIGHT_BYTES: &[Tile] = &[
+    const DOUBLE: &[Tile] = &[
         portable([64, 64, 16], [4, 4], [256, 1, 2, 36]),
         portable([32, 32, 32], [4, 2], [256, 1, 2, 24]),
         portable([16, 16, 64], [4, 2], [256, 1, 2, 16]),
@@ -79,7 +80,23 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
         portable([8, 1, 8], [1, 1], [128, 16, 8, 6]),
         portable([16, 16, 8], [2, 2], [64, 1, 1, 4]),
     ];
-    const SIXTEEN_BYTES: &[Tile] = &[
+    const COMPLEX: &[Tile] = &[
+        portable([64, 64, 8], [8, 4], [128, 1, 4, 90]),
+        portable([32, 32, 32], [4, 4], [256, 1, 2, 60]),
+        portable([16, 16, 64], [4, 2], [256, 1, 2, 45]),
+        portable([4, 4, 256], [2, 2], [256, 1, 4, 26]),
+        portable([128, 16, 8], [4, 4], [128, 1, 5, 75]),
+        portable([64, 8, 16], [4, 2], [128, 1, 6, 55]),
+        portable([256, 4, 4], [2, 4], [128, 1, 6, 60]),
+        portable([32, 32, 8], [4, 4], [128, 2, 5, 78]),
+        portable([16, 16, 16], [4, 2], [128, 4, 5, 60]),
+        portable([8, 8, 8], [2, 2], [128, 8, 8, 45]),
+        portable([4, 4, 4], [2, 2], [128, 32, 8, 30]),
+        portable([32, 1, 8], [1, 1], [128, 4, 8, 24]),
+        portable([8, 1, 8], [1, 1], [128, 16, 8, 20]),
+        portable([16, 16, 8], [2, 2], [64, 1, 1, 14]),
+    ];
+    const DOUBLE_COMPLEX: &[Tile] = &[
         portable([64, 32, 8], [4, 2], [256, 1, 2, 48]),
         portable([16, 16, 32], [2, 2], [256, 1, 2, 30]),
         portable([4, 4, 128], [2, 2], [256, 1, 3, 24]),
@@ -93,10 +110,11 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
     if let Some(f) = forced() {
         return f;
     }
-    match scalar.bytes() {
-        4 => FOUR_BYTES,
-        8 => EIGHT_BYTES,
-        _ => SIXTEEN_BYTES,
+    match scalar {
+        Format::F64 => DOUBLE,
+        Format::C32 => COMPLEX,
+        Format::C64 => DOUBLE_COMPLEX,
+        _ => SINGLE,
     }
 }
 
@@ -106,6 +124,8 @@ pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
         tensor([128, 128, 16], [64, 32], [256, 4, 1, 120]),
         tensor([64, 64, 16], [32, 32], [128, 3, 3, 100]),
         tensor([32, 32, 16], [16, 16], [128, 3, 6, 60]),
+        tensor([64, 16, 16], [16, 16], [128, 4, 5, 60]),
+        tensor([64, 8, 32], [16, 8], [128, 3, 3, 45]),
         tensor([16, 16, 32], [16, 16], [32, 3, 8, 50]),
     ];
     const COMPLEX: &[Tile] = &[
@@ -138,6 +158,8 @@ fn forced() -> Option<&'static [Tile]> {
 
 /// Bytes per cycle that a compute unit loads or stores.
 pub const BYTES_PER_CYCLE: f32 = 32.0;
+/// Memory is read less well in shorter runs than this.
+pub const SHORTEST_RUN_BYTES: usize = 128;
 /// Cycles from starting a group to its first panel, and from its last to its end.
 pub const GROUP_LATENCY: f32 = 1500.0;
 /// Cycles that a panel takes at least, divided by the panels in flight.

@@ -46,7 +46,15 @@ pub fn axpy<T: Scalar>(args: &Arguments<T>) -> Outcome {
 }
 
 pub fn copy<T: Scalar>(args: &Arguments<T>) -> Outcome {
-    Ok(blas::copy(args.q, vector(args, "x")?, vector(args, "y")?)?)
+    let n = args.size("n").unwrap_or(0);
+    // With a zero increment, the one element is used again and again.
+    let [x, y] =
+        [("x", "incx"), ("y", "incy")].map(|(name, increment)| match args.integer(increment) {
+            0 => Ok(args.array(name, n.min(1)).into()),
+            _ => vector(args, name),
+        });
+    let (x, y) = (x?, y?);
+    Ok(blas::copy(args.q, x.view().broadcast([n])?.slice(Axis(0), n - y.shape()[0]..), y)?)
 }
 
 pub fn swap<T: Scalar>(args: &Arguments<T>) -> Outcome {

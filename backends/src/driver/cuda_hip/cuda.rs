@@ -216,6 +216,11 @@ impl Vendor for PrimaryContext {
             attribute_count: self.overlaps.into(),
         };
         let (launch, parameters) = (self.functions.launch, parameters.as_mut_ptr());
+        if omnimath_kernels::tuning::knob("dup", 0) > 0 {
+            unsafe {
+                checked!(self.api, launch, &config, kernel.function, parameters, ptr::null_mut())
+            }?;
+        } // KNOB
         // SAFETY: the caller vouches for the handles and parameters.
         unsafe { checked!(self.api, launch, &config, kernel.function, parameters, ptr::null_mut()) }
     }

@@ -20,7 +20,7 @@ impl<T: Scalar> Blas<T> {
             (&self.queue, &self.alpha, &self.beta, &self.real_alpha, &self.real_beta);
         let (layout, side, diag) = (self.a.layout, self.side, Diag::NonUnit);
         let (order, uplo, trans, trans_b) =
-            (layout.order, layout.uplo, layout.trans, self.b.layout.trans);
+            (self.order, layout.uplo, layout.trans, self.b.layout.trans);
         let (a, b, meant) = (self.a.view()?, self.b.view()?, uplo.op(trans));
         macro_rules! call {
             ($output:ident = $view:expr => $call:expr) => {{

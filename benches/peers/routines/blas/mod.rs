@@ -30,6 +30,7 @@ pub struct Blas<T: Scalar> {
     routine: Routine,
     is_batch: bool,
     is_in_usm: bool,
+    order: Order,
     side: Side,
     /// m, n and k, as BLAS counts them.
     sizes: [usize; 3],
@@ -174,6 +175,7 @@ impl<T: Scalar> Blas<T> {
             routine,
             is_batch,
             is_in_usm: memory == "usm",
+            order: order(case)?,
             side,
             sizes,
             alpha: DeviceScalar::new(queue, alpha)?,
@@ -226,7 +228,7 @@ impl<T: Scalar> Contest for Blas<T> {
             arrays: [self.a.for_peer(), self.b.for_peer(), c.for_peer()],
             result: self.peer_answer.native_handle(),
         };
-        if self.a.layout.order.is_row_major() || c.layout.order.is_row_major() {
+        if self.order.is_row_major() {
             call = call.transposed();
         }
         Ok(vec![peer.blas(call)?])
@@ -264,8 +266,8 @@ impl<T: Scalar> Contest for Blas<T> {
     fn rivals_give_our_result(&self) -> bool {
         let is_conjugate = self.routine.structure == Structure::Hermitian
             || self.a.layout.trans == Transpose::ConjTrans;
-        let is_row_major =
-            self.a.layout.order.is_row_major() || self.c.borrow().layout.order.is_row_major();
-        self.is_in_usm && self.routine.work != Work::Reduce && !(is_conjugate && is_row_major)
+        self.is_in_usm
+            && self.routine.work != Work::Reduce
+            && !(is_conjugate && self.order.is_row_major())
     }
 }

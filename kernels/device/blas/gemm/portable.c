@@ -28,15 +28,25 @@ FUNCTION spot fetch_spot(side s, u32 index) { return locate(index, s.rows, TILE_
 FUNCTION void fetch_panel(input_element* fetched, side s, matrix shape, GLOBAL const input_element* at,
                           i64 row, i64 k, int rows_left, int k_left) {
     spot own = fetch_spot(s, local_id() % LANES);
+    if (!s.structured && s.rows * TILE_K >= LANES && rows_left == s.rows && k_left >= TILE_K) {
+        UNROLL for (int i = 0; i < FETCHES(s.rows); i++) {
+            fetched[i] = *at;
+            at += spot_offset(shape, hop(fetch_spot(s, i * LANES), fetch_spot(s, (i + 1) * LANES)));
+        }
+        return;
+    }
     UNROLL for (int i = 0; i < FETCHES(s.rows); i++) {
         spot step = fetch_spot(s, i * LANES);
         bool inside = own.tile == 0 && step.row < rows_left - own.row && step.column < k_left - own.column;
 #if STRUCTURED
-        if (s.structured) fetched[i] = entry(shape, at, row + own.row + step.row, k + own.column + step.column, inside);
-        else
+        if (s.structured) {
+            fetched[i] = entry(shape, at, row + own.row + step.row, k + own.column + step.column, inside);
+            continue;
+        }
 #endif
-        if (inside) fetched[i] = at[spot_offset(shape, step)];
-        else fetched[i] = encoded_zero(shape);
+        fetched[i] = encoded_zero(shape);
+        if (inside) fetched[i] = *at;
+        at += spot_offset(shape, hop(step, fetch_spot(s, (i + 1) * LANES)));
     }
 }
 

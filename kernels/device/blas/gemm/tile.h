@@ -42,31 +42,44 @@ FUNCTION i64 corner_offset(matrix m, tile_job job, i64 row) {
     return job.item * m.item_stride + row * m.row_stride + job.k_start * m.column_stride;
 }
 
-// Updates C from column-major sums in local memory, which `lanes` work-items share out.
-FUNCTION void store_tile(outcome o, tile_job job, LOCAL const term* sums, int pitch, u32 lane, int lanes) {
-    const int count = MAX(TILE_M * TILE_N / lanes, 1), at_once = MIN(count, MAX(64 / SCALAR_BYTES / 2, 4));
+// `whole` promises that every element of the tile is wanted.
+FUNCTION void store_elements(outcome o, tile_job job, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool whole) {
+    const int count = MAX(TILE_M * TILE_N / lanes, 1), at_once = MIN(count, MAX((whole ? 64 : 32) / SCALAR_BYTES, 4));
     i64 diagonal = job.row - job.column;
     int lowest = MAX(-TILE_N, MIN(-o.shape.above - diagonal, TILE_M)), highest = MAX(-TILE_N, MIN(o.shape.below - diagonal, TILE_M));
-    o.c += job.c_item * o.shape.item_stride + job.row * o.shape.row_stride + job.column * o.shape.column_stride;
-    if (lane >= TILE_M * TILE_N) return;
-
     NO_UNROLL for (int done = 0; done < count; done += at_once) {
         spot own = locate(lane + done * lanes, TILE_M, TILE_N, false);
         GLOBAL output_element* c = o.c + own.row * o.shape.row_stride + own.column * o.shape.column_stride;
-        output_element old[8];
-        bool wanted[8];
+        GLOBAL output_element* at[16];
+        output_element old[16];
+        bool wanted[16];
         UNROLL for (int i = 0; i < at_once; i++) {
             spot step = locate(i * lanes, TILE_M, TILE_N, false);
             int row = own.row + step.row, column = own.column + step.column;
-            wanted[i] = row < job.rows && column < job.columns && row - column >= lowest && row - column <= highest;
+            wanted[i] = whole || (row < job.rows && column < job.columns && row - column >= lowest && row - column <= highest);
             old[i] = NO_ELEMENT;
+            at[i] = c;
+            c += spot_offset(o.shape, hop(step, locate((i + 1) * lanes, TILE_M, TILE_N, false)));
         }
         if (!equals(o.beta, 0)) UNROLL for (int i = 0; i < at_once; i++)
-            if (wanted[i]) old[i] = c[spot_offset(o.shape, locate(i * lanes, TILE_M, TILE_N, false))];
+            if (wanted[i]) old[i] = *at[i];
         UNROLL for (int i = 0; i < at_once; i++) {
             spot step = locate(i * lanes, TILE_M, TILE_N, false);
             int row = own.row + step.row, column = own.column + step.column;
-            if (wanted[i]) c[spot_offset(o.shape, step)] = finished(o, old[i], sums[column * pitch + row], job.row + row, job.column + column);
+            if (wanted[i]) *at[i] = finished(o, old[i], sums[column * pitch + row], job.row + row, job.column + column);
         }
     }
+}
+
+// Updates C from column-major sums in local memory, which `lanes` work-items share out.
+FUNCTION void store_tile(outcome o, tile_job job, LOCAL const term* sums, int pitch, u32 lane, int lanes) {
+    o.c += job.c_item * o.shape.item_stride + job.row * o.shape.row_stride + job.column * o.shape.column_stride;
+    if (lane >= TILE_M * TILE_N) return;
+    bool whole = job.rows == TILE_M && job.columns == TILE_N && is_stored(o.shape, job.row + TILE_M, job.column) &&
+                 is_stored(o.shape, job.row, job.column + TILE_N);
+    // A large tile has a copy of the loop without checks.
+    if (TILE_M * TILE_N >= 8 * lanes && whole && !equals(o.alpha, 0)) {
+        o.shape.diagonal = STORED_DIAGONAL;
+        store_elements(o, job, sums, pitch, lane, lanes, true);
+    } else store_elements(o, job, sums, pitch, lane, lanes, false);
 }
