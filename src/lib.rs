@@ -2,9 +2,10 @@
 #![forbid(unsafe_code)]
 
 pub use omnimath_backends::{
-    AnyRank, Backend, Buffer, Capabilities, Coefficient, Device, DeviceInfo, DeviceKind,
-    DeviceScalar, Element, Error, Event, Floating, Input, MAX_RANK, Matrix, Output, Queue, Rank,
-    Real, Restrictions, Result, Scalar, Usm, UsmKind, Vector, View, ViewMut, copy, fill,
+    AnyRank, Backend, Buffer, Capabilities, Coefficient, ComputeMode, Device, DeviceInfo,
+    DeviceKind, DeviceScalar, Element, Error, Event, Floating, Input, MAX_RANK, Matrix, Output,
+    Queue, Rank, Real, Restrictions, Result, Scalar, Usm, UsmKind, Vector, View, ViewMut, copy,
+    fill,
 };
 pub use {half, ndarray, num_complex};
 #[doc(inline)]

@@ -1,7 +1,7 @@
 //! Queues and events.
 
 use crate::runtime::{Allocation, Context, Marker, TimelineId};
-use crate::{Device, Error, Result};
+use crate::{ComputeMode, Device, Error, Result};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -12,7 +12,7 @@ use std::time::Duration;
 /// Calls on different queues are ordered wherever they share memory, so events are optional.
 /// Dropping the last clone waits for its work. On the CPU device, each call runs before it returns.
 #[derive(Clone)]
-pub struct Queue(Arc<QueueState>);
+pub struct Queue(Arc<QueueState>, ComputeMode);
 
 struct QueueState {
     device: Device,
@@ -26,12 +26,21 @@ impl Queue {
     pub fn new(device: &Device) -> Result<Self> {
         let context = device.context()?;
         let timeline = context.open_timeline()?;
-        Ok(Self(Arc::new(QueueState {
-            device: device.clone(),
-            context,
-            timeline,
-            tickets: OnceLock::new(),
-        })))
+        let state =
+            QueueState { device: device.clone(), context, timeline, tickets: OnceLock::new() };
+        Ok(Self(Arc::new(state), ComputeMode::empty()))
+    }
+
+    /// The same queue, through which matrix products use `mode`. Keep it, or make it for one call:
+    /// `blas::gemm(&q.with_compute_mode(ComputeMode::TF32), ...)`.
+    pub fn with_compute_mode(&self, mode: ComputeMode) -> Self {
+        Self(self.0.clone(), mode)
+    }
+
+    /// What its matrix products may do.
+    #[inline]
+    pub fn compute_mode(&self) -> ComputeMode {
+        self.1
     }
 
     /// Its device.

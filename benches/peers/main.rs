@@ -3,6 +3,8 @@
 #[path = "../../tests/suite/harness/bounds.rs"]
 mod bounds;
 mod cases;
+#[path = "../../tests/suite/harness/hard_products.rs"]
+mod hard_products;
 mod peer;
 mod report;
 mod routines;
@@ -56,6 +58,7 @@ impl Bench {
         let contest = routines::prepare(&self.queue, case)?;
         contest.run()?;
         let mut row = Row::new(case, contest.check()?);
+        row.notes.extend(contest.error()?.map(|error| format!("our error {error:.1e}")));
         let cost = contest.cost();
         row.floor_us =
             1e6 * (cost.bytes / self.bytes_per_second).max(cost.flops / self.flops_per_second);
@@ -74,6 +77,7 @@ impl Bench {
         if let Some(rival) = rivals.first().filter(|_| contest.rivals_give_our_result()) {
             contest.restore()?;
             rival()?;
+            row.notes.extend(contest.error()?.map(|error| format!("the peer's {error:.1e}")));
             row.notes.extend(
                 contest
                     .check()?

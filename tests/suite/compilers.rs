@@ -103,7 +103,7 @@ fn compile_for(
     (info.sub_group_size, info.compute_capability, info.capabilities) =
         (sub_group_size, compute_capability, Capabilities::all());
     (info.compute_units, info.max_group_size) = (108, 1024);
-    info.local_memory_bytes = if backend == Backend::Cuda { 163 << 10 } else { 64 << 10 };
+    info.local_memory_bytes = if backend == Backend::Cuda { 227 << 10 } else { 64 << 10 };
     info.workspace_bytes = 8 << 20;
     let driver = Deferring::new(0, Some(compiler.into()));
     let q = Queue::new(&driver.device(info)).unwrap();
@@ -121,7 +121,11 @@ fn compile_for(
     for entry in families::ENTRIES.iter().chain(families::blas::ENTRIES) {
         assert_eq!(
             built.contains(entry),
-            backend == Backend::Cuda || *entry != "gemm_f64_mma",
+            match *entry {
+                "gemm_f64_mma" => backend == Backend::Cuda,
+                "gemm_pack" | "gemm_wgmma" => compute_capability == Some(90),
+                _ => true,
+            },
             "{entry}"
         );
     }

@@ -235,6 +235,10 @@ unsafe impl Driver for Deferring {
         )
     }
 
+    fn tensor_map(&self, _: Address, _: &Tensor) -> Result<Option<[u8; 128]>> {
+        Ok(Some([0; 128]))
+    }
+
     unsafe fn record(&self, stream: StreamHandle, _: bool) -> Result<EventHandle> {
         let mut machine = self.machine.lock();
         let event = machine.events.len();

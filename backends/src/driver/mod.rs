@@ -88,6 +88,19 @@ pub enum Parameter<'a> {
     Memory(Address),
 }
 
+/// An array of three axes, as Hopper's copy engine reads it: in swizzled boxes, with zeros outside.
+#[derive(Clone, Copy, Debug)]
+pub struct Tensor {
+    /// 1 or 2.
+    pub element_bytes: usize,
+    /// The length of each axis. The first is dense.
+    pub shape: [usize; 3],
+    /// The strides of the other two, in multiples of 16 bytes.
+    pub stride_bytes: [usize; 2],
+    /// A box's lengths along the first two axes. The first makes 128 bytes.
+    pub box_shape: [usize; 2],
+}
+
 /// Turns source into a binary for one architecture.
 pub trait Compiler: Send + Sync {
     /// The compiler, its version and options, and the architecture: all that shapes a binary
@@ -135,6 +148,11 @@ pub unsafe trait Driver: Send + Sync {
         groups: u32,
         parameters: &[Parameter],
     ) -> Result<()>;
+
+    /// The kernel parameter that describes a tensor at `start`, if the device has such a thing.
+    fn tensor_map(&self, _start: Address, _tensor: &Tensor) -> Result<Option<[u8; 128]>> {
+        Ok(None)
+    }
 
     /// An event that completes with the stream's work so far.
     unsafe fn record(&self, stream: StreamHandle, timed: bool) -> Result<EventHandle>;

@@ -1,7 +1,7 @@
 //! Kernel launches and their arguments.
 
 use super::{Call, Layout, Resident, fill_within, transfer};
-use crate::driver::{Address, MAX_PARAMETERS, Parameter};
+use crate::driver::{Address, MAX_PARAMETERS, Parameter, Tensor};
 use crate::runtime::{Access, Allocation, Block, Direction};
 use crate::view::HostPointer;
 use crate::{Result, UsmKind};
@@ -74,6 +74,11 @@ impl<'a> Place<'a> {
     #[inline]
     pub fn shifted(self, step: isize) -> Self {
         Self { offset: self.offset + step, ..self }
+    }
+
+    /// Of a complex number, its real part; the imaginary one comes next.
+    pub fn real_part(self) -> Self {
+        Self { offset: 2 * self.offset, element_bytes: self.element_bytes / 2, ..self }
     }
 
     /// Whether the element `step` further on lies at a multiple of 16 bytes.
@@ -160,6 +165,23 @@ impl<'q> Call<'q> {
             }
         };
         Ok(Argument::memory(tickets.block(), 0, Access::Write))
+    }
+
+    /// Compiles kernels that are about to be launched side by side, if they are new.
+    pub fn prepare(&self, variants: &[Variant]) -> Result<()> {
+        self.queue().context().prepare(variants)
+    }
+
+    /// The `tensor_map` parameter of a tensor at `start`. Its memory must be an argument too.
+    pub fn tensor_map(&self, start: Place, tensor: &Tensor) -> Result<[u8; 128]> {
+        let start = Address {
+            handle: start.block.memory.handle,
+            offset: start.offset as usize * start.element_bytes,
+        };
+        self.queue()
+            .context()
+            .tensor_map(start, tensor)?
+            .ok_or_else(|| self.unsupported("it has no tensor maps"))
     }
 
     /// Queues `groups` work-groups of a kernel, after all work that it conflicts with.

@@ -6,7 +6,7 @@ use super::ordering::{Stamp, Timelines};
 use super::pool::Pool;
 use super::staging::Slots;
 use super::{Access, Block, Marker, TimelineId};
-use crate::driver::{Driver, Parameter, StreamHandle, Transfer};
+use crate::driver::{Address, Driver, Parameter, StreamHandle, Tensor, Transfer};
 use crate::{DeviceInfo, Result};
 use omnimath_kernels::Variant;
 use parking_lot::Mutex;
@@ -130,6 +130,33 @@ impl Context {
             schedule.begin(timeline, uses)?;
             self.driver.launch(schedule.timelines.stream(timeline), kernel, groups, parameters)
         }
+    }
+
+    /// Compiles those of `variants` that this device lacks, side by side.
+    pub fn prepare(&self, variants: &[Variant]) -> Result<()> {
+        let schedule = self.schedule.lock();
+        let missing: SmallVec<[&Variant; 4]> =
+            variants.iter().filter(|variant| schedule.kernels.get(variant).is_none()).collect();
+        drop(schedule);
+        let build = |variant: &Variant| {
+            let kernel = KernelCache::build(&*self.driver, &self.info, variant)?;
+            self.schedule.lock().kernels.insert(variant, kernel);
+            Ok(())
+        };
+        if missing.is_empty() {
+            return Ok(());
+        }
+        std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                missing.into_iter().map(|variant| scope.spawn(move || build(variant))).collect();
+            threads
+                .into_iter()
+                .try_for_each(|thread| thread.join().expect("compiling does not panic"))
+        })
+    }
+
+    pub fn tensor_map(&self, start: Address, tensor: &Tensor) -> Result<Option<[u8; 128]>> {
+        self.driver.tensor_map(start, tensor)
     }
 
     pub fn mark(&self, timeline: TimelineId, timed: bool) -> Result<Marker> {

@@ -110,7 +110,7 @@ impl BlasCall {
             "A" | "B" | "C" => Argument::Array(array(word)),
             "lda" | "ldb" | "ldc" => Argument::Size(array(word).leading),
             "stridea" | "strideb" | "stridec" => Argument::Size(array(word).item_stride),
-            _ => Argument::Size(1),
+            number => Argument::Size(number.parse().expect("a signature has only these names")),
         };
         signature.split(' ').map(argument).collect()
     }

@@ -8,6 +8,7 @@ use super::{
 use anyhow::{Result, bail};
 use omnimath::blas::{Transpose, Uplo};
 use omnimath::{Queue, Usm};
+use omnimath_kernels::Format;
 
 const DRIVER: &[&str] = &["libcuda.so.1"];
 const CUBLAS: &[&str] = &["libcublas.so.13", "libcublas.so.12"];
@@ -15,6 +16,13 @@ const CUFFT: &[&str] = &["libcufft.so.12", "libcufft.so.11"];
 const CURAND: &[&str] = &["libcurand.so.10"];
 
 const CUBLAS_POINTER_MODE_DEVICE: i32 = 1;
+const CUBLAS_COMPUTE_32F: u32 = 68;
+const CUBLAS_COMPUTE_32I: u32 = 72;
+const CUBLAS_GEMM_DEFAULT: u32 = -1i32 as u32;
+const CUDA_R_16F: u32 = 2;
+const CUDA_R_8I: u32 = 3;
+const CUDA_R_32I: u32 = 10;
+const CUDA_R_16BF: u32 = 14;
 const CUFFT_C2C: i32 = 0x29;
 const CUFFT_Z2Z: i32 = 0x69;
 const CURAND_RNG_PSEUDO_PHILOX4_32_10: i32 = 161;
@@ -29,11 +37,38 @@ pub struct Cuda {
     pub stream: Handle,
 }
 
-impl Peer for Cuda {
-    fn blas(&self, mut call: BlasCall) -> Result<Job<'static>> {
+impl Cuda {
+    fn cublas(
+        &self,
+        name: &str,
+        call: &BlasCall,
+        arguments: Vec<Argument>,
+    ) -> Result<Job<'static>> {
         let (cublas, stream) = (create!(CUBLAS, "cublasCreate_v2"), self.stream);
         job!(CUBLAS, "cublasSetStream_v2", cublas, stream)()?;
         job!(CUBLAS, "cublasSetPointerMode_v2", cublas, CUBLAS_POINTER_MODE_DEVICE)()?;
+        ints(call.sizes)?;
+        let words = arguments.into_iter().map(|argument| match argument {
+            Argument::Size(word) | Argument::Result(word) => word,
+            Argument::Trans(trans) => trans as usize,
+            Argument::Uplo(uplo) => usize::from(uplo == Uplo::Upper),
+            Argument::Side(side) => side as usize,
+            Argument::NonUnit => 0,
+            Argument::Coefficient(coefficient) => coefficient.on_device,
+            Argument::Array(array) => call.address(array, 0),
+        });
+        let job = status_job(
+            CUBLAS,
+            format!("cublas{name}"),
+            [0.0; 2],
+            [cublas].into_iter().chain(words).collect(),
+        )?;
+        Ok(with_cleanup(job, job!(CUBLAS, "cublasDestroy_v2", cublas)))
+    }
+}
+
+impl Peer for Cuda {
+    fn blas(&self, mut call: BlasCall) -> Result<Job<'static>> {
         let (mut name, own, mut pointer_lists) =
             (call.fortran_name(), call.routine.signature, Vec::new());
         let (suffix, signature) = match (call.routine.name, call.items) {
@@ -66,22 +101,21 @@ impl Peer for Cuda {
             }
             _ => ("_v2", own.to_owned()),
         };
-        ints(call.sizes)?;
-        let words = call.arguments(&signature).into_iter().map(|argument| match argument {
-            Argument::Size(word) | Argument::Result(word) => word,
-            Argument::Trans(trans) => trans as usize,
-            Argument::Uplo(uplo) => usize::from(uplo == Uplo::Upper),
-            Argument::Side(side) => side as usize,
-            Argument::NonUnit => 0,
-            Argument::Coefficient(coefficient) => coefficient.on_device,
-            Argument::Array(array) => call.address(array, 0),
-        });
-        let name = format!("cublas{}{suffix}", capitalised(&name));
-        let (job, destroy) = (
-            status_job(CUBLAS, name, [0.0; 2], [cublas].into_iter().chain(words).collect())?,
-            job!(CUBLAS, "cublasDestroy_v2", cublas),
+        let job = self.cublas(&(capitalised(&name) + suffix), &call, call.arguments(&signature))?;
+        Ok(Box::new(move || job().inspect(|()| _ = &pointer_lists)))
+    }
+
+    fn narrow_gemm(&self, mut call: BlasCall) -> Result<Job<'static>> {
+        let (input, output, compute) = match call.format {
+            Format::F16 => (CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_32F),
+            Format::Bf16 => (CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_32F),
+            _ => (CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I),
+        };
+        call.arrays[2].offset *= if output == CUDA_R_32I { size_of::<i32>() } else { 1 };
+        let signature = format!(
+            "transa transb m n k alpha A {input} lda B {input} ldb beta C {output} ldc {compute} {CUBLAS_GEMM_DEFAULT}"
         );
-        Ok(with_cleanup(job, Box::new(move || destroy().inspect(|()| _ = &pointer_lists))))
+        self.cublas("GemmEx", &call, call.arguments(&signature))
     }
 
     fn fft(&self, call: FftCall) -> Result<Job<'static>> {

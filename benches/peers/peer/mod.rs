@@ -50,6 +50,11 @@ pub trait Peer {
         bail!("none is known")
     }
 
+    /// With the same 16-bit type out as in, or `i32` from `i8`.
+    fn narrow_gemm(&self, _: BlasCall) -> Result<Job<'static>> {
+        bail!("none is known")
+    }
+
     fn fft(&self, _: FftCall) -> Result<Job<'static>> {
         bail!("none is known")
     }

@@ -9,6 +9,7 @@ mod transfer;
 use crate::cases::{Case, Timing};
 use crate::peer::{Job, Peer};
 use anyhow::{Result, bail};
+use omnimath::half::{bf16, f16};
 use omnimath::ndarray::Order;
 use omnimath::prelude::*;
 use omnimath::rng::Sample;
@@ -42,6 +43,11 @@ pub trait Contest {
     /// What is wrong with the output of one call on fresh operands, if anything.
     fn check(&self) -> Result<Option<String>>;
 
+    /// The size of its error, for a case that reports one.
+    fn error(&self) -> Result<Option<f64>> {
+        Ok(None)
+    }
+
     fn cost(&self) -> Cost;
 
     /// Undoes calls that work in place.
@@ -64,6 +70,16 @@ pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
     let is_blas = blas::table::Routine::named(case.routine.trim_end_matches("_batch")).is_some();
     let is_fft = case.routine == "fft";
     Ok(match (case.scalar.as_str(), is_blas, is_fft) {
+        ("s", ..) if case.routine == "gemm_error" => Box::new(blas::Accuracy::new(queue, case)?),
+        ("h", ..) if case.routine == "gemm" => {
+            Box::new(blas::NarrowGemm::<f16, f16>::new(queue, case)?)
+        }
+        ("b", ..) if case.routine == "gemm" => {
+            Box::new(blas::NarrowGemm::<bf16, bf16>::new(queue, case)?)
+        }
+        ("i8", ..) if case.routine == "gemm" => {
+            Box::new(blas::NarrowGemm::<i8, i32>::new(queue, case)?)
+        }
         ("s", true, _) => Box::new(blas::Blas::<f32>::new(queue, case)?),
         ("d", true, _) => Box::new(blas::Blas::<f64>::new(queue, case)?),
         ("c", true, _) => Box::new(blas::Blas::<Complex<f32>>::new(queue, case)?),

@@ -2,71 +2,93 @@
 
 use super::tiling::{Problem, Tiling, local_bytes};
 use super::{Lowering, Matrix, Weight};
-use omnimath_backends::Result;
 use omnimath_backends::routine::{Argument, Place};
+use omnimath_backends::{ComputeMode, Result};
 use omnimath_kernels::families::blas::{Gemm, GemmCombine, GemmF64Mma};
 use omnimath_kernels::{Format, Types, Variant, tuning};
 
-/// Whether lines along the denser axis can be read 16 bytes at a time.
-#[inline]
-fn is_packed(matrix: &Matrix) -> bool {
-    let (along, strides) = (usize::from(!matrix.rows_fastest()), matrix.geometry.strides);
-    let is_aligned = |stride: i64| matrix.origin.is_aligned_at(stride as isize);
-    matrix.origin.is_packed(strides[along] as isize)
-        && is_aligned(strides[1 - along])
-        && is_aligned(matrix.geometry.item_stride)
+/// C = αABᵀ + βC + bias as the kernels take it, with C densest down its columns.
+#[derive(Clone, Copy)]
+pub(super) struct Product<'a> {
+    pub types: Types,
+    pub weights: [Weight<'a>; 2],
+    pub a: Matrix<'a>,
+    pub b: Matrix<'a>,
+    pub c: Matrix<'a>,
+    pub bias: Option<Matrix<'a>>,
 }
 
-/// `b` is n by k.
-#[inline]
-fn variant(problem: &Problem, tiling: &Tiling, types: Types, a: &Matrix, b: &Matrix) -> Variant {
-    let (tile, [a_k_fastest, b_k_fastest]) = (&tiling.tile, problem.k_fastest);
-    let ([tile_m, tile_n, tile_k], [part_m, part_n], residency) =
-        (tile.size, tile.part, tile.residency);
-    let variant = if tile.stages == 0 {
-        let structured = usize::from(!a.is_general()) + 2 * usize::from(!b.is_general());
-        Gemm {
-            tile_m,
-            tile_n,
-            tile_k,
-            residency,
-            a_k_fastest,
-            b_k_fastest,
-            item_m: part_m,
-            item_n: part_n,
-            stack: tile.stack,
-            structured,
-        }
-        .variant(types, tile.group_size)
-    } else {
-        let is_complex = types.scalar.is_complex();
-        let mma_k = match problem.tensor_cores {
-            Some(90..) if is_complex => 4,
-            Some(90..) => 8,
-            _ => 0,
+impl Product<'_> {
+    #[inline]
+    pub fn shape(&self) -> [usize; 3] {
+        [self.a.shape()[0], self.b.shape()[0], self.a.shape()[1]]
+    }
+
+    /// `GEMM_PARAMETERS`.
+    #[inline]
+    #[rustfmt::skip]
+    pub fn arguments(&self, k_chunk: usize) -> [Argument<'_>; 13] {
+        let (Self { a, b, c, weights: [alpha, beta], .. }, [bias, bias_strides]) = (self, bias_arguments(self.bias.as_ref()));
+        [
+            a.describe(), a.read(), b.describe(), b.read(), Argument::size(k_chunk),
+            c.describe(), c.write(), alpha[0], alpha[1], beta[0], beta[1], bias, bias_strides,
+        ]
+    }
+
+    #[inline]
+    pub fn variant(&self, problem: &Problem, tiling: &Tiling, gated: bool) -> Variant {
+        let (tile, [a_k_fastest, b_k_fastest]) = (&tiling.tile, problem.k_fastest);
+        let ([tile_m, tile_n, tile_k], [part_m, part_n], residency) =
+            (tile.size, tile.part, tile.residency);
+        let variant = if tile.stages == 0 {
+            let structured =
+                usize::from(!self.a.is_general()) + 2 * usize::from(!self.b.is_general());
+            Gemm {
+                tile_m,
+                tile_n,
+                tile_k,
+                residency,
+                a_k_fastest,
+                b_k_fastest,
+                item_m: part_m,
+                item_n: part_n,
+                stack: tile.stack,
+                structured,
+                gated,
+            }
+            .variant(self.types, tile.group_size)
+        } else {
+            let is_complex = self.types.scalar.is_complex();
+            let mma_k = match problem.tensor_cores {
+                Some(90..) if is_complex => 4,
+                Some(90..) => 8,
+                _ => 0,
+            };
+            let [a_pairs, b_pairs] =
+                [&self.a, &self.b].map(|matrix| !is_complex && matrix.has_packed_lines());
+            GemmF64Mma {
+                tile_m,
+                tile_n,
+                tile_k,
+                residency,
+                a_k_fastest,
+                b_k_fastest,
+                warp_m: part_m,
+                warp_n: part_n,
+                stages: tile.stages,
+                mma_k,
+                a_pairs,
+                b_pairs,
+            }
+            .variant(self.types, tile.group_size)
         };
-        let [a_pairs, b_pairs] = [a, b].map(|matrix| !is_complex && is_packed(matrix));
-        GemmF64Mma {
-            tile_m,
-            tile_n,
-            tile_k,
-            residency,
-            a_k_fastest,
-            b_k_fastest,
-            warp_m: part_m,
-            warp_n: part_n,
-            stages: tile.stages,
-            mma_k,
-            a_pairs,
-            b_pairs,
-        }
-        .variant(types, tile.group_size)
-    };
-    variant.with_dynamic_local_bytes(local_bytes(tile, problem))
+        variant.with_dynamic_local_bytes(local_bytes(tile, problem))
+    }
 }
 
 impl Lowering<'_> {
     /// C = αAB + βC + bias, where at most one of A, B and C has a structure, and all are dense.
+    #[inline]
     pub(crate) fn gemm(
         &self,
         weights: [Weight; 2],
@@ -81,49 +103,70 @@ impl Lowering<'_> {
         } else {
             (b.t(), a, c.t(), bias.map(Matrix::t))
         };
-        let [m, n] = c.shape();
+        self.multiply(&Product { types: self.types, weights, a, b, c, bias })
+    }
+
+    pub(super) fn multiply(&self, product: &Product) -> Result<()> {
+        let Product { a, b, c, .. } = product;
         let problem = Problem::new(
             self.call.info(),
             self.types,
-            [m, n, a.shape()[1]],
+            product.shape(),
             c.items(),
-            [&a, &b].map(|factor| !factor.rows_fastest()),
+            [!a.rows_fastest(), !b.rows_fastest()],
         )
         .structured(!a.is_general() || !b.is_general(), !c.is_general());
         let tiling = Tiling::of(&problem).ok_or_else(|| {
             self.call.unsupported("its work-groups or local memory are too small")
         })?;
-        let multiply = |types, [alpha, beta]: [Weight; 2], c: &Matrix, bias| {
-            let [bias, bias_strides] = bias_arguments(bias);
-            #[rustfmt::skip]
-            let arguments = [
-                a.describe(), a.read(), b.describe(), b.read(), Argument::size(tiling.k_chunk),
-                c.describe(), c.write(), alpha[0], alpha[1], beta[0], beta[1], bias, bias_strides,
-            ];
-            // SAFETY: these are GEMM_PARAMETERS, and `c` has room for a batch for each split.
+        let insists = self.call.queue().compute_mode().contains(ComputeMode::PREFER_ALTERNATE);
+        if insists || tiling.cycles > tuning::gemm::HOST_LAUNCH_CYCLES {
+            if self.gains_by_three_m(product) {
+                return self.three_m(product);
+            }
+            if let Some(plan) =
+                self.tensor_plan(product).filter(|plan| insists || plan.cycles < tiling.cycles)
+            {
+                return self.on_tensor_cores(product, &problem, &plan);
+            }
+        }
+        self.split(product, tiling.splits, |product| {
+            // SAFETY: these are GEMM_PARAMETERS, and C has room for a batch for each split.
             unsafe {
                 self.call.launch(
-                    &variant(&problem, &tiling, types, &a, &b),
+                    &product.variant(&problem, &tiling, false),
                     tiling.groups,
-                    &arguments,
+                    &product.arguments(tiling.k_chunk),
                 )
             }
-        };
-        if tiling.splits == 1 {
-            return multiply(self.types, weights, &c, bias);
+        })
+    }
+
+    /// Gives `launch` the product itself, or else one into a batch of partial sums for each split.
+    #[inline]
+    pub(super) fn split(
+        &self,
+        product: &Product,
+        splits: usize,
+        launch: impl FnOnce(&Product) -> Result<()>,
+    ) -> Result<()> {
+        if splits == 1 {
+            return launch(product);
         }
-        let term = if self.types.input.is_integer() { Format::I32 } else { self.types.scalar };
-        let scratch =
-            self.call.scratch((m * n * c.items()).saturating_mul(tiling.splits), term.bytes())?;
+        let (c, term) = (
+            product.c,
+            if self.types.input.is_integer() { Format::I32 } else { self.types.scalar },
+        );
+        let scratch = self.call.scratch(
+            (c.shape()[0] * c.shape()[1] * c.items()).saturating_mul(splits),
+            term.bytes(),
+        )?;
         let mut partials = c.dense_like(scratch.start(), true);
         partials.geometry.reach = c.geometry.reach;
-        multiply(
-            Types { output: term, ..self.types },
-            [self.constant(1.0), self.constant(0.0)],
-            &partials,
-            None,
-        )?;
-        self.combine(weights, scratch.start(), tiling.splits, c, bias)
+        let (types, weights) =
+            (Types { output: term, ..self.types }, [self.constant(1.0), self.constant(0.0)]);
+        launch(&Product { types, weights, c: partials, bias: None, ..*product })?;
+        self.combine(product.weights, scratch.start(), splits, c, product.bias)
     }
 
     /// C = α(the sum of `count` dense column-major batches like it) + βC + bias.
@@ -139,7 +182,7 @@ impl Lowering<'_> {
         let filling = self.call.info().compute_units * tuning::COMBINE_GROUPS_PER_UNIT * group_size
             / elements;
         let lanes = 1usize << filling.min(count / 4).clamp(1, group_size / 8).ilog2();
-        let [bias, bias_strides] = bias_arguments(bias);
+        let [bias, bias_strides] = bias_arguments(bias.as_ref());
         #[rustfmt::skip]
         let arguments = [
             partials.read(), Argument::value(count as u32), Argument::value(lanes as u32),
@@ -157,7 +200,7 @@ impl Lowering<'_> {
 }
 
 #[inline]
-fn bias_arguments(bias: Option<Matrix<'_>>) -> [Argument<'_>; 2] {
+fn bias_arguments<'a>(bias: Option<&Matrix<'a>>) -> [Argument<'a>; 2] {
     bias.map_or([Argument::NULL, Argument::value([0i64; 2])], |bias| {
         [bias.read(), Argument::value(bias.geometry.strides)]
     })

@@ -193,6 +193,28 @@ impl<'a> Matrix<'a> {
             .repeated(items.len(), stride)
     }
 
+    /// The real and imaginary parts of a general complex matrix, as it is stored.
+    pub(super) fn parts(mut self) -> [Self; 2] {
+        let geometry = &mut self.geometry;
+        (geometry.strides, geometry.item_stride) =
+            (geometry.strides.map(|stride| 2 * stride), 2 * geometry.item_stride);
+        [0, 1].map(|part| Self { origin: self.origin.real_part().shifted(part), ..self })
+    }
+
+    pub(super) fn is_conjugated(&self) -> bool {
+        self.geometry.conjugated != 0
+    }
+
+    /// Whether lines along the denser axis can be read 16 bytes at a time.
+    #[inline]
+    pub(super) fn has_packed_lines(&self) -> bool {
+        let (along, strides) = (usize::from(!self.rows_fastest()), self.geometry.strides);
+        let is_aligned = |stride: i64| self.origin.is_aligned_at(stride as isize);
+        self.origin.is_packed(strides[along] as isize)
+            && is_aligned(strides[1 - along])
+            && is_aligned(self.geometry.item_stride)
+    }
+
     /// A column, repeated as each of `columns`.
     pub(super) fn widened(mut self, columns: usize) -> Self {
         (self.geometry.shape[1], self.geometry.strides[1]) = (columns as i64, 0);

@@ -29,7 +29,7 @@ fn tile_for(c: &Matrix, capacity: usize, preferred_rows: usize) -> ([usize; 2], 
 }
 
 impl Lowering<'_> {
-    /// C = αA.
+    /// C = αA, where A may be one symmetric or Hermitian matrix.
     pub(crate) fn copy(&self, alpha: Weight, a: Matrix, c: Matrix) -> Result<()> {
         self.matrix_map([alpha, alpha], a, None, false, c)
     }
@@ -58,8 +58,9 @@ impl Lowering<'_> {
         let has_b = b.is_some();
         let [a, b, c] =
             [a, b.unwrap_or(c), c].map(|matrix| if c.rows_fastest() { matrix } else { matrix.t() });
-        let [a_transposed, b_transposed] =
-            [a, b].map(|input| !input.rows_fastest() && input.geometry.strides[0] != 0);
+        let [a_transposed, b_transposed] = [a, b].map(|input| {
+            input.is_general() && !input.rows_fastest() && input.geometry.strides[0] != 0
+        });
         let (group_size, bytes) = (self.group_size(), self.scalar_bytes());
         // Padding can double what a tile takes of local memory.
         let room = self.call.info().local_memory_bytes / 2 / group_size;
@@ -80,6 +81,7 @@ impl Lowering<'_> {
             b_transposed,
             has_b,
             product,
+            structured: !a.is_general(),
         };
         let arguments = [
             a.describe(),

@@ -10,6 +10,8 @@ mod rank_update;
 mod reduce;
 mod shares;
 mod solve;
+mod tensor;
+mod three_m;
 mod tiling;
 mod transpose;
 
@@ -36,11 +38,16 @@ pub struct Lowering<'q> {
 impl Lowering<'_> {
     #[inline]
     pub(crate) fn constant(&self, value: f32) -> Weight<'static> {
+        self.complex_constant([value, 0.0])
+    }
+
+    #[inline]
+    fn complex_constant(&self, parts: [f32; 2]) -> Weight<'static> {
         let value = match self.types.scalar {
-            Format::F64 => Argument::value(f64::from(value)),
-            Format::C32 => Argument::value([value, 0.0]),
-            Format::C64 => Argument::value([f64::from(value), 0.0]),
-            _ => Argument::value(value),
+            Format::F64 => Argument::value(f64::from(parts[0])),
+            Format::C32 => Argument::value(parts),
+            Format::C64 => Argument::value(parts.map(f64::from)),
+            _ => Argument::value(parts[0]),
         };
         [value, Argument::NULL]
     }

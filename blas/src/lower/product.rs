@@ -15,13 +15,13 @@ pub(super) struct Halves<'a> {
 }
 
 impl<'a> Halves<'a> {
-    /// `None` if `a`, applied to `columns`, is best left whole.
-    pub fn of(a: Matrix<'a>, columns: usize) -> Option<Self> {
-        let (order, leaf) = (a.shape()[0], tuning::knob("leaf", tuning::LEAF_ORDER));
+    /// `None` if `a`, applied to `columns`, is best left whole, as it is up to the order `leaf`.
+    pub fn of(a: Matrix<'a>, columns: usize, leaf: usize) -> Option<Self> {
+        let order = a.shape()[0];
         if a.is_general() || order <= leaf || columns <= tuning::FEW_COLUMNS {
             return None;
         }
-        let middle = (order / 2).next_multiple_of(leaf);
+        let middle = (order / 2).next_multiple_of(leaf.min(tuning::LEAF_ORDER));
         let (receiving, giving) =
             if a.is_lower() { (middle..order, 0..middle) } else { (0..middle, middle..order) };
         Some(Self { between: a.block(receiving.clone(), giving.clone()), receiving, giving })
@@ -39,6 +39,26 @@ impl<'a> Halves<'a> {
 }
 
 impl Lowering<'_> {
+    /// Whether a structured factor would be made into terms, which takes any structure in its stride.
+    fn packs(&self, columns: usize) -> bool {
+        self.terms().is_some() && columns >= tuning::LEAF_ORDER
+    }
+
+    /// Whether it pays to fill a mirror image in, so that the general kernels can take it.
+    fn fills_in(&self, a: &Matrix, columns: usize) -> bool {
+        a.is_mirrored()
+            && columns > tuning::FEW_COLUMNS
+            && !(self.packs(columns) && a.shape()[0] >= 4 * tuning::LEAF_ORDER)
+    }
+
+    fn leaf_order(&self, a: &Matrix, columns: usize) -> usize {
+        match self.workspace().isqrt() {
+            side if self.fills_in(a, columns) => side,
+            side if self.packs(columns) => side * 3 / 2,
+            _ => tuning::LEAF_ORDER,
+        }
+    }
+
     /// C = αAB + βC, where B is general, and A or C is too.
     pub(crate) fn product(
         &self,
@@ -59,7 +79,19 @@ impl Lowering<'_> {
                 return self.matvec(weights, b.t(), a.t(), c.t());
             }
         }
-        let Some(halves) = Halves::of(a, n) else { return self.gemm(weights, a, b, c, None) };
+        if a.is_general() {
+            return self.gemm(weights, a, b, c, None);
+        }
+        let Some(halves) = Halves::of(a, n, self.leaf_order(&a, n)) else {
+            if !self.fills_in(&a, n) || m < tuning::LEAF_ORDER / 2 {
+                return self.gemm(weights, a, b, c, None);
+            }
+            let scratch = self.scratch(m * m)?;
+            let full = a.dense_like(scratch.start(), true);
+            return self
+                .copy(self.constant(1.0), a, full)
+                .and_then(|()| self.gemm(weights, full, b, c, None));
+        };
         let (corners, b, c, adding) = (
             halves.corners_of(a),
             halves.rows_of(b),
@@ -82,7 +114,11 @@ impl Lowering<'_> {
 
     /// B = αAB for one triangular A.
     pub(crate) fn multiply_in_place(&self, alpha: Weight, a: Matrix, b: Matrix) -> Result<()> {
-        let Some(halves) = Halves::of(a, b.shape()[1]) else {
+        let Some(halves) = Halves::of(
+            a,
+            b.shape()[1],
+            self.leaf_order(&a, b.shape()[1]).min(self.workspace().isqrt().max(1)),
+        ) else {
             return self.by_panels(b, |columns, copy| {
                 self.product([alpha, self.constant(0.0)], a, copy, b.columns(columns))
             });

@@ -107,6 +107,8 @@ pub(super) struct Tiling {
     pub splits: usize,
     /// The depth of each split but the last.
     pub k_chunk: usize,
+    /// What the model says that it takes.
+    pub cycles: f32,
 }
 
 impl Tiling {
@@ -136,19 +138,25 @@ impl Tiling {
                 .into_iter()
                 .flatten()
         });
-        let priced =
-            candidates.map(|tiling| (tiling.cycles(problem).max(tuning::LAUNCH_CYCLES), tiling));
-        priced.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, tiling)| tiling)
+        candidates.min_by(|a, b| a.cycles.total_cmp(&b.cycles))
     }
 
     fn new(problem: &Problem, tile: Tile, splits: usize) -> Self {
-        let ([m, n, k], [tile_m, tile_n, tile_k]) = (problem.shape, tile.size);
-        let k_chunk = k.div_ceil(splits).max(1).next_multiple_of(tile_k);
+        Self::in_chunks(
+            problem,
+            tile,
+            problem.shape[2].div_ceil(splits).max(1).next_multiple_of(tile.size[2]),
+        )
+    }
+
+    pub fn in_chunks(problem: &Problem, tile: Tile, k_chunk: usize) -> Self {
+        let ([m, n, k], [tile_m, tile_n, _]) = (problem.shape, tile.size);
         let splits = k.div_ceil(k_chunk).max(1);
         let groups = (m.div_ceil(tile_m) * n.div_ceil(tile_n) * problem.items)
             .div_ceil(tile.stack)
             .saturating_mul(splits);
-        Self { tile, groups, splits, k_chunk }
+        let tiling = Self { tile, groups, splits, k_chunk, cycles: 0.0 };
+        Self { cycles: tiling.cost(problem).max(tuning::LAUNCH_CYCLES), ..tiling }
     }
 
     fn busy_groups(&self, problem: &Problem) -> usize {
@@ -161,7 +169,7 @@ impl Tiling {
     }
 
     /// Whichever of arithmetic, traffic and latency is the largest counts the most.
-    fn cycles(&self, problem: &Problem) -> f32 {
+    fn cost(&self, problem: &Problem) -> f32 {
         let (tile, types, [m, n, k]) = (&self.tile, problem.types, problem.shape);
         let [tile_m, tile_n, tile_k] = tile.size;
         let (rows, columns) = (m.min(tile_m), n.min(tile_n));

@@ -2,7 +2,7 @@
 //
 // A group takes a stack of tiles, ITEMS elements to each work-item. C is densest down its columns.
 // An input that is densest along its rows is TRANSPOSED: it is read that way, into local memory.
-// An input may be C itself.
+// An input may be C itself. A is general unless STRUCTURED, and is then not a batch.
 
 #define STACK (GROUP_SIZE * ITEMS / (TILE_ROWS * TILE_COLUMNS))
 #define STAGED_SIZE (STACK * TILE_ROWS * (TILE_COLUMNS + 1))
@@ -54,7 +54,10 @@ KERNEL matrix_map(MATRIX(const scalar, a), MATRIX(const scalar, b), MATRIX(scala
     BIND_COEFFICIENT(beta);
 
     scalar as[ITEMS], bs[ITEMS];
-    fetch(as, a_shape, a, r, A_TRANSPOSED, !equals(alpha, 0));
+    if (STRUCTURED) UNROLL for (int i = 0; i < ITEMS; i++) {
+        spot own = spot_of(local_id(), false), step = spot_of(i * GROUP_SIZE, false);
+        as[i] = entry(a_shape, a, r.row + own.row + step.row, r.column + own.column + step.column, contains(r, own, step));
+    } else fetch(as, a_shape, a, r, A_TRANSPOSED, !equals(alpha, 0));
     fetch(bs, b_shape, b, r, B_TRANSPOSED, HAS_B && !equals(beta, 0));
     if (A_TRANSPOSED) transpose(as, staged);
     if (A_TRANSPOSED && B_TRANSPOSED) group_barrier();
@@ -64,7 +67,7 @@ KERNEL matrix_map(MATRIX(const scalar, a), MATRIX(const scalar, b), MATRIX(scala
     c += own_offset(c_shape, r, own);
     UNROLL for (int i = 0; i < ITEMS; i++) {
         spot step = spot_of(i * GROUP_SIZE, false);
-        scalar x = conjugated_if(a_shape.conjugated, as[i]), y = conjugated_if(b_shape.conjugated, bs[i]);
+        scalar x = conjugated_if(!STRUCTURED && a_shape.conjugated, as[i]), y = conjugated_if(b_shape.conjugated, bs[i]);
         if (contains(r, own, step))
             c[spot_offset(c_shape, step)] = PRODUCT ? times(x, y) : combination(alpha, x, HAS_B ? beta : ZERO, y);
     }

@@ -4,6 +4,34 @@ use super::{families, operations};
 use crate::Operation;
 use crate::variant::source_file;
 
+/// What the tensor cores multiply, as `terms.h` numbers it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Terms {
+    F16,
+    Bf16,
+    Tf32,
+    I8,
+}
+
+impl Terms {
+    /// The size of one.
+    pub const fn bytes(self) -> usize {
+        [2, 2, 4, 1][self as usize]
+    }
+}
+
+/// How [`GemmWgmma`] reads a factor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// As [`GemmPack`] left it.
+    Packed,
+    /// In place through a tensor map, densest along k.
+    Mapped,
+    /// The same, densest across k.
+    MappedTurned,
+}
+
 families! {
     /// An elementwise update of a pair of vectors. Takes an operation.
     Map: "map" ["blas/map/pair.h"] ["blas/map/map.c"];
@@ -92,6 +120,8 @@ families! {
         has_b: bool,
         /// Whether to multiply instead of adding.
         product: bool,
+        /// Whether A is symmetric or Hermitian.
+        structured: bool,
     }
 
     /// A pass of a transposition in place.
@@ -142,6 +172,48 @@ families! {
         stack: usize,
         /// 1 or 2 if A or B is not general, else 0.
         structured: usize,
+        /// Whether it does only what [`GemmWgmma`] left.
+        gated: bool,
+    }
+
+    /// The conversion of both factors into terms for [`GemmWgmma`].
+    GemmPack: "gemm_pack" ["blas/matrix.h", "blas/gemm/terms.h"] ["blas/gemm/pack.cu"];
+    {
+        /// Their format.
+        terms: Terms,
+        /// Terms per real.
+        planes: usize,
+        /// The depth of a block.
+        row_bytes: usize,
+        /// Rows of reals per block of A.
+        a_rows: usize,
+        /// Whether A or B is not general.
+        structured: bool,
+    }
+
+    /// The product on Hopper's tensor cores.
+    GemmWgmma: "gemm_wgmma"
+        ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h", "blas/gemm/terms.h", "blas/gemm/hopper.h"]
+        ["blas/gemm/wgmma.cu"];
+    {
+        /// The format of the terms.
+        terms: Terms,
+        /// Terms per real.
+        planes: usize,
+        /// The depth of a block.
+        row_bytes: usize,
+        /// Rows of C per tile.
+        tile_m: usize,
+        /// Columns of C per cluster.
+        tile_n: usize,
+        /// Blocks in shared memory.
+        stages: usize,
+        /// Whether each block's sum is added to the rest with rounding.
+        promoted: bool,
+        /// How A is read.
+        a_access: Access,
+        /// How B is.
+        b_access: Access,
     }
 
     /// The real and complex `f64` matrix product on NVIDIA's tensor cores.

@@ -2,6 +2,7 @@
 
 use super::knob;
 use crate::Format;
+use crate::families::blas::Terms;
 
 /// One way to tile a product. One that is taller than wide also stands for its mirror image.
 #[derive(Clone, Copy, Debug)]
@@ -122,6 +123,7 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
 pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
     const REAL: &[Tile] = &[
         tensor([128, 128, 16], [64, 32], [256, 4, 1, 120]),
+        tensor([128, 64, 16], [64, 32], [128, 3, 2, 116]),
         tensor([64, 64, 16], [32, 32], [128, 3, 3, 100]),
         tensor([32, 32, 16], [16, 16], [128, 3, 6, 60]),
         tensor([64, 16, 16], [16, 16], [128, 4, 5, 60]),
@@ -141,6 +143,60 @@ pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
         _ => &[],
     }
 }
+
+/// The tile that does what Hopper's tensor cores left. It is seldom needed, so it is quick to compile.
+pub const GATED_TILE: Tile = portable([64, 64, 8], [4, 4], [256, 1, 3, 50]);
+
+/// One way to multiply on Hopper's tensor cores.
+#[derive(Clone, Copy, Debug)]
+pub struct Scheme {
+    /// The format of the terms.
+    pub terms: Terms,
+    /// Terms per real.
+    pub planes: usize,
+    /// The depth of a block.
+    pub row_bytes: usize,
+    /// Rows of reals per tile.
+    pub width: usize,
+    /// Groups that share each block of A.
+    pub cluster: usize,
+    /// Whether each block's sum is added to the rest with rounding.
+    pub promoted: bool,
+}
+
+/// The schemes for `planes` terms per real.
+pub fn schemes(terms: Terms, planes: usize) -> impl Iterator<Item = Scheme> {
+    let scheme = move |row_bytes, width, cluster, promoted| Scheme {
+        terms,
+        planes,
+        row_bytes: knob("rb", row_bytes),
+        width: knob("w", width),
+        cluster: knob("cl", cluster),
+        promoted: knob("pr", promoted as usize) > 0,
+    };
+    match planes {
+        3 => [Some(scheme(64, 128, 2, true)), Some(scheme(64, 128, 1, true))],
+        2 => [Some(scheme(64, 256, 2, false)), Some(scheme(64, 128, 1, false))],
+        _ => [Some(scheme(128, 256, 2, false)), Some(scheme(128, 128, 1, false))],
+    }
+    .into_iter()
+    .flatten()
+}
+
+/// A shorter k gains nothing from terms, and its plain sums are too accurate for them to match.
+pub const SHALLOWEST_TERMS: usize = 96;
+/// The least m, n and k for which three real products beat a complex one.
+pub const SMALLEST_THREE_M: usize = 1024;
+/// Bytes of the ring of blocks.
+pub const RING_BYTES: usize = 192 << 10;
+/// Workspaces that the terms of a product may take.
+pub const TERM_WORKSPACES: usize = 16;
+/// Products of a byte of two rows per cycle of a compute unit, at the clock that they leave it.
+pub const TERM_RATE: f32 = 3500.0;
+/// Bytes per cycle that a compute unit gets from memory when all of them ask.
+pub const MEMORY_BYTES_PER_CYCLE: f32 = 14.0;
+/// Cycles that a launch takes of the host's time.
+pub const HOST_LAUNCH_CYCLES: f32 = 6500.0;
 
 fn forced() -> Option<&'static [Tile]> {
     static F: std::sync::LazyLock<[Tile; 1]> = std::sync::LazyLock::new(|| {

@@ -16,7 +16,7 @@ properties! {
 real_tests!(b7_batches_pass_65535);
 device_tests!(items_of_a_group_may_differ_in_everything);
 
-fn strided<T: Scalar>(t: &mut Trial, shape @ [m, n, _]: [usize; 3]) {
+pub fn strided<T: Scalar>(t: &mut Trial, shape @ [m, n, _]: [usize; 3]) {
     let items = if m * n < 200 { t.pick(&[700, 333, 1]) } else { t.pick(&[7, 40, 0]) };
     every_routine::<T>(t, shape, items, false);
 }

@@ -19,7 +19,27 @@ fn b8_offsets_pass_32_bits(q: &Queue) {
     let mut memory = Usm::zeros(q, [LENGTH]).unwrap();
     vectors(q, &mut memory).and_then(|()| matrices(q, &mut memory)).unwrap();
     drop(memory);
+    a_product_that_fills_the_device(q).unwrap();
     q.device().release_unused_memory();
+}
+
+/// Its factors take four fifths of the memory. Each sum meets one 3 and many zeros.
+fn a_product_that_fills_the_device(q: &Queue) -> omnimath::Result<()> {
+    const ORDER: usize = 2048;
+    let info = q.device().info();
+    let depth =
+        (info.memory_bytes / 5 * 2).min(info.max_allocation_bytes) / size_of::<f32>() / ORDER;
+    q.device().release_unused_memory();
+    let (mut a, mut b, mut c) = (
+        Usm::zeros(q, [ORDER, depth])?,
+        Usm::zeros(q, [depth, ORDER])?,
+        Array2::zeros((ORDER, ORDER)),
+    );
+    fill(q, 3.0f32, a.col_mut(depth - 1))?;
+    fill(q, 2.0f32, &mut b)?;
+    blas::gemm(q, 1.0, &a, &b, 0.0, &mut c)?;
+    assert!(c.iter().all(|&sum: &f32| sum == 6.0));
+    Ok(())
 }
 
 const LENGTH: usize = (1 << 32) + 5;

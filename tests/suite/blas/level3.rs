@@ -50,7 +50,7 @@ pub fn hiding_triangle(c: &Exact<2>, uplo: Uplo, beta: Complex64) -> Exact<2> {
     Array2::from_shape_fn(c.dim(), |(i, j)| if hides(i, j) { UNREAD } else { c[[i, j]] })
 }
 
-fn onto_triangles<T: Scalar>(t: &mut Trial, [n, _, k]: [usize; 3]) {
+pub fn onto_triangles<T: Scalar>(t: &mut Trial, [n, _, k]: [usize; 3]) {
     let [a, b, c] = [[n, k], [n, k], [n, n]].map(|shape| t.values::<T, 2>(shape));
     let placed = [&a, &b].map(|factor| t.place::<T, 2>(factor));
     let (q, [a_view, b_view]) = (t.q, placed.each_ref().map(|factor| factor.view().unwrap()));
@@ -103,7 +103,7 @@ pub fn seen_from(side: Side, matrix: &Exact<2>) -> Exact<2> {
     if side == Side::Left { matrix.clone() } else { matrix.t().to_owned() }
 }
 
-fn mirrored<T: Scalar>(t: &mut Trial, [m, n, _]: [usize; 3]) {
+pub fn mirrored<T: Scalar>(t: &mut Trial, [m, n, _]: [usize; 3]) {
     for kind in [Kind::Symmetric, Kind::Hermitian] {
         let (q, side, uplo, alpha, beta) = (t.q, t.side(), t.uplo(), t.alpha::<T>(), t.beta::<T>());
         let (a, b, c) = (

@@ -31,7 +31,7 @@ fn byte_products() {
     hold::<f64>(biased::<u8, u8>, &SHAPES, LARGEST);
 }
 
-fn halves<A: Floating + MultipliesInto<C, Scalar = f32>, C: Floating>(
+pub fn halves<A: Floating + MultipliesInto<C, Scalar = f32>, C: Floating>(
     t: &mut Trial,
     [m, n, k]: [usize; 3],
 ) {
@@ -61,7 +61,7 @@ fn bytes<B: Byte>(t: &mut Trial, shape: [usize; 2]) -> (Guarded<B, 2>, Array2<i6
     )
 }
 
-fn signed_bytes(t: &mut Trial, [m, n, k]: [usize; 3]) {
+pub fn signed_bytes(t: &mut Trial, [m, n, k]: [usize; 3]) {
     let ((a, a_values), (b, b_values)) = (bytes::<i8>(t, [m, k]), bytes::<i8>(t, [k, n]));
     let (product, mut integers, mut floats) = (
         a_values.dot(&b_values),

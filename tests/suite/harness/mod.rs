@@ -2,6 +2,7 @@
 
 pub mod bounds;
 mod guarded;
+pub mod hard_products;
 
 pub use guarded::{Guarded, Home, Placing};
 

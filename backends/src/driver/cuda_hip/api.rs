@@ -246,7 +246,7 @@ pub(super) mod tests {
 
     macro_rules! signatures {
         ($abi:literal) => {
-            signatures!($abi (A) (A B) (A B C) (A B C D) (A B C D E F) (A B C D E F G H I J K));
+            signatures!($abi (A) (A B) (A B C) (A B C D) (A B C D E F) (A B C D E F G H I J K) (A B C D E F G H I J K L));
         };
         ($abi:literal $(($($argument:ident)*))*) => {$(
             impl<R, $($argument),*> Signature for unsafe extern $abi fn($($argument),*) -> R {

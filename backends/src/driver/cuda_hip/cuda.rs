@@ -4,6 +4,7 @@ use super::api::{Api, Attributes, Handle, checked, function_table};
 use super::compiler::RuntimeCompiler;
 use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
+use crate::driver::Tensor;
 use crate::{Backend, Capabilities, Device, DeviceInfo, Result};
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr;
@@ -34,6 +35,13 @@ pub(super) struct LaunchAttribute {
 /// The dialect's `BIND` then waits for that one.
 const OVERLAP: LaunchAttribute = LaunchAttribute { id: 6, padding: 0, value: 1, unused: [0; 15] };
 
+/// `CUtensorMap`.
+#[repr(C, align(128))]
+pub(super) struct TensorMap([u8; 128]);
+
+const SWIZZLE_128_BYTES: c_uint = 3;
+const L2_PROMOTION_128_BYTES: c_uint = 2;
+
 /// `CUlaunchConfig`.
 #[repr(C)]
 pub(super) struct LaunchConfig {
@@ -52,6 +60,8 @@ function_table! {
         set_current(Handle) = cuda cuCtxSetCurrent;
         set_function_attribute(Handle, c_uint, c_int) = cuda cuFuncSetAttribute;
         launch(*const LaunchConfig, Handle, *mut *const c_void, *mut *const c_void) = cuda cuLaunchKernelEx;
+        encode_tensor(*mut TensorMap, c_uint, c_uint, Handle, *const u64, *const u64, *const c_uint, *const c_uint, c_uint, c_uint, c_uint, c_uint)
+            = cuda cuTensorMapEncodeTiled;
     } cuda_binding driver
 }
 
@@ -199,6 +209,25 @@ impl Vendor for PrimaryContext {
         }
     }
 
+    fn tensor_map(&self, start: Handle, tensor: &Tensor) -> Result<Option<[u8; 128]>> {
+        let (shape, strides) = (
+            tensor.shape.map(|length| length as u64),
+            tensor.stride_bytes.map(|stride| stride as u64),
+        );
+        let (box_shape, steps) =
+            ([tensor.box_shape[0] as c_uint, tensor.box_shape[1] as c_uint, 1], [1; 3]);
+        let (mut map, unsigned_type) = (TensorMap([0; 128]), tensor.element_bytes.ilog2());
+        // SAFETY: the arrays have an entry for each axis, and the address is only recorded.
+        #[rustfmt::skip]
+        unsafe {
+            checked!(
+                self.api, self.functions.encode_tensor, &mut map, unsigned_type, 3, start, shape.as_ptr(), strides.as_ptr(),
+                box_shape.as_ptr(), steps.as_ptr(), 0, SWIZZLE_128_BYTES, L2_PROMOTION_128_BYTES, 0
+            )?;
+        };
+        Ok(Some(map.0))
+    }
+
     #[inline]
     unsafe fn launch(
         &self,
@@ -216,11 +245,6 @@ impl Vendor for PrimaryContext {
             attribute_count: self.overlaps.into(),
         };
         let (launch, parameters) = (self.functions.launch, parameters.as_mut_ptr());
-        if omnimath_kernels::tuning::knob("dup", 0) > 0 {
-            unsafe {
-                checked!(self.api, launch, &config, kernel.function, parameters, ptr::null_mut())
-            }?;
-        } // KNOB
         // SAFETY: the caller vouches for the handles and parameters.
         unsafe { checked!(self.api, launch, &config, kernel.function, parameters, ptr::null_mut()) }
     }
@@ -237,7 +261,7 @@ impl Drop for PrimaryContext {
 fn declarations_match_the_binding() {
     use cudarc::driver::sys::{
         CUdevice_attribute::*, CUfunction_attribute, CUlaunchAttribute, CUlaunchAttributeID,
-        CUlaunchConfig,
+        CUlaunchConfig, CUtensorMapDataType, CUtensorMapL2promotion, CUtensorMapSwizzle,
     };
     use std::{alloc::Layout, mem::offset_of};
     assert_eq!(
@@ -256,6 +280,15 @@ fn declarations_match_the_binding() {
     ] {
         assert_eq!(ours, theirs);
     }
+    assert_eq!(SWIZZLE_128_BYTES, CUtensorMapSwizzle::CU_TENSOR_MAP_SWIZZLE_128B as c_uint);
+    assert_eq!(
+        L2_PROMOTION_128_BYTES,
+        CUtensorMapL2promotion::CU_TENSOR_MAP_L2_PROMOTION_L2_128B as c_uint
+    );
+    assert_eq!(
+        CUtensorMapDataType::CU_TENSOR_MAP_DATA_TYPE_UINT16 as u32,
+        size_of::<u16>().ilog2()
+    );
     Contexts::assert_matches_bindings();
     Targets::assert_matches_bindings();
     for (ours, theirs) in [

@@ -4,7 +4,7 @@ use super::api::{self, Api, Handle, checked};
 use super::compiler::{RuntimeCompiler, c_string};
 use crate::driver::{
     Address, Compiler, Driver, EventHandle, KernelHandle, MAX_PARAMETERS, Memory, MemoryKind,
-    Parameter, Program, Resource, StreamHandle, Transfer,
+    Parameter, Program, Resource, StreamHandle, Tensor, Transfer,
 };
 use crate::{Result, UsmKind};
 use arrayvec::ArrayVec;
@@ -20,6 +20,11 @@ pub(super) trait Vendor: Send + Sync {
 
     /// Lets a loaded function be launched with this much dynamic local memory.
     fn allow_local_memory(&self, function: Handle, bytes: usize) -> Result<()>;
+
+    /// As [`Driver::tensor_map`].
+    fn tensor_map(&self, _start: Handle, _tensor: &Tensor) -> Result<Option<[u8; 128]>> {
+        Ok(None)
+    }
 
     /// Queues `groups` work-groups on the selected device.
     ///
@@ -189,6 +194,10 @@ unsafe impl<V: Vendor> Driver for GpuDriver<V> {
                 &mut pointers,
             )
         }
+    }
+
+    fn tensor_map(&self, start: Address, tensor: &Tensor) -> Result<Option<[u8; 128]>> {
+        self.vendor.select().and_then(|()| self.vendor.tensor_map(pointer(start), tensor))
     }
 
     unsafe fn record(&self, stream: StreamHandle, timed: bool) -> Result<EventHandle> {

@@ -1,6 +1,6 @@
 //! Our call of each routine.
 
-use super::{Answer, Blas};
+use super::{Answer, Blas, Value};
 use anyhow::{Result, bail};
 use omnimath::Scalar;
 use omnimath::blas::{Band, Diag, Packed, op};
@@ -9,7 +9,7 @@ use omnimath::prelude::*;
 /// Queues a call on views that were made once, as a program's loop would.
 pub type Call<'a> = Box<dyn FnMut() -> omnimath::Result<()> + 'a>;
 
-impl<T: Scalar> Blas<T> {
+impl<T: Scalar + Value> Blas<T> {
     /// `c` is the view of the output, and a reduction's result goes to `answer`.
     pub(super) fn call<'a>(
         &'a self,

@@ -1,12 +1,12 @@
 //! Judges a sample of the output by its definition, in `f64`.
 
 use super::table::{Structure, Work};
-use super::{Answer, Blas};
+use super::{Answer, Blas, Layout, Value};
 use crate::bounds;
 use anyhow::{Context, Result};
-use omnimath::Scalar;
 use omnimath::blas::Side;
 use omnimath::num_complex::Complex64;
+use omnimath::{ComputeMode, Scalar};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
@@ -16,7 +16,7 @@ const TERMS: usize = 1 << 23;
 const SAMPLES: std::ops::RangeInclusive<usize> = 4..=200;
 
 /// A sum, in pieces that keep it accurate, and the sum of its terms' magnitudes.
-fn total(length: usize, term: impl Fn(usize) -> Complex64 + Sync) -> (Complex64, f64) {
+pub fn total(length: usize, term: impl Fn(usize) -> Complex64 + Sync) -> (Complex64, f64) {
     let add = |a: (Complex64, f64), b: (Complex64, f64)| (a.0 + b.0, a.1 + b.1);
     if length <= 256 {
         return (0..length)
@@ -34,7 +34,19 @@ fn total(length: usize, term: impl Fn(usize) -> Complex64 + Sync) -> (Complex64,
     (0..length).into_par_iter().step_by(piece).map(part).reduce(Default::default, add)
 }
 
-fn mismatch(
+/// A sample of the stored elements of an output, with their positions. The last one is the first.
+pub fn places(layout: &Layout, depth: usize) -> impl Iterator<Item = ([usize; 3], usize)> {
+    let (mut rng, lengths) =
+        (StdRng::seed_from_u64(0), [layout.items, layout.shape[0], layout.shape[1]]);
+    let places = (0..).map(move |turn| {
+        lengths.map(|length| if turn == 0 { length - 1 } else { rng.random_range(0..length) })
+    });
+    let stored =
+        places.filter_map(|place @ [item, i, j]| Some((place, layout.position(item, i, j)?)));
+    stored.take((TERMS / depth).clamp(*SAMPLES.start(), *SAMPLES.end()))
+}
+
+pub fn mismatch(
     place: impl std::fmt::Debug,
     found: Complex64,
     expected: Complex64,
@@ -44,7 +56,7 @@ fn mismatch(
     (!is_close).then(|| format!("at {place:?}: {found:e}, not {expected:e} ± {bound:e}"))
 }
 
-impl<T: Scalar> Blas<T> {
+impl<T: Scalar + Value> Blas<T> {
     pub(super) fn check_answer(&self) -> Result<Option<String>> {
         let (a, b) = (&self.a, &self.b);
         let (length, x) = (a.shape()[0], |at| a.entry(0, at, 0));
@@ -74,19 +86,17 @@ impl<T: Scalar> Blas<T> {
 
     pub(super) fn check_output(&self) -> Result<Option<String>> {
         let (a, b, c) = (&self.a, &self.b, &*self.c.borrow());
-        let (alpha, beta, [rows, columns], depth) =
-            (self.alpha.get()?.to_c64(), self.beta.get()?.to_c64(), c.shape(), self.depth());
+        let (alpha, beta, depth) =
+            (self.alpha.get()?.to_c64(), self.beta.get()?.to_c64(), self.depth());
         let (is_left, is_hermitian) =
             (self.side == Side::Left, self.routine.structure == Structure::Hermitian);
-        let rng = &mut StdRng::seed_from_u64(0);
-        let mut places = (0..).map(|turn| {
-            [c.layout.items, rows, columns]
-                .map(|length| if turn == 0 { length - 1 } else { rng.random_range(0..length) })
-        });
-        for _ in 0..(TERMS / depth).clamp(*SAMPLES.start(), *SAMPLES.end()) {
-            let found = places
-                .find_map(|[item, i, j]| Some(([item, i, j], c.layout.position(item, i, j)?)));
-            let (place @ [item, i, j], position) = found.expect("the diagonal is stored");
+        // What the mode may round off each factor.
+        let allowed = [(ComputeMode::BF16, 8), (ComputeMode::TF32, 11), (ComputeMode::FAST, 22)];
+        let lost = allowed
+            .iter()
+            .find(|(mode, _)| self.queue.compute_mode().contains(*mode))
+            .map_or(0.0, |(_, bits)| 0.5f64.powi(*bits));
+        for (place @ [item, i, j], position) in places(&c.layout, depth) {
             let (mut found, mut old) = (c.fetch(position, 1, 1)?[0], beta * c.entry(item, i, j));
             // The square factor's term, and where the other factor's lies.
             let sided = |l| {
@@ -124,7 +134,7 @@ impl<T: Scalar> Blas<T> {
                 place,
                 found,
                 sum + old,
-                (size + old.norm()) * bounds::product::<T::Real>(roundings),
+                (size + old.norm()) * (bounds::product::<T::Real>(roundings) + 2.0 * lost),
             ) {
                 return Ok(Some(mismatch));
             }

@@ -1,18 +1,23 @@
 //! BLAS. Coefficients stay on the device, for us and for the peer.
 
+mod accuracy;
 mod calls;
 mod check;
+mod narrow;
 mod operand;
 pub mod table;
+
+pub use accuracy::Accuracy;
+pub use narrow::NarrowGemm;
 
 use super::{Contest, Cost, order};
 use crate::cases::{Case, Timing};
 use crate::peer::{BlasCall, Coefficient, Job, Peer};
 use anyhow::{Context, Result, ensure};
-use omnimath::Scalar;
 use omnimath::blas::{Side, Transpose, Uplo};
 use omnimath::prelude::*;
-use operand::{Layout, Operand};
+use omnimath::{ComputeMode, Scalar};
+use operand::{Layout, Operand, Value};
 use std::cell::RefCell;
 use table::{Routine, Storage, Structure, Work};
 
@@ -43,6 +48,11 @@ pub struct Blas<T: Scalar> {
     c: RefCell<Operand<T>>,
     answer: RefCell<Option<Answer<T>>>,
     peer_answer: DeviceScalar<Complex<f64>>,
+}
+
+fn compute_mode(case: &Case) -> Result<ComputeMode> {
+    let name = case.choice("mode", &["default", "plain", "fast", "tf32", "bf16", "3m"])?;
+    Ok(ComputeMode::from_name(&name.replace("3m", "complex_3m").to_uppercase()).unwrap_or_default())
 }
 
 fn transpositions(case: &Case, routine: &Routine) -> Result<[Transpose; 2]> {
@@ -102,7 +112,7 @@ fn shapes(
     Ok(([m, n, k], shapes))
 }
 
-impl<T: Scalar> Blas<T> {
+impl<T: Scalar + Value> Blas<T> {
     pub fn new(queue: &Queue, case: &Case) -> Result<Self> {
         let name = case.routine.trim_end_matches("_batch");
         let (routine, is_batch) = (
@@ -115,7 +125,7 @@ impl<T: Scalar> Blas<T> {
         case.allow(
             &optional
                 .chain(conditional.into_iter().flatten())
-                .chain(["trans", "layout", "padding", "memory"])
+                .chain(["trans", "layout", "padding", "memory", "mode"])
                 .collect::<Vec<_>>(),
         )?;
         let side = if case.choice("side", &["left", "right"])? == "left" {
@@ -171,7 +181,7 @@ impl<T: Scalar> Blas<T> {
         );
         let [alpha, beta] = [alpha, beta].map(|value: f64| T::from_c64(value.into()));
         Ok(Self {
-            queue: queue.clone(),
+            queue: queue.with_compute_mode(compute_mode(case)?),
             routine,
             is_batch,
             is_in_usm: memory == "usm",
@@ -196,7 +206,7 @@ impl<T: Scalar> Blas<T> {
     }
 }
 
-impl<T: Scalar> Contest for Blas<T> {
+impl<T: Scalar + Value> Contest for Blas<T> {
     fn repeat(&self, calls: u32) -> Result<()> {
         let (mut c, mut answer) = (self.c.borrow_mut(), self.answer.borrow_mut());
         let mut call = self.call(c.view_mut()?, &mut answer)?;
@@ -217,7 +227,7 @@ impl<T: Scalar> Contest for Blas<T> {
         let (routine, c) = (self.routine, self.c.borrow());
         let mut call = BlasCall {
             routine,
-            format: T::FORMAT,
+            format: <T as Value>::FORMAT,
             sizes: self.sizes,
             items: self.is_batch.then_some(c.layout.items),
             trans: [self.a.layout.trans, self.b.layout.trans],
@@ -253,7 +263,7 @@ impl<T: Scalar> Contest for Blas<T> {
             _ => c.stored() as f64 * self.depth() as f64,
         };
         Cost {
-            flops: terms * if T::FORMAT.is_complex() { 8.0 } else { 2.0 },
+            flops: terms * if <T as Value>::FORMAT.is_complex() { 8.0 } else { 2.0 },
             ..Cost::moving::<T>(inputs + c.stored() * (1 + usize::from(reads_c)))
         }
     }

@@ -4,16 +4,55 @@ use super::table::{Storage, Structure};
 use crate::peer::Array;
 use crate::routines::Source;
 use anyhow::Result;
-use omnimath::Scalar;
 use omnimath::blas::{Transpose, Uplo};
+use omnimath::half::{bf16, f16};
 use omnimath::num_complex::Complex64;
 use omnimath::prelude::*;
+use omnimath::{Element, Floating, Scalar};
+use omnimath_kernels::Format;
 use std::sync::LazyLock;
 
 /// Memory repeats this many normals. It is a prime, so no two rows or columns are alike.
 const PERIOD: usize = 262_139;
 static NORMALS: LazyLock<Vec<f64>> =
     LazyLock::new(|| Source::on_host(2 * PERIOD).expect("the CPU draws them"));
+
+/// What an operand can hold.
+pub trait Value: Element {
+    const FORMAT: Format;
+    /// Of a type that is narrower than what it is computed in.
+    const EPSILON: f64 = 0.0;
+    /// What normals are multiplied by.
+    const SPREAD: f64 = 1.0;
+    fn nearest(value: Complex64) -> Self;
+    fn exact(self) -> Complex64;
+}
+
+macro_rules! values {
+    ($($type:ty: $epsilon:expr),*; $($integer:ty: $format:ident),*) => {
+        $(impl Value for $type {
+            const FORMAT: Format = <Self as Floating>::FORMAT;
+            const EPSILON: f64 = $epsilon;
+            fn nearest(value: Complex64) -> Self {
+                Self::from_c64(value)
+            }
+            fn exact(self) -> Complex64 {
+                self.to_c64()
+            }
+        })*
+        $(impl Value for $integer {
+            const FORMAT: Format = Format::$format;
+            const SPREAD: f64 = 40.0;
+            fn nearest(value: Complex64) -> Self {
+                value.re as Self
+            }
+            fn exact(self) -> Complex64 {
+                f64::from(self).into()
+            }
+        })*
+    };
+}
+values!(f32: 0.0, f64: 0.0, Complex<f32>: 0.0, Complex64: 0.0, f16: f16::EPSILON.to_f64_const(), bf16: bf16::EPSILON.to_f64_const(); i8: Byte, i32: I32);
 
 /// Where the elements of a batch of matrices lie.
 #[derive(Clone, Copy)]
@@ -113,7 +152,7 @@ pub struct Operand<T> {
     elsewhere: Option<Elsewhere<T>>,
 }
 
-impl<T: Scalar> Operand<T> {
+impl<T: Value> Operand<T> {
     /// A triangle has ones on its diagonal, which dominate.
     pub fn new(
         queue: &Queue,
@@ -123,21 +162,24 @@ impl<T: Scalar> Operand<T> {
         is_first_call: bool,
     ) -> Result<Self> {
         let row_length = layout.shape[0].min(layout.lines()[0]);
-        let scale =
-            if layout.structure == Structure::Triangular { 0.5 / row_length as f64 } else { 1.0 };
+        let scale = if layout.structure == Structure::Triangular {
+            0.5 / row_length as f64
+        } else {
+            T::SPREAD
+        };
         let normal =
-            |at: usize| T::from_c64(Complex64::new(NORMALS[2 * at], NORMALS[2 * at + 1]) * scale);
+            |at: usize| T::nearest(Complex64::new(NORMALS[2 * at], NORMALS[2 * at + 1]) * scale);
         let length = layout.padding + layout.items * layout.item_stride();
         let period =
             (0..length.min(PERIOD)).map(|at| normal((at + 77_777 * seed) % PERIOD)).collect();
         let elsewhere = match memory {
             "buffer" => Some(Elsewhere::Buffer(Buffer::zeros([length])?)),
-            "host" => Some(Elsewhere::Host(vec![T::zero(); length])),
+            "host" => Some(Elsewhere::Host(vec![T::zeroed(); length])),
             _ => None,
         };
         // Filling on the device would warm its compiler up.
         let usm = if is_first_call {
-            Usm::copy_of(queue, vec![T::zero(); length])
+            Usm::copy_of(queue, vec![T::zeroed(); length])
         } else {
             Usm::zeros(queue, [length])
         }?;
@@ -160,7 +202,7 @@ impl<T: Scalar> Operand<T> {
             let first = layout.position(0, i, i).expect("the diagonal is stored");
             fill(
                 q,
-                T::one(),
+                T::nearest(Complex64::ONE),
                 self.usm.view_mut().as_strided(
                     first,
                     [layout.items],
@@ -220,7 +262,7 @@ impl<T: Scalar> Operand<T> {
         let Layout { trans, structure, .. } = self.layout;
         let (i, j) = if trans == Transpose::NonTrans { (i, j) } else { (j, i) };
         let stored =
-            |i, j| self.layout.position(item, i, j).map(|at| self.period[at % PERIOD].to_c64());
+            |i, j| self.layout.position(item, i, j).map(|at| self.period[at % PERIOD].exact());
         let value = match structure {
             Structure::Triangular if i == j => Some(Complex64::ONE),
             Structure::Hermitian if i == j => stored(i, j).map(|value| value.re.into()),
@@ -233,8 +275,8 @@ impl<T: Scalar> Operand<T> {
 
     /// What the memory now holds at `count` positions, `step` apart.
     pub fn fetch(&self, first: usize, count: usize, step: usize) -> Result<Vec<Complex64>> {
-        let mut values = vec![T::zero(); count];
+        let mut values = vec![T::zeroed(); count];
         copy(&self.queue, self.memory().as_strided(first, [count], [step as isize]), &mut values)?;
-        Ok(values.into_iter().map(T::to_c64).collect())
+        Ok(values.into_iter().map(T::exact).collect())
     }
 }

@@ -140,6 +140,11 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
     Fragments fragments[2];
     int stage = 0, free_stage = STAGES - 1;
     NO_UNROLL for (int s = 0; s < STAGES - 1; s++) fetch(s);
+    // A long product would push C out of the cache again.
+    if (job.depth <= 1024) {
+        BIND_OUTCOME(early);
+        prefetch_tile(early, job, TILE_M, TILE_N, local_id(), GROUP_SIZE);
+    }
     await_panel();
     load(fragments[0], stage, 0);
     NO_UNROLL for (int left = job.depth; left > 0; left -= TILE_K) {
@@ -165,5 +170,5 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
             ring[(warp_column + j / 2 * 8 + 2 * t + j % 2) * SUMS_PITCH + warp_row + 8 * i + g] =
                 from_parts(sums[0][i][j / 2][j % 2], sums[COMPLEX][i][j / 2][j % 2]);
     group_barrier();
-    if (!changes_nothing(o)) store_tile(o, job, ring, SUMS_PITCH, local_id(), GROUP_SIZE);
+    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, ring, SUMS_PITCH, local_id(), GROUP_SIZE);
 }

@@ -57,9 +57,11 @@ FUNCTION mixed_number add_product(mixed_number sum, float factor, i64 value) {
 
 // Rounded to nearest, ties to even, and saturated.
 FUNCTION i32 finished(outcome o, i32 old, total product, i64 row, i64 column) {
+    i64 limit = (i64)1 << 31;
+    if (o.alpha == 1 && o.beta == 0 && !o.bias) return MAX(-limit, MIN(product, limit - 1));
     mixed_number sum = {o.bias ? o.bias[row * o.bias_row_stride + column * o.bias_column_stride] : 0, 0};
     sum = add_product(add_product(sum, o.alpha, product), o.beta, old);
-    i64 odd = sum.whole & 1, rounded = sum.whole - odd + (i64)rint(sum.fraction + odd), limit = (i64)1 << 31;
+    i64 odd = sum.whole & 1, rounded = sum.whole - odd + (i64)rint(sum.fraction + odd);
     return MAX(-limit, MIN(rounded, limit - 1));
 }
 #define NO_ELEMENT 0

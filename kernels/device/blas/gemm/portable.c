@@ -3,7 +3,8 @@
 // LANES work-items walk along k in panels of TILE_K, fetching the next into registers while they
 // multiply the current one out of local memory. Each keeps ITEM_M by ITEM_N sums. A small tile takes
 // less than a group, so either STACK tiles share the group, or SLICES teams share each panel.
-// STRUCTURED is 1 or 2 if A or B is triangular, symmetric or Hermitian.
+// STRUCTURED is 1 or 2 if A or B is triangular, symmetric or Hermitian. If GATED, it does only the
+// tiles that wgmma.cu left.
 
 #define LANES_M (TILE_M / ITEM_M)
 #define LANES_N (TILE_N / ITEM_N)
@@ -84,7 +85,11 @@ FUNCTION void mend_sums(LOCAL term* sums, tile_job job, matrix a_shape, GLOBAL c
 }
 #endif
 
+#if GATED
+KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS, MEMORY(const u32, gate)) {
+#else
 KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
+#endif
     LARGE_LOCAL_ARRAY(term, memory, STACK * LOCAL_SIZE);
     const side a_side = {TILE_M, A_K_FASTEST, STRUCTURED == 1}, b_side = {TILE_N, B_K_FASTEST, STRUCTURED == 2};
     u32 lane = local_id() % LANES, stacked = STACK > 1 ? local_id() / LANES : 0;
@@ -95,11 +100,11 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
     int lane_m = lane % LANES_M, lane_n = lane / LANES_M % LANES_N, slice = SLICES > 1 ? lane / TEAM : 0;
     BIND(a);
     BIND(b);
-#if STRUCTURED
-    i64 k_end = MIN(job.k_start + job.depth, MIN(column_end(a_shape, job.row + TILE_M - 1), column_end(b_shape, job.column + TILE_N - 1)));
-    job.k_start = MAX(job.k_start, MAX(first_column(a_shape, job.row), first_column(b_shape, job.column)));
-    job.depth = k_end - job.k_start;
+#if GATED
+    BIND(gate);
+    if (job.rows == 0 || !gate[gate_index(c_shape, job.c_item, job.row, job.column)]) return;
 #endif
+    if (STRUCTURED) skip_zeros(&job, a_shape, b_shape);
     GLOBAL const input_element* a_at = a_side.structured ? a : a + corner_offset(a_shape, job, job.row) + spot_offset(a_shape, fetch_spot(a_side, lane));
     GLOBAL const input_element* b_at = b_side.structured ? b : b + corner_offset(b_shape, job, job.column) + spot_offset(b_shape, fetch_spot(b_side, lane));
 
@@ -149,5 +154,5 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
 #if STRUCTURED
     if (!a_shape.mirror && !b_shape.mirror && !equals(o.alpha, 0)) mend_sums(staged, job, a_shape, a, b_shape, b);
 #endif
-    if (!changes_nothing(o)) store_tile(o, job, staged, SUMS_PITCH, lane, LANES);
+    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, staged, SUMS_PITCH, lane, LANES);
 }

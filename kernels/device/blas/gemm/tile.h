@@ -42,44 +42,69 @@ FUNCTION i64 corner_offset(matrix m, tile_job job, i64 row) {
     return job.item * m.item_stride + row * m.row_stride + job.k_start * m.column_stride;
 }
 
+// Narrows a job to the part of k where neither factor is all zeros. Its depth may then be negative.
+FUNCTION void skip_zeros(tile_job* job, matrix a, matrix b) {
+    i64 end = MIN(job->k_start + job->depth, MIN(column_end(a, job->row + TILE_M - 1), column_end(b, job->column + TILE_N - 1)));
+    job->k_start = MAX(job->k_start, MAX(first_column(a, job->row), first_column(b, job->column)));
+    job->depth = end - job->k_start;
+}
+
+// One kernel leaves parts of C to another through a word for each square of this side.
+#define GATE_SIDE 64
+FUNCTION i64 gate_index(matrix c, i64 item, i64 row, i64 column) {
+    return (item * ((c.columns + GATE_SIDE - 1) / GATE_SIDE) + column / GATE_SIDE) * ((c.rows + GATE_SIDE - 1) / GATE_SIDE) + row / GATE_SIDE;
+}
+
+#ifdef __CUDA_ARCH__
+// Starts what store_tile will read on its way to the cache.
+FUNCTION void prefetch_tile(outcome o, tile_job job, int height, int width, u32 lane, int lanes) {
+    const int per_line = 128 / sizeof(output_element), lines = (height + per_line - 1) / per_line;
+    if (!equals(o.beta, 0)) NO_UNROLL for (int line = lane; line < lines * width; line += lanes) {
+        i64 row = job.row + line % lines * per_line, column = job.column + line / lines;
+        output_element* at = o.c + job.c_item * o.shape.item_stride + row * o.shape.row_stride + column * o.shape.column_stride;
+        if (row < o.shape.rows && column < o.shape.columns) asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
+    }
+}
+#endif
+
 // `whole` promises that every element of the tile is wanted.
-FUNCTION void store_elements(outcome o, tile_job job, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool whole) {
-    const int count = MAX(TILE_M * TILE_N / lanes, 1), at_once = MIN(count, MAX((whole ? 64 : 32) / SCALAR_BYTES, 4));
+FUNCTION void store_elements(outcome o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool whole) {
+    const int count = MAX(height * width / lanes, 1), at_once = MIN(count, MAX((whole ? 64 : 32) / SCALAR_BYTES, 4));
     i64 diagonal = job.row - job.column;
-    int lowest = MAX(-TILE_N, MIN(-o.shape.above - diagonal, TILE_M)), highest = MAX(-TILE_N, MIN(o.shape.below - diagonal, TILE_M));
+    int lowest = MAX(-width, MIN(-o.shape.above - diagonal, height)), highest = MAX(-width, MIN(o.shape.below - diagonal, height));
     NO_UNROLL for (int done = 0; done < count; done += at_once) {
-        spot own = locate(lane + done * lanes, TILE_M, TILE_N, false);
+        spot own = locate(lane + done * lanes, height, width, false);
         GLOBAL output_element* c = o.c + own.row * o.shape.row_stride + own.column * o.shape.column_stride;
         GLOBAL output_element* at[16];
         output_element old[16];
         bool wanted[16];
         UNROLL for (int i = 0; i < at_once; i++) {
-            spot step = locate(i * lanes, TILE_M, TILE_N, false);
+            spot step = locate(i * lanes, height, width, false);
             int row = own.row + step.row, column = own.column + step.column;
             wanted[i] = whole || (row < job.rows && column < job.columns && row - column >= lowest && row - column <= highest);
             old[i] = NO_ELEMENT;
             at[i] = c;
-            c += spot_offset(o.shape, hop(step, locate((i + 1) * lanes, TILE_M, TILE_N, false)));
+            c += spot_offset(o.shape, hop(step, locate((i + 1) * lanes, height, width, false)));
         }
         if (!equals(o.beta, 0)) UNROLL for (int i = 0; i < at_once; i++)
             if (wanted[i]) old[i] = *at[i];
         UNROLL for (int i = 0; i < at_once; i++) {
-            spot step = locate(i * lanes, TILE_M, TILE_N, false);
+            spot step = locate(i * lanes, height, width, false);
             int row = own.row + step.row, column = own.column + step.column;
             if (wanted[i]) *at[i] = finished(o, old[i], sums[column * pitch + row], job.row + row, job.column + column);
         }
     }
 }
 
-// Updates C from column-major sums in local memory, which `lanes` work-items share out.
-FUNCTION void store_tile(outcome o, tile_job job, LOCAL const term* sums, int pitch, u32 lane, int lanes) {
+// Updates up to `height` by `width` of C from column-major sums in local memory, which `lanes` work-items share out.
+FUNCTION void store_tile(outcome o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes) {
     o.c += job.c_item * o.shape.item_stride + job.row * o.shape.row_stride + job.column * o.shape.column_stride;
-    if (lane >= TILE_M * TILE_N) return;
-    bool whole = job.rows == TILE_M && job.columns == TILE_N && is_stored(o.shape, job.row + TILE_M, job.column) &&
-                 is_stored(o.shape, job.row, job.column + TILE_N);
+    if (lane >= height * width) return;
+    bool whole = job.rows == height && job.columns == width && is_stored(o.shape, job.row + height, job.column) &&
+                 is_stored(o.shape, job.row, job.column + width);
     // A large tile has a copy of the loop without checks.
-    if (TILE_M * TILE_N >= 8 * lanes && whole && !equals(o.alpha, 0)) {
+    if (height * width >= 8 * lanes && whole && !equals(o.alpha, 0)) {
         o.shape.diagonal = STORED_DIAGONAL;
-        store_elements(o, job, sums, pitch, lane, lanes, true);
-    } else store_elements(o, job, sums, pitch, lane, lanes, false);
+        store_elements(o, job, height, width, sums, pitch, lane, lanes, true);
+    } else store_elements(o, job, height, width, sums, pitch, lane, lanes, false);
 }

@@ -1,0 +1,194 @@
+// Products of 16-bit, 8-bit and split f32 terms on Hopper's tensor cores.
+//
+// A group takes tile after tile. One work-item feeds a ring of STAGES by bulk copies, and two
+// warp-groups multiply, each 64 columns of C. Two groups may share each copy of A as a cluster.
+//
+// Tensor cores truncate as they add. So if PROMOTED, each stage's products start from zero, the
+// smallest first, and their sum is added to the rest with rounding.
+//
+// Where CONVERTED terms cannot stand for the operands, C is left alone and `gate` says so, for each
+// GATE_SIDE by GATE_SIDE of it. portable.c then does those parts.
+
+#define WIDTH (TILE_M * SCALAR_PARTS)
+#define CLUSTER (TILE_N / B_ROWS)
+#define A_BYTES (PLANES * WIDTH * ROW_BYTES)
+#define B_BYTES (PLANES * B_ROWS * ROW_BYTES)
+#define RING_BYTES (STAGES * (A_BYTES + B_BYTES))
+#define CONSUMERS 256
+#define STRIP 64
+#define STRIP_PITCH (STRIP + 4)
+
+enum { PACKED, MAPPED, MAPPED_TURNED };
+
+struct Ring {
+    u32 start, stage, parity;
+    __device__ u32 a() const { return start + stage * (A_BYTES + B_BYTES); }
+    __device__ u32 b() const { return a() + A_BYTES; }
+    __device__ u32 full() const { return start + RING_BYTES + 16 * stage; }
+    __device__ u32 empty() const { return full() + 8; }
+    __device__ void advance() {
+        if (++stage == STAGES) stage = 0, parity ^= 1;
+    }
+};
+
+struct Task {
+    tile_job job;
+    int first_block, block_end;
+};
+
+FUNCTION Task find_task(u32 index, matrix a, matrix b, matrix c, i64 k_chunk) {
+    tile_job job = find_job(index, c, a.columns, k_chunk);
+    skip_zeros(&job, a, b);
+    job.column += group_id() % CLUSTER * B_ROWS;
+    int blocks = (job.depth > 0) * ((job.k_start + job.depth) * SCALAR_PARTS + BLOCK_K - 1) / BLOCK_K;
+    return {job, (int)(job.k_start * SCALAR_PARTS / BLOCK_K), blocks};
+}
+
+// Starts this group's share of the copies of ROWS rows, which `sharers` groups need.
+template <int ACCESS, int ROWS>
+FUNCTION void fetch(u32 to, u32 barrier, const u8* tile, const tensor_map* map, int item, int row, int block, int sharers) {
+    u32 rank = group_id() % sharers, share = PLANES * ROWS * ROW_BYTES / sharers;
+    if (ACCESS == PACKED) return copy_bytes(to + rank * share, tile + ((i64)block * sharers + rank) * share, share, barrier, sharers > 1);
+    UNROLL for (int i = 0; i < ROWS / 64 / sharers; i++) {
+        int box = i * sharers + rank, k = block * BLOCK_K, first = row + 64 * box;
+        copy_box(to + box * 64 * ROW_BYTES, map, ACCESS == MAPPED ? k : first, ACCESS == MAPPED ? first : k, item, barrier, sharers > 1);
+    }
+}
+
+// The least magnitude of a sum that can be trusted, or a NaN if none can. All consumers call it.
+FUNCTION float least_trusted(packing p, const u32* ranges, u32* shared) {
+    UNROLL for (int side = 0; side < 2; side++) {
+        u32 range = 0, end = p.a_groups + side * p.b_groups;
+        _Pragma("unroll 8") for (u32 i = side * p.a_groups + local_id() % CONSUMERS; i < end; i += CONSUMERS) range = __vmaxu2(range, ranges[i]);
+        shared[side * 8 + local_id() / 32 % 8] = warp_range(range);
+    }
+    any_of(3, CONSUMERS, false);
+    u32 a = warp_range(shared[local_id() % 8]), b = warp_range(shared[8 + local_id() % 8]);
+    int a_top = (int)(a & 255) - 126, b_top = (int)(b & 255) - 126, a_least = 128 - (int)(a >> 16), b_least = 128 - (int)(b >> 16);
+    int depth_bits = 64 - __clzll(p.depth), top = MAX(a_top, b_top);
+    if (top > 127 || a_top + b_top + depth_bits > 127) return f32_from_bits(~0u);
+    // Above 2^-103, each term of an element and each product of two is held exactly. Below it, an
+    // element is off by at most 2^-134, which a large enough sum does not feel.
+    bool is_exact = MIN(MIN(a_least, b_least), a_least + b_least) >= -103;
+    return PLANES < 3 || is_exact ? 0 : ldexpf(1, MAX(top, 0) + depth_bits - 100);
+}
+
+FUNCTION void multiply(accumulator* sums, const Ring& ring, u32 half) {
+    const int a_step = A_ACCESS == MAPPED_TURNED ? 16 * 128 : 32, b_step = B_ACCESS == MAPPED_TURNED ? 16 * 128 : 32;
+    u32 a = low_descriptor(ring.a()), b = low_descriptor(ring.b() + half * 64 * ROW_BYTES);
+    begin_products();
+    UNROLL for (int order = PLANES - 1; order >= 0; order--)
+        UNROLL for (int plane = 0; plane <= order; plane++)
+            UNROLL for (int step = 0; step < ROW_BYTES / 32; step++)
+                warp_group_product<WIDTH, B_ACCESS == MAPPED_TURNED, A_ACCESS == MAPPED_TURNED>(
+                    sums, descriptor(b, (order - plane) * B_ROWS * ROW_BYTES + step * b_step),
+                    descriptor(a, plane * WIDTH * ROW_BYTES + step * a_step), !PROMOTED || order < PLANES - 1 || plane || step);
+    end_products();
+}
+
+FUNCTION void release(const Ring& ring) {
+    if (local_id() % 32 < CLUSTER) arrive_at(ring.empty(), local_id() % 32);
+}
+
+FUNCTION void accumulate(accumulator (&sums)[WIDTH / 2], Ring& ring, int blocks, u32 half) {
+    Ring previous = ring;
+    accumulator latest[PROMOTED ? WIDTH / 2 : 1];
+    pin(sums);
+    NO_UNROLL for (int block = 0; block < blocks; block++, ring.advance()) {
+        await_barrier(ring.full(), ring.parity);
+        multiply(PROMOTED ? latest : sums, ring, half);
+        await_products<!PROMOTED>();
+        if (PROMOTED) {
+            pin(latest);
+            release(ring);
+            UNROLL for (int i = 0; i < WIDTH / 2; i++) sums[i] += latest[i];
+        } else if (block > 0) release(previous);
+        previous = ring;
+    }
+    if (PROMOTED) return;
+    await_products<0>();
+    pin(sums);
+    if (blocks > 0) release(previous);
+}
+
+// Each warp stores its 16 columns, a strip of rows at a time.
+FUNCTION void store_sums(outcome o, tile_job job, accumulator (&sums)[WIDTH / 2], accumulator* strip, const u32* a_peaks, const u32* b_peaks) {
+    u32 lane = local_id() % 32, g = lane / 4, t = lane % 4;
+    job.columns = MAX(0, MIN(o.shape.columns - job.column, 16));
+    NO_UNROLL for (int top = 0; top < WIDTH && job.row < o.shape.rows; top += STRIP, job.row += STRIP / SCALAR_PARTS) {
+        UNROLL for (int i = 0; i < WIDTH / 2; i++)
+            if (i / (STRIP / 2) == top / STRIP) strip[(g + i / 2 % 2 * 8) * STRIP_PITCH + i / 4 % (STRIP / 8) * 8 + 2 * t + i % 2] = sums[i];
+        __syncwarp();
+        if (SCALED) {
+            int exponents[2] = {scaling_exponent(a_peaks[top + lane]), scaling_exponent(a_peaks[top + 32 + lane])}, own = scaling_exponent(b_peaks[lane % 16]);
+            _Pragma("unroll 8") for (int i = 0; i < 32; i++) {
+                accumulator* at = strip + i / 2 * STRIP_PITCH + i % 2 * 32 + lane;
+                *at = ldexpf(*at, -exponents[i % 2] - __shfl_sync(~0u, own, i / 2));
+            }
+            __syncwarp();
+        }
+        job.rows = MIN(o.shape.rows - job.row, STRIP / SCALAR_PARTS);
+        store_tile(o, job, STRIP / SCALAR_PARTS, 16, (const term*)strip, STRIP_PITCH / SCALAR_PARTS, lane, 32);
+        __syncwarp();
+    }
+}
+
+extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER, 1, 1) void gemm_wgmma(
+    GEMM_PARAMETERS, u32 tasks, packing p, MEMORY(const u8, terms), MEMORY(const u32, ranges), MEMORY(const u32, peaks),
+    MEMORY(u32, gate), const __grid_constant__ tensor_map a_map, const __grid_constant__ tensor_map b_map) {
+    extern __shared__ ALIGNED(1024) u8 memory[];
+    Ring ring = {(u32)__cvta_generic_to_shared(memory), 0, 0};
+    u32* shared_ranges = (u32*)(memory + RING_BYTES + 128);
+    u32 warp = __shfl_sync(~0u, local_id() / 32, 0), first_task = group_id() / CLUSTER, task_step = group_count() / CLUSTER;
+    if (local_id() < STAGES) {
+        Ring own = {ring.start, local_id(), 0};
+        start_barrier(own.full(), 1);
+        start_barrier(own.empty(), CLUSTER * CONSUMERS / 32);
+        asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+    }
+    cluster_barrier();
+    BIND(terms);
+    // As pack.cu counts them.
+    auto a_row = [&](tile_job job) { return job.item * p.a_rows + job.row * SCALAR_PARTS; };
+    auto b_row = [&](tile_job job) { return c_shape.items * p.a_rows + job.item * p.b_rows + job.column; };
+
+    if (warp >= CONSUMERS / 32) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 56;");
+        if (local_id() == CONSUMERS) NO_UNROLL for (u32 index = first_task; index < tasks; index += task_step) {
+            auto [job, block, end] = find_task(index, a_shape, b_shape, c_shape, k_chunk);
+            i64 row_bytes = p.depth * (PLANES * TERM_BYTES);
+            const u8 *a_tile = terms + a_row(job) * row_bytes, *b_tile = terms + b_row(job) * row_bytes;
+            NO_UNROLL for (; job.rows > 0 && block < end; block++, ring.advance()) {
+                await_barrier(ring.empty(), ring.parity ^ 1);
+                arrive_expecting(ring.full(), A_BYTES + B_BYTES);
+                fetch<A_ACCESS, WIDTH>(ring.a(), ring.full(), a_tile, &a_map, job.item, job.row, block, CLUSTER);
+                fetch<B_ACCESS, B_ROWS>(ring.b(), ring.full(), b_tile, &b_map, job.item, job.column, block, 1);
+            }
+        }
+    } else {
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 224;");
+        BIND_OUTCOME(o);
+        float least = CONVERTED ? least_trusted(p, ranges, shared_ranges) : 0;
+        NO_UNROLL for (u32 index = first_task; index < tasks; index += task_step) {
+            auto [job, first_block, end] = find_task(index, a_shape, b_shape, c_shape, k_chunk);
+            if (job.rows == 0) continue;
+            job.column += 16 * warp;
+            prefetch_tile(o, job, TILE_M, 16, local_id() % 32, 32);
+            accumulator sums[WIDTH / 2] = {};
+            accumulate(sums, ring, end - first_block, warp / 4);
+
+            bool is_doubtful = false;
+            if (least != 0) {
+                UNROLL for (int i = 0; i < WIDTH / 2; i++) is_doubtful |= !(fabsf(sums[i]) >= least);
+                is_doubtful = any_of(1 + warp / 4, 128, is_doubtful);
+            }
+            u32 lane = local_id() % 128;
+            if (CONVERTED && lane * GATE_SIDE < job.rows && job.column < c_shape.columns)
+                gate[gate_index(c_shape, job.c_item, job.row + lane * GATE_SIDE, job.column)] = is_doubtful;
+            accumulator* strip = (accumulator*)(memory + RING_BYTES + 256) + warp * 16 * STRIP_PITCH;
+            if (!is_doubtful && !changes_nothing(o)) store_sums(o, job, sums, strip, peaks + a_row(job), peaks + b_row(job));
+        }
+    }
+    // The other group may still be signalling this one.
+    if (CLUSTER > 1) cluster_barrier();
+}
