@@ -42,9 +42,8 @@ impl Recipe {
                 (points + points.checked_div(pad_every).unwrap_or(0)) * slot_bytes,
             )
         });
-        let (split_exchange, pad_every, local_bytes) = ways
-            .into_iter()
-            .find(|way| way.2 <= info.local_memory_bytes.min(tuning::knob("fft_room", 1 << 30)))?;
+        let (split_exchange, pad_every, local_bytes) =
+            ways.into_iter().find(|way| way.2 <= info.local_memory_bytes)?;
         let kernel = families::Stockham {
             length,
             items,

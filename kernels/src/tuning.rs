@@ -4,19 +4,6 @@ pub mod gemm;
 
 use crate::{Format, Precision};
 
-/// Temporary.
-pub fn knob(name: &str, default: usize) -> usize {
-    static K: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::var("KNOBS")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|p| p.split_once('='))
-            .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
-            .collect()
-    });
-    K.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
-
 /// Work-items per group in the memory-bound kernels.
 pub const GROUP_SIZE: usize = 256;
 /// Elements per work-item in a strided copy.
@@ -27,6 +14,8 @@ pub const TRANSPOSE_TILE: usize = 32;
 pub const STREAM_BYTES: usize = 64;
 /// The most scratch memory that a routine takes for panels of its operands.
 pub const WORKSPACE_BYTES: usize = 32 << 20;
+/// Workspaces that a large product may take for copies of its factors.
+pub const LARGE_WORKSPACES: usize = 16;
 /// Four-word draws per work-item in a random fill.
 pub const GENERATE_DRAWS: usize = 4;
 
@@ -55,7 +44,7 @@ pub const FEW_COLUMNS: usize = 32;
 
 /// The most rows that a team substitutes in local memory.
 pub fn solve_block(scalar: Format) -> usize {
-    knob("solve_block", if scalar.bytes() < 16 { 64 } else { 32 })
+    if scalar.bytes() < 16 { 64 } else { 32 }
 }
 
 /// How a triangular system is shared out.
@@ -73,13 +62,13 @@ pub struct SolveShape {
 /// they are `few` beside the device, latency counts for more than work.
 pub fn solve_shape(block: usize, order: usize, width: usize, few: bool) -> SolveShape {
     if order > block {
-        let team = knob("solve_team", if few { 128 } else { 256 }).min(block * block);
-        let columns = if width == 1 { 1 } else { knob("solve_columns", if few { 4 } else { 16 }) };
+        let team = if few { 128 } else { 256 }.min(block * block);
+        let columns = if width == 1 { 1 } else { if few { 4 } else { 16 } };
         return SolveShape { columns, team, group_size: team };
     }
     let columns = if width == 1 { 1 } else { width.next_power_of_two().clamp(4, 32) };
-    let team = knob("solve_team", (block * block / 16).max(block).max(columns)).min(block * block);
-    SolveShape { columns: columns.min(team), team, group_size: team.max(knob("solve_group", 128)) }
+    let team = (block * block / 16).max(block).max(columns).min(block * block);
+    SolveShape { columns: columns.min(team), team, group_size: team.max(128) }
 }
 
 /// How a group computes power-of-two Fourier transforms.
@@ -105,9 +94,5 @@ pub fn fft_shape(precision: Precision, length: usize) -> FftShape {
         (Precision::Double, ..=512) => (8, 128, 1),
         (Precision::Double, _) => (16, 128, 2),
     };
-    FftShape {
-        items: knob("fft_items", items).min(length),
-        group_size: knob("fft_group", group_size),
-        residency: knob("fft_res", residency),
-    }
+    FftShape { items: items.min(length), group_size, residency }
 }

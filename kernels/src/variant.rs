@@ -4,7 +4,7 @@ use crate::{Precision, Types};
 use std::hash::{Hash, Hasher};
 use std::ptr;
 
-const MAX_CONSTANTS: usize = 12;
+const MAX_CONSTANTS: usize = 14;
 
 /// A file of device source.
 #[derive(Debug)]

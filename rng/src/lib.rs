@@ -75,11 +75,11 @@ fn launch<T: Sample, S: Sampler<T>>(
 ) -> Result<()> {
     let (length, stride) = (output.layout().len(), output.batch_stride());
     let kernel = Generate {
-        draws: tuning::knob("draws", tuning::GENERATE_DRAWS),
+        draws: tuning::GENERATE_DRAWS,
         phase: run.phase,
         packed: stride == 1 && output.start().is_aligned_at(-(run.skip as isize)),
     };
-    let group_size = call.info().fitting_group_size(tuning::knob("gen_group", tuning::GROUP_SIZE));
+    let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);
     let groups = (run.skip + length).div_ceil(group_size * kernel.draws * T::PRECISION.pack());
     let state = [run.key, run.counter as u64, (run.counter >> 64) as u64];
     let arguments = [

@@ -84,7 +84,7 @@ impl<'a> Place<'a> {
     /// Whether the element `step` further on lies at a multiple of 16 bytes.
     #[inline]
     pub fn is_aligned_at(&self, step: isize) -> bool {
-        (self.offset + step) * self.element_bytes as isize & 15 == 0
+        ((self.offset + step) * self.element_bytes as isize) & 15 == 0
     }
 
     /// Whether a vector that starts here can be accessed 16 bytes at a time.

@@ -7,7 +7,6 @@ use super::ordering::Stamp;
 use super::{Access, Block, Context, Marker, TimelineId, helpers};
 use crate::Result;
 use crate::driver::{Address, Memory, MemoryKind, Resource, Transfer};
-use omnimath_kernels::tuning::knob;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::ptr;
@@ -107,11 +106,7 @@ impl Job<'_> {
         }?;
         lease.slot.fence = Some(Fence::Stamp(stamp));
         // A short upload can leave its slots to the next wait.
-        let unmarked = if self.direction == Direction::ToDevice {
-            knob("unmarked", UNMARKED_CHUNKS)
-        } else {
-            1
-        };
+        let unmarked = if self.direction == Direction::ToDevice { UNMARKED_CHUNKS } else { 1 };
         if self.range.len() > unmarked * self.chunk_bytes {
             lease.slot.fence = Some(Fence::Marker(self.context.mark(self.timeline, false)?));
         }
@@ -164,10 +159,9 @@ impl Context {
         exchange: &(dyn Fn(Range<usize>, *mut u8) + Sync),
     ) -> Result<()> {
         assert!(range.end <= block.memory.bytes);
-        let chunk_bytes = (range.len() / knob("chunks", CHUNKS))
-            .next_power_of_two()
-            .clamp(knob("min_chunk", SMALLEST_CHUNK), knob("max_chunk", SLOT_BYTES));
-        let helpers = (range.len() / knob("per_thread", BYTES_PER_THREAD)).saturating_sub(1);
+        let chunk_bytes =
+            (range.len() / CHUNKS).next_power_of_two().clamp(SMALLEST_CHUNK, SLOT_BYTES);
+        let helpers = (range.len() / BYTES_PER_THREAD).saturating_sub(1);
         let job = Job {
             context: self,
             timeline,

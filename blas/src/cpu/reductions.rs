@@ -67,10 +67,9 @@ pub(crate) fn extreme<T: Scalar>(x: ArrayView1<T>, sign: T::Real) -> (usize, T::
         || {
             // Most runs hold nothing better, which vector instructions can tell.
             for (number, run) in x.axis_chunks_iter(Axis(0), 8 * LANES).enumerate() {
-                if run
-                    .as_slice()
-                    .is_none_or(|run| run.iter().fold(false, |any, z| any | !(size(z) <= best.1)))
-                {
+                if run.as_slice().is_none_or(|run| {
+                    run.iter().fold(false, |any, z| any | size(z).is_nan() | (size(z) > best.1))
+                }) {
                     for (i, size) in (number * 8 * LANES..).zip(run.iter().map(size)) {
                         best = if beats(size, best.1) { (i, size) } else { best };
                     }

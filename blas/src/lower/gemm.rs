@@ -79,6 +79,7 @@ impl Product<'_> {
                 mma_k,
                 a_pairs,
                 b_pairs,
+                structured: !self.a.is_general() || !self.b.is_general(),
             }
             .variant(self.types, tile.group_size)
         };
@@ -115,7 +116,7 @@ impl Lowering<'_> {
             c.items(),
             [!a.rows_fastest(), !b.rows_fastest()],
         )
-        .structured(!a.is_general() || !b.is_general(), !c.is_general());
+        .structured(!a.is_written_out || !b.is_written_out, !c.is_general());
         let tiling = Tiling::of(&problem).ok_or_else(|| {
             self.call.unsupported("its work-groups or local memory are too small")
         })?;

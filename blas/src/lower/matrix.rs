@@ -31,6 +31,8 @@ pub(crate) struct Matrix<'a> {
     /// Element (0, 0) of the first item.
     pub(super) origin: Place<'a>,
     pub(super) geometry: Geometry,
+    /// Whether memory holds every element, with any zeros.
+    pub(super) is_written_out: bool,
 }
 
 impl<'a> Matrix<'a> {
@@ -47,6 +49,7 @@ impl<'a> Matrix<'a> {
         (geometry.diagonal, geometry.mirror) =
             (form.structure.diagonal as u32, form.structure.mirror as u32);
         geometry.conjugated = form.conjugated.into();
+        let is_written_out = form.is_general();
         match form.storage {
             Storage::Dense | Storage::Vector => {}
             Storage::Band if layout.is_empty() => {}
@@ -59,6 +62,7 @@ impl<'a> Matrix<'a> {
                 (geometry.strides[1], geometry.curves[1]) = (geometry.shape[0] * down, -down)
             }
         }
+        let matrix = Self { is_written_out, ..matrix };
         if form.transposed { matrix.t() } else { matrix }
     }
 
@@ -75,7 +79,7 @@ impl<'a> Matrix<'a> {
             encoding: encoding(0i8),
             ..Geometry::zeroed()
         };
-        Self { origin, geometry }
+        Self { origin, geometry, is_written_out: true }
     }
 
     /// General matrices of this shape and number, one after another from `origin`.
@@ -170,6 +174,7 @@ impl<'a> Matrix<'a> {
     pub(super) fn block(mut self, rows: Range<usize>, columns: Range<usize>) -> Self {
         let geometry = &mut self.geometry;
         if rows != columns {
+            self.is_written_out = true;
             (geometry.reach, geometry.diagonal, geometry.mirror) =
                 ([NO_LIMIT; 2], Diagonal::Stored as u32, Mirror::Zeros as u32);
         }

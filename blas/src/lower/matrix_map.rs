@@ -29,7 +29,7 @@ fn tile_for(c: &Matrix, capacity: usize, preferred_rows: usize) -> ([usize; 2], 
 }
 
 impl Lowering<'_> {
-    /// C = αA, where A may be one symmetric or Hermitian matrix.
+    /// C = αA, where A may have a structure if it is one matrix.
     pub(crate) fn copy(&self, alpha: Weight, a: Matrix, c: Matrix) -> Result<()> {
         self.matrix_map([alpha, alpha], a, None, false, c)
     }
@@ -64,8 +64,7 @@ impl Lowering<'_> {
         let (group_size, bytes) = (self.group_size(), self.scalar_bytes());
         // Padding can double what a tile takes of local memory.
         let room = self.call.info().local_memory_bytes / 2 / group_size;
-        let items =
-            1 << (tuning::knob("map_bytes", tuning::STREAM_BYTES).min(room) / bytes).max(1).ilog2();
+        let items = 1 << (tuning::STREAM_BYTES.min(room) / bytes).max(1).ilog2();
         let capacity: usize = group_size * items;
         let preferred_rows = if a_transposed || b_transposed {
             1 << capacity.ilog2().div_ceil(2)

@@ -18,10 +18,8 @@ impl Lowering<'_> {
     ) -> Result<()> {
         let [rows, columns] = a.shape();
         if rows >= tuning::READ_ONCE_ORDER && a.is_mirrored() && !a.is_banded() {
-            let (group_size, batch) = (
-                self.group_size(),
-                tuning::knob("sym_batch", tuning::STREAM_BYTES) / self.scalar_bytes(),
-            );
+            let (group_size, batch) =
+                (self.group_size(), tuning::STREAM_BYTES / self.scalar_bytes());
             if (batch + 3) * group_size * self.scalar_bytes() <= self.call.info().local_memory_bytes
             {
                 return self.read_once(weights, batch, a, x, y);
@@ -34,11 +32,7 @@ impl Lowering<'_> {
             fastest,
             ragged: !a.is_general() && !a.is_mirrored() && !a.is_banded(),
         };
-        let mut run = if fastest {
-            tuning::knob("red_across", tuning::REDUCE_ACROSS_BYTES) / self.scalar_bytes()
-        } else {
-            1
-        };
+        let mut run = if fastest { tuning::REDUCE_ACROSS_BYTES / self.scalar_bytes() } else { 1 };
         if a.is_banded() {
             let width = (below + above) as usize * (1 + usize::from(a.is_mirrored())) + 1;
             // The rows of a narrow band share their cache lines anyway.

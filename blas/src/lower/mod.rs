@@ -70,6 +70,11 @@ impl Lowering<'_> {
     fn workspace(&self) -> usize {
         (self.call.info().workspace_bytes / self.scalar_bytes()).max(1)
     }
+
+    /// The same for a product that has far more to compute than to move.
+    fn large_workspace(&self) -> usize {
+        self.workspace().saturating_mul(tuning::LARGE_WORKSPACES)
+    }
 }
 
 /// `0..length` in pieces of `size`, or of one if that is zero.

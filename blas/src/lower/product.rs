@@ -1,9 +1,10 @@
 //! Sends a product to the kernel that suits it. A large triangular or symmetric factor is halved
 //! until most of the work is general.
 
+use super::tiling::f64_tensor_cores;
 use super::{Lowering, Matrix, Weight, pieces};
 use omnimath_backends::Result;
-use omnimath_kernels::{Types, tuning};
+use omnimath_kernels::{Precision, Types, tuning};
 use std::ops::Range;
 
 /// A square matrix in two, with the block of its stored triangle that lies between the halves.
@@ -44,17 +45,20 @@ impl Lowering<'_> {
         self.terms().is_some() && columns >= tuning::LEAF_ORDER
     }
 
-    /// Whether it pays to fill a mirror image in, so that the general kernels can take it.
-    fn fills_in(&self, a: &Matrix, columns: usize) -> bool {
-        a.is_mirrored()
-            && columns > tuning::FEW_COLUMNS
-            && !(self.packs(columns) && a.shape()[0] >= 4 * tuning::LEAF_ORDER)
+    /// Whether it pays to write a structured factor out, so that faster kernels can take it.
+    fn writes_out(&self, a: &Matrix, columns: usize) -> bool {
+        let (order, is_double) = (a.shape()[0], self.types.scalar.precision() == Precision::Double);
+        let has_faster =
+            a.is_mirrored() || (is_double && f64_tensor_cores(self.call.info()).is_some());
+        let is_packed = self.packs(columns) && order >= 4 * tuning::LEAF_ORDER;
+        has_faster && !is_packed && columns > tuning::FEW_COLUMNS && order >= tuning::LEAF_ORDER / 2
     }
 
+    /// A copy of a leaf takes up to a third of the large workspace.
     fn leaf_order(&self, a: &Matrix, columns: usize) -> usize {
-        match self.workspace().isqrt() {
-            side if self.fills_in(a, columns) => side,
-            side if self.packs(columns) => side * 3 / 2,
+        match self.large_workspace() / 3 {
+            room if self.writes_out(a, columns) => room.isqrt().max(1),
+            room if self.packs(columns) => (room / 2).isqrt().max(1),
             _ => tuning::LEAF_ORDER,
         }
     }
@@ -83,14 +87,16 @@ impl Lowering<'_> {
             return self.gemm(weights, a, b, c, None);
         }
         let Some(halves) = Halves::of(a, n, self.leaf_order(&a, n)) else {
-            if !self.fills_in(&a, n) || m < tuning::LEAF_ORDER / 2 {
+            if !self.writes_out(&a, n) {
                 return self.gemm(weights, a, b, c, None);
             }
             let scratch = self.scratch(m * m)?;
-            let full = a.dense_like(scratch.start(), true);
-            return self
-                .copy(self.constant(1.0), a, full)
-                .and_then(|()| self.gemm(weights, full, b, c, None));
+            let mut full = a.dense_like(scratch.start(), true);
+            self.copy(self.constant(1.0), a, full)?;
+            if !a.is_mirrored() {
+                full.geometry.reach = a.geometry.reach;
+            }
+            return self.gemm(weights, full, b, c, None);
         };
         let (corners, b, c, adding) = (
             halves.corners_of(a),
@@ -114,11 +120,7 @@ impl Lowering<'_> {
 
     /// B = αAB for one triangular A.
     pub(crate) fn multiply_in_place(&self, alpha: Weight, a: Matrix, b: Matrix) -> Result<()> {
-        let Some(halves) = Halves::of(
-            a,
-            b.shape()[1],
-            self.leaf_order(&a, b.shape()[1]).min(self.workspace().isqrt().max(1)),
-        ) else {
+        let Some(halves) = Halves::of(a, b.shape()[1], self.leaf_order(&a, b.shape()[1])) else {
             return self.by_panels(b, |columns, copy| {
                 self.product([alpha, self.constant(0.0)], a, copy, b.columns(columns))
             });
@@ -136,7 +138,10 @@ impl Lowering<'_> {
         work: impl Fn(Range<usize>, Matrix) -> Result<()>,
     ) -> Result<()> {
         let [rows, columns] = matrix.shape();
-        let width = (self.workspace() / rows).clamp(1, columns);
+        // Only a wide panel keeps a tall product efficient.
+        let room =
+            if rows > tuning::LEAF_ORDER { self.large_workspace() / 2 } else { self.workspace() };
+        let width = (room / rows).clamp(1, columns);
         let scratch = self.scratch(rows * width)?;
         pieces(columns, width).try_for_each(|columns| {
             let panel = matrix.columns(columns.clone());

@@ -17,11 +17,11 @@ impl Lowering<'_> {
     ) -> Result<()> {
         let (x, y, a) = if a.rows_fastest() { (x, y, a) } else { (y, x, a.t()) };
         let ([rows, columns], group_size) = (a.shape(), self.group_size());
-        let items = tuning::knob("rank_bytes", tuning::STREAM_BYTES) / self.scalar_bytes();
+        let items = tuning::STREAM_BYTES / self.scalar_bytes();
         let tile_rows = match rows {
             ..=8 if columns > group_size => 4,
             ..512 => 32,
-            _ => tuning::knob("rank_rows", group_size),
+            _ => group_size,
         };
         let groups = rows.div_ceil(tile_rows) * columns.div_ceil(group_size / tile_rows * items);
         let variant = RankUpdate { tile_rows, items, two_sided, curved: a.is_curved() }

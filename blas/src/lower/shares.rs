@@ -32,11 +32,10 @@ impl Lowering<'_> {
     pub(super) fn share_out(&self, lines: &Lines) -> Shares {
         let (units, group_size, bytes) =
             (self.call.info().compute_units, self.group_size(), self.types.input.bytes().ilog2());
-        let batch = tuning::knob("red_batch", tuning::REDUCE_BATCH_BYTES) >> bytes;
+        let batch = tuning::REDUCE_BATCH_BYTES >> bytes;
         let batches = (lines.length + batch - 1) >> batch.ilog2();
         let coalescing = if lines.fastest {
-            (tuning::knob("red_across", tuning::REDUCE_ACROSS_BYTES) >> bytes)
-                .min(lines.count.next_power_of_two())
+            (tuning::REDUCE_ACROSS_BYTES >> bytes).min(lines.count.next_power_of_two())
         } else {
             1
         };
@@ -54,9 +53,9 @@ impl Lowering<'_> {
             return Shares { batch, across, tiles, splits: 1, chunk: lines.length };
         }
         let per_unit = if lines.ragged {
-            tuning::knob("ragged", tuning::RAGGED_GROUPS_PER_UNIT)
+            tuning::RAGGED_GROUPS_PER_UNIT
         } else {
-            tuning::knob("red_groups", tuning::REDUCE_GROUPS_PER_UNIT)
+            tuning::REDUCE_GROUPS_PER_UNIT
         };
         let splits = (units * per_unit / tiles)
             .min(steps / tuning::REDUCE_MIN_BATCHES)

@@ -88,7 +88,7 @@ impl Lowering<'_> {
         {
             return None;
         }
-        let plans = tuning::schemes(terms, planes).flat_map(|scheme| {
+        let plans = tuning::schemes(terms, planes).into_iter().flat_map(|scheme| {
             let fewest =
                 if terms == Terms::I8 { shape[2].div_ceil(DEEPEST_INTEGER_CHUNK) } else { 1 };
             let whole = self.plan(product, scheme, fewest);
@@ -163,7 +163,7 @@ impl Lowering<'_> {
         problem: &Problem,
         plan: &Plan,
     ) -> Result<()> {
-        let room = self.call.info().workspace_bytes.saturating_mul(tuning::TERM_WORKSPACES);
+        let room = self.large_workspace().saturating_mul(self.scalar_bytes());
         if plan.term_bytes(product.c.items()) > room
             && let Some(pieces) = self.halved(product)
         {

@@ -20,8 +20,7 @@ impl Lowering<'_> {
 
     pub(super) fn three_m(&self, product: &Product) -> Result<()> {
         // A block of C, and half as much for each factor's sum.
-        let ([m, n, k], largest) =
-            (product.shape(), (self.workspace() * tuning::TERM_WORKSPACES / 2).isqrt());
+        let ([m, n, k], largest) = (product.shape(), (self.large_workspace() / 2).isqrt());
         let [height, width, depth] =
             [m, n, k].map(|length| length.div_ceil(length.div_ceil(largest)).next_multiple_of(2));
         let real = Lowering { types: self.types.scalar.precision().into(), ..*self };

@@ -22,11 +22,16 @@ pub(super) struct Problem {
     pub k_fastest: [bool; 2],
     has_structured_factor: bool,
     has_triangular_result: bool,
-    /// NVIDIA's generation, if it has `f64` tensor cores.
     pub tensor_cores: Option<u32>,
     units: usize,
     max_group_size: usize,
     local_memory_bytes: usize,
+}
+
+/// NVIDIA's generation, if it has `f64` tensor cores.
+#[inline]
+pub(super) fn f64_tensor_cores(info: &DeviceInfo) -> Option<u32> {
+    info.compute_capability.filter(|&generation| generation >= 80 && info.backend == Backend::Cuda)
 }
 
 impl Problem {
@@ -45,9 +50,7 @@ impl Problem {
             k_fastest,
             has_structured_factor: false,
             has_triangular_result: false,
-            tensor_cores: info
-                .compute_capability
-                .filter(|&generation| generation >= 80 && info.backend == Backend::Cuda),
+            tensor_cores: f64_tensor_cores(info),
             units: info.compute_units,
             max_group_size: info.max_group_size,
             local_memory_bytes: info.local_memory_bytes,

@@ -120,7 +120,7 @@ families! {
         has_b: bool,
         /// Whether to multiply instead of adding.
         product: bool,
-        /// Whether A is symmetric or Hermitian.
+        /// Whether A is not general.
         structured: bool,
     }
 
@@ -244,6 +244,8 @@ families! {
         a_pairs: bool,
         /// Whether B can.
         b_pairs: bool,
+        /// Whether a factor is triangular.
+        structured: bool,
     }
 
     /// The sum of partial products.

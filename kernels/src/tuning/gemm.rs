@@ -1,6 +1,5 @@
 //! The tiles of the matrix product, and the constants of the model that chooses among them.
 
-use super::knob;
 use crate::Format;
 use crate::families::blas::Terms;
 
@@ -108,9 +107,6 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
         portable([8, 1, 8], [1, 1], [128, 16, 6, 14]),
         portable([8, 8, 8], [1, 1], [64, 1, 1, 4]),
     ];
-    if let Some(f) = forced() {
-        return f;
-    }
     match scalar {
         Format::F64 => DOUBLE,
         Format::C32 => COMPLEX,
@@ -137,7 +133,6 @@ pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
         tensor([16, 16, 8], [16, 16], [32, 3, 12, 80]),
     ];
     match scalar {
-        _ if forced().is_some() => &[],
         Format::F64 => REAL,
         Format::C64 => COMPLEX,
         _ => &[],
@@ -164,23 +159,17 @@ pub struct Scheme {
     pub promoted: bool,
 }
 
-/// The schemes for `planes` terms per real.
-pub fn schemes(terms: Terms, planes: usize) -> impl Iterator<Item = Scheme> {
-    let scheme = move |row_bytes, width, cluster, promoted| Scheme {
+/// The schemes for `planes` terms per real. Only the narrower tile has the registers to promote.
+pub fn schemes(terms: Terms, planes: usize) -> [Scheme; 2] {
+    let (row_bytes, promoted) = (if planes == 1 { 128 } else { 64 }, planes == 3);
+    [(if promoted { 128 } else { 256 }, 2), (128, 1)].map(|(width, cluster)| Scheme {
         terms,
         planes,
-        row_bytes: knob("rb", row_bytes),
-        width: knob("w", width),
-        cluster: knob("cl", cluster),
-        promoted: knob("pr", promoted as usize) > 0,
-    };
-    match planes {
-        3 => [Some(scheme(64, 128, 2, true)), Some(scheme(64, 128, 1, true))],
-        2 => [Some(scheme(64, 256, 2, false)), Some(scheme(64, 128, 1, false))],
-        _ => [Some(scheme(128, 256, 2, false)), Some(scheme(128, 128, 1, false))],
-    }
-    .into_iter()
-    .flatten()
+        row_bytes,
+        width,
+        cluster,
+        promoted,
+    })
 }
 
 /// A shorter k gains nothing from terms, and its plain sums are too accurate for them to match.
@@ -189,28 +178,12 @@ pub const SHALLOWEST_TERMS: usize = 96;
 pub const SMALLEST_THREE_M: usize = 1024;
 /// Bytes of the ring of blocks.
 pub const RING_BYTES: usize = 192 << 10;
-/// Workspaces that the terms of a product may take.
-pub const TERM_WORKSPACES: usize = 16;
 /// Products of a byte of two rows per cycle of a compute unit, at the clock that they leave it.
 pub const TERM_RATE: f32 = 3500.0;
 /// Bytes per cycle that a compute unit gets from memory when all of them ask.
 pub const MEMORY_BYTES_PER_CYCLE: f32 = 14.0;
 /// Cycles that a launch takes of the host's time.
 pub const HOST_LAUNCH_CYCLES: f32 = 6500.0;
-
-fn forced() -> Option<&'static [Tile]> {
-    static F: std::sync::LazyLock<[Tile; 1]> = std::sync::LazyLock::new(|| {
-        [Tile {
-            stages: knob("st", 0),
-            ..portable(
-                [knob("m", 0), knob("n", 0), knob("k", 16)],
-                [knob("pm", 0), knob("pn", 0)],
-                [knob("g", 128), knob("sk", 1), knob("res", 1), 50],
-            )
-        }]
-    });
-    (F[0].size[0] > 0).then_some(&F[..])
-}
 
 /// Bytes per cycle that a compute unit loads or stores.
 pub const BYTES_PER_CYCLE: f32 = 32.0;

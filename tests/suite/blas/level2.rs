@@ -16,18 +16,11 @@ properties! {
     rank_updates: [[33, 70, 0], [600, 3, 0]], [700, 700, 0];
 }
 
+type Multiply<'a, T> =
+    &'a dyn Fn(&Weight<T>, blas::Op<View<T, 1>>, &Weight<T>, ViewMut<T, 1>) -> omnimath::Result<()>;
+
 /// Checks `multiply(alpha, x, beta, y)` against `meant`.
-fn check_product<T: Scalar>(
-    t: &mut Trial,
-    routine: &str,
-    meant: &Exact<2>,
-    multiply: &dyn Fn(
-        &Weight<T>,
-        blas::Op<View<T, 1>>,
-        &Weight<T>,
-        ViewMut<T, 1>,
-    ) -> omnimath::Result<()>,
-) {
+fn check_product<T: Scalar>(t: &mut Trial, routine: &str, meant: &Exact<2>, multiply: Multiply<T>) {
     let (x, y, alpha, beta) =
         (t.values::<T, 1>([meant.ncols()]), t.values::<T, 1>([meant.nrows()]), t.alpha(), t.beta());
     let (xs, mut ys) = (t.place(&alpha.hiding(&conjugate(&x))), t.place_output(&beta.hiding(&y)));

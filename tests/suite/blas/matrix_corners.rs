@@ -32,6 +32,16 @@ fn zeros_of_a_structure_meet_no_infinity(q: &Queue) {
     blas::trmv(q, Uplo::Lower, Diag::Unit, &lower, b.column_mut(0)).unwrap();
     assert_eq!(b, array![[1.0, 2.0], [infinity, infinity]]);
 
+    let (lower, mut b) = (Array2::<f64>::ones((300, 300)), Array2::<f64>::ones((300, 300)));
+    if q.device().info().has(omnimath::Capabilities::F64) {
+        b.row_mut(299).fill(f64::INFINITY);
+        blas::trmm(q, Side::Left, Uplo::Lower, Diag::Unit, 1.0, &lower, &mut b).unwrap();
+        assert!(
+            b.indexed_iter()
+                .all(|((i, _), &x)| x == if i < 299 { (i + 1) as f64 } else { f64::INFINITY })
+        );
+    }
+
     let (diagonal, mut x) = (
         Band::triangle(Order::ColumnMajor, Uplo::Lower, array![[2.0f32, 2.0, 2.0]]),
         [infinity, 1.0, 2.0],

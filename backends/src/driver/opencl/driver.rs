@@ -201,8 +201,8 @@ impl Compiler for OpenClDriver {
 unsafe impl Driver for OpenClDriver {
     fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Memory> {
         let (buffer, host) = match kind {
-            // SAFETY: no host pointer is given.
             MemoryKind::Usm(UsmKind::Device) => {
+                // SAFETY: no host pointer is given.
                 (unsafe { self.create_buffer(0, bytes, null_mut()) }?, null_mut())
             }
             MemoryKind::Usm(UsmKind::Shared | UsmKind::Host) => self.allocate_shared(bytes)?,

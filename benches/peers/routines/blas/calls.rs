@@ -54,20 +54,20 @@ impl<T: Scalar + Value> Blas<T> {
         let (packed, plain_a, a, b) =
             (Packed::new(order, uplo, v).op(trans), a, op(trans, a), op(trans_b, b));
         match self.routine.name {
-            "dot" | "dotu" => Ok(Box::new(move || {
-                blas::dot(q, &v, &x).map(|sum| *answer = Some(Answer::Sum(sum)))
-            })),
+            "dot" | "dotu" => {
+                Ok(Box::new(move || blas::dot(q, v, x).map(|sum| *answer = Some(Answer::Sum(sum)))))
+            }
             "asum" => Ok(Box::new(move || {
-                blas::asum(q, &v).map(|norm| *answer = Some(Answer::Norm(norm)))
+                blas::asum(q, v).map(|norm| *answer = Some(Answer::Norm(norm)))
             })),
             "nrm2" => Ok(Box::new(move || {
-                blas::nrm2(q, &v).map(|norm| *answer = Some(Answer::Norm(norm)))
+                blas::nrm2(q, v).map(|norm| *answer = Some(Answer::Norm(norm)))
             })),
             "iamax" => Ok(Box::new(move || {
-                blas::iamax(q, &v).map(|at| *answer = Some(Answer::Position(at)))
+                blas::iamax(q, v).map(|at| *answer = Some(Answer::Position(at)))
             })),
-            "axpy" => call!(y = c.col(0)? => blas::axpy(q, alpha, &v, &mut y)),
-            "gemv" => call!(y = c.col(0)? => blas::gemv(q, alpha, &a, &x, beta, &mut y)),
+            "axpy" => call!(y = c.col(0)? => blas::axpy(q, alpha, v, &mut y)),
+            "gemv" => call!(y = c.col(0)? => blas::gemv(q, alpha, a, x, beta, &mut y)),
             "gbmv" => call!(y = c.col(0)? => blas::gbmv(q, alpha, band, x, beta, &mut y)),
             "symv" => call!(y = c.col(0)? => blas::symv(q, uplo, alpha, a, x, beta, &mut y)),
             "hemv" => call!(y = c.col(0)? => blas::hemv(q, uplo, alpha, a, x, beta, &mut y)),

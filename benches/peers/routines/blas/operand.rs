@@ -109,7 +109,7 @@ impl Layout {
     /// How many elements count.
     pub fn stored(&self) -> usize {
         let is_half = self.storage == Storage::Dense && self.structure != Structure::General;
-        self.items * self.lines()[0] * self.lines()[1] >> usize::from(is_half)
+        (self.items * self.lines()[0] * self.lines()[1]) >> usize::from(is_half)
     }
 
     pub fn position(&self, item: usize, i: usize, j: usize) -> Option<usize> {
@@ -139,6 +139,7 @@ impl Layout {
 }
 
 /// Where our call finds an operand. The peer's always finds it in USM.
+#[allow(clippy::large_enum_variant, reason = "a case has three")]
 enum Elsewhere<T> {
     Buffer(Buffer<T, 1>),
     Host(Vec<T>),

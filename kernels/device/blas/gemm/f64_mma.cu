@@ -3,6 +3,7 @@
 // Panels stream from global to shared memory through a ring of STAGES asynchronous copies. Each
 // warp keeps a WARP_M by WARP_N block of sums, and loads the fragments of the next step along k
 // while it multiplies the current ones, across the barrier between panels too.
+// If STRUCTURED, a factor is triangular, with its zeros written out.
 
 #define WARPS_M (TILE_M / WARP_M)
 #define STEP_K MAX(MMA_K, 4)
@@ -103,7 +104,8 @@ FUNCTION void await_panel() {
 
 KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
     extern __shared__ ALIGNED(16) scalar ring[];
-    tile_job job = find_job(group_id(), c_shape, a_shape.columns, k_chunk);
+    tile_job job = find_job(STRUCTURED ? longest_first(group_id(), group_count(), a_shape, b_shape) : group_id(), c_shape, a_shape.columns, k_chunk);
+    if (STRUCTURED) skip_zeros(&job, a_shape, b_shape);
     Panels<TILE_M, A_K_FASTEST, A_PAIRS> a_panels(
         ring, a + corner_offset(a_shape, job, job.row), a_shape.row_stride, a_shape.column_stride, job.rows);
     Panels<TILE_N, B_K_FASTEST, B_PAIRS> b_panels(
@@ -170,5 +172,8 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
             ring[(warp_column + j / 2 * 8 + 2 * t + j % 2) * SUMS_PITCH + warp_row + 8 * i + g] =
                 from_parts(sums[0][i][j / 2][j % 2], sums[COMPLEX][i][j / 2][j % 2]);
     group_barrier();
+#if STRUCTURED
+    if (!equals(o.alpha, 0)) mend_sums(ring, SUMS_PITCH, job, a_shape, a, b_shape, b);
+#endif
     if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, ring, SUMS_PITCH, local_id(), GROUP_SIZE);
 }

@@ -67,24 +67,6 @@ FUNCTION int own_row(int items, int lanes, int lane, int i) {
     return (i / run * lanes + lane) * run + i % run;
 }
 
-#if STRUCTURED
-// A triangle's zeros would make NaNs of infinities that they should never meet, so a sum that is not
-// finite is worked again without them.
-FUNCTION void mend_sums(LOCAL term* sums, tile_job job, matrix a_shape, GLOBAL const scalar* a, matrix b_shape,
-                        GLOBAL const scalar* b) {
-    NO_UNROLL for (int index = local_id(); index < TILE_M * TILE_N; index += GROUP_SIZE) {
-        spot at = locate(index, TILE_M, TILE_N, false);
-        if (is_finite(sums[at.column * SUMS_PITCH + at.row]) || at.row >= job.rows || at.column >= job.columns) continue;
-        i64 i = job.row + at.row, j = job.column + at.column;
-        i64 k = MAX(job.k_start, MAX(first_column(a_shape, i), first_column(b_shape, j)));
-        i64 end = MIN(job.k_start + job.depth, MIN(column_end(a_shape, i), column_end(b_shape, j)));
-        scalar sum = ZERO;
-        NO_UNROLL for (; k < end; k++) sum = mul_add(entry(a_shape, a, i, k, true), entry(b_shape, b, j, k, true), sum);
-        sums[at.column * SUMS_PITCH + at.row] = sum;
-    }
-}
-#endif
-
 #if GATED
 KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS, MEMORY(const u32, gate)) {
 #else
@@ -152,7 +134,7 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
         staged[index] = sum;
     }
 #if STRUCTURED
-    if (!a_shape.mirror && !b_shape.mirror && !equals(o.alpha, 0)) mend_sums(staged, job, a_shape, a, b_shape, b);
+    if (!a_shape.mirror && !b_shape.mirror && !equals(o.alpha, 0)) mend_sums(staged, SUMS_PITCH, job, a_shape, a, b_shape, b);
 #endif
     if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, staged, SUMS_PITCH, lane, LANES);
 }

@@ -49,6 +49,27 @@ FUNCTION void skip_zeros(tile_job* job, matrix a, matrix b) {
     job->depth = end - job->k_start;
 }
 
+// The later rows of a lower triangle are the longer, and should not be left until last.
+FUNCTION u32 longest_first(u32 index, u32 count, matrix a, matrix b) { return a.above == 0 || b.above == 0 ? count - 1 - index : index; }
+
+#if STRUCTURED
+// A triangle's zeros would make NaNs of infinities that they should never meet, so a sum that is not
+// finite is worked again without them. Each sum stays with the work-item that stores it.
+FUNCTION void mend_sums(LOCAL term* sums, int pitch, tile_job job, matrix a_shape, GLOBAL const scalar* a, matrix b_shape,
+                        GLOBAL const scalar* b) {
+    NO_UNROLL for (int index = local_id(); index < TILE_M * TILE_N; index += GROUP_SIZE) {
+        spot at = locate(index, TILE_M, TILE_N, false);
+        if (is_finite(sums[at.column * pitch + at.row]) || at.row >= job.rows || at.column >= job.columns) continue;
+        i64 i = job.row + at.row, j = job.column + at.column;
+        i64 k = MAX(job.k_start, MAX(first_column(a_shape, i), first_column(b_shape, j)));
+        i64 end = MIN(job.k_start + job.depth, MIN(column_end(a_shape, i), column_end(b_shape, j)));
+        scalar sum = ZERO;
+        NO_UNROLL for (; k < end; k++) sum = mul_add(entry(a_shape, a, i, k, true), entry(b_shape, b, j, k, true), sum);
+        sums[at.column * pitch + at.row] = sum;
+    }
+}
+#endif
+
 // One kernel leaves parts of C to another through a word for each square of this side.
 #define GATE_SIDE 64
 FUNCTION i64 gate_index(matrix c, i64 item, i64 row, i64 column) {

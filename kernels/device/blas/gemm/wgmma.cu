@@ -36,8 +36,8 @@ struct Task {
     int first_block, block_end;
 };
 
-FUNCTION Task find_task(u32 index, matrix a, matrix b, matrix c, i64 k_chunk) {
-    tile_job job = find_job(index, c, a.columns, k_chunk);
+FUNCTION Task find_task(u32 index, u32 tasks, matrix a, matrix b, matrix c, i64 k_chunk) {
+    tile_job job = find_job(longest_first(index, tasks, a, b), c, a.columns, k_chunk);
     skip_zeros(&job, a, b);
     job.column += group_id() % CLUSTER * B_ROWS;
     int blocks = (job.depth > 0) * ((job.k_start + job.depth) * SCALAR_PARTS + BLOCK_K - 1) / BLOCK_K;
@@ -67,10 +67,11 @@ FUNCTION float least_trusted(packing p, const u32* ranges, u32* shared) {
     int a_top = (int)(a & 255) - 126, b_top = (int)(b & 255) - 126, a_least = 128 - (int)(a >> 16), b_least = 128 - (int)(b >> 16);
     int depth_bits = 64 - __clzll(p.depth), top = MAX(a_top, b_top);
     if (top > 127 || a_top + b_top + depth_bits > 127) return f32_from_bits(~0u);
-    // Above 2^-103, each term of an element and each product of two is held exactly. Below it, an
-    // element is off by at most 2^-134, which a large enough sum does not feel.
-    bool is_exact = MIN(MIN(a_least, b_least), a_least + b_least) >= -103;
-    return PLANES < 3 || is_exact ? 0 : ldexpf(1, MAX(top, 0) + depth_bits - 100);
+    // From 2^-103 up, the terms of an element or of a product are held exactly. A smaller element is
+    // off by up to 2^-134, and a smaller product by 2^-149, which a sum 2^34 times as large does not feel.
+    if (PLANES < 3) return 0;
+    if (MIN(a_least, b_least) < -103) return ldexpf(1, MAX(top, 0) + depth_bits - 100);
+    return a_least + b_least < -103 ? ldexpf(1, depth_bits - 115) : 0;
 }
 
 FUNCTION void multiply(accumulator* sums, const Ring& ring, u32 half) {
@@ -155,7 +156,7 @@ extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER,
     if (warp >= CONSUMERS / 32) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 56;");
         if (local_id() == CONSUMERS) NO_UNROLL for (u32 index = first_task; index < tasks; index += task_step) {
-            auto [job, block, end] = find_task(index, a_shape, b_shape, c_shape, k_chunk);
+            auto [job, block, end] = find_task(index, tasks, a_shape, b_shape, c_shape, k_chunk);
             i64 row_bytes = p.depth * (PLANES * TERM_BYTES);
             const u8 *a_tile = terms + a_row(job) * row_bytes, *b_tile = terms + b_row(job) * row_bytes;
             NO_UNROLL for (; job.rows > 0 && block < end; block++, ring.advance()) {
@@ -170,7 +171,7 @@ extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER,
         BIND_OUTCOME(o);
         float least = CONVERTED ? least_trusted(p, ranges, shared_ranges) : 0;
         NO_UNROLL for (u32 index = first_task; index < tasks; index += task_step) {
-            auto [job, first_block, end] = find_task(index, a_shape, b_shape, c_shape, k_chunk);
+            auto [job, first_block, end] = find_task(index, tasks, a_shape, b_shape, c_shape, k_chunk);
             if (job.rows == 0) continue;
             job.column += 16 * warp;
             prefetch_tile(o, job, TILE_M, 16, local_id() % 32, 32);
