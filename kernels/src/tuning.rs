@@ -42,6 +42,12 @@ pub const LEAF_ORDER: usize = 256;
 /// Right-hand sides up to which cutting it gains nothing at any order.
 pub const FEW_COLUMNS: usize = 32;
 
+/// The order up to which a triangular system is not cut. With many right-hand sides, even small
+/// products are worth their launches.
+pub fn solve_leaf(columns: usize) -> usize {
+    if columns >= 2048 { 64 } else { LEAF_ORDER }
+}
+
 /// The most rows that a team substitutes in local memory.
 pub fn solve_block(scalar: Format) -> usize {
     if scalar.bytes() < 16 { 64 } else { 32 }

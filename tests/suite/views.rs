@@ -76,7 +76,7 @@ fn views_outside_their_memory_are_refused() {
     assert_refused(memory.as_strided(1, [3], [-1]), ("as_strided", "strides"), "elements -1 to 1");
     assert_refused(
         memory.as_matrix(Order::RowMajor, [2, 2], usize::MAX),
-        ("as_matrix", "shape"),
+        ("as_matrix", "leading_dimension"),
         "there are 6",
     );
     assert_refused(

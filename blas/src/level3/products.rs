@@ -47,7 +47,7 @@ pub fn gemm<'a, A: MultipliesInto<C>, C: Element>(
     .run(call)
 }
 
-/// [`gemm`] on one triangle of a square C.
+/// [`gemm`](gemm()) on one triangle of a square C.
 #[doc(alias = "gemmt")]
 pub fn gemmtr<'a, T: Scalar>(
     queue: &Queue,

@@ -40,7 +40,9 @@ impl Lowering<'_> {
 
     /// B `is_scaled` if α has been applied to it.
     fn solve_by_halves(&self, alpha: Weight, is_scaled: bool, a: Matrix, b: Matrix) -> Result<()> {
-        let Some(halves) = Halves::of(a, b.shape()[1], tuning::LEAF_ORDER) else {
+        let Some(halves) =
+            Halves::of(a, b.shape()[1], tuning::solve_leaf(b.shape()[1] * b.items()))
+        else {
             return self.substitute(alpha, is_scaled, a, b);
         };
         let (corners, b) = (halves.corners_of(a), halves.rows_of(b));

@@ -88,7 +88,7 @@ impl Lowering<'_> {
         {
             return None;
         }
-        let plans = tuning::schemes(terms, planes).into_iter().flat_map(|scheme| {
+        let plans = tuning::schemes(terms, planes).flat_map(|scheme| {
             let fewest =
                 if terms == Terms::I8 { shape[2].div_ceil(DEEPEST_INTEGER_CHUNK) } else { 1 };
             let whole = self.plan(product, scheme, fewest);

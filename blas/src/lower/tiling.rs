@@ -78,7 +78,7 @@ impl Problem {
         let tensor = if on_tensor_cores { tuning::tensor_tiles(self.types.scalar) } else { &[] };
         let can_stack = self.items > 1 && self.fewest_splits() == 1;
         let upright = tuning::portable_tiles(self.types.scalar).iter().rev().chain(tensor);
-        upright.flat_map(|tile| [*tile, tile.mirrored()]).filter(move |tile| {
+        upright.flat_map(|tile| std::iter::once(*tile).chain(tile.mirrored())).filter(move |tile| {
             (can_stack || tile.stack == 1)
                 && tile.group_size <= self.max_group_size
                 && local_bytes(tile, self) <= self.local_memory_bytes
@@ -199,7 +199,15 @@ impl Tiling {
             (m * n * problem.items) as f32 * (self.splits * types.scalar.bytes()) as f32;
         let combining =
             tuning::SPLIT_LATENCY + partial_bytes / problem.units as f32 / tuning::BYTES_PER_CYCLE;
-        softly_larger(busy, latency) + if self.splits > 1 { combining } else { 0.0 }
+        // A group's start and end hide only behind the others on its unit.
+        let ends = 2.0 * tuning::GROUP_LATENCY
+            + (rows * columns * types.output.bytes()) as f32 / tuning::BYTES_PER_CYCLE;
+        let exposed = if tile.stages > 0 && tile.residency <= 2 {
+            (per_unit - 1) as f32 * ends / tile.residency.pow(2) as f32
+        } else {
+            0.0
+        };
+        softly_larger(busy, latency) + exposed + if self.splits > 1 { combining } else { 0.0 }
     }
 }
 

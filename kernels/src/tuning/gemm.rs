@@ -23,10 +23,12 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// The same with m and n exchanged.
-    pub fn mirrored(self) -> Self {
+    /// The same with m and n exchanged, where that is another tile that its kernel can do.
+    pub fn mirrored(self) -> Option<Self> {
         let ([m, n, k], [part_m, part_n]) = (self.size, self.part);
-        if m == n { self } else { Self { size: [n, m, k], part: [part_n, part_m], ..self } }
+        // A warp's instruction has 16 rows.
+        let is_possible = m != n && (self.stages == 0 || part_n >= 16);
+        is_possible.then_some(Self { size: [n, m, k], part: [part_n, part_m], ..self })
     }
 }
 
@@ -55,7 +57,7 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
         portable([32, 32, 64], [4, 4], [256, 1, 3, 40]),
         portable([16, 16, 128], [4, 4], [256, 1, 3, 28]),
         portable([4, 4, 512], [2, 2], [256, 1, 4, 14]),
-        portable([128, 16, 16], [4, 4], [128, 1, 6, 50]),
+        portable([128, 16, 16], [4, 4], [128, 1, 6, 38]),
         portable([64, 8, 32], [4, 4], [128, 1, 6, 40]),
         portable([512, 4, 4], [4, 4], [128, 1, 6, 40]),
         portable([32, 32, 16], [4, 4], [128, 2, 6, 50]),
@@ -85,7 +87,7 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
         portable([32, 32, 32], [4, 4], [256, 1, 2, 60]),
         portable([16, 16, 64], [4, 2], [256, 1, 2, 45]),
         portable([4, 4, 256], [2, 2], [256, 1, 4, 26]),
-        portable([128, 16, 8], [4, 4], [128, 1, 5, 75]),
+        portable([128, 16, 8], [4, 4], [128, 1, 5, 68]),
         portable([64, 8, 16], [4, 2], [128, 1, 6, 55]),
         portable([256, 4, 4], [2, 4], [128, 1, 6, 60]),
         portable([32, 32, 8], [4, 4], [128, 2, 5, 78]),
@@ -160,9 +162,11 @@ pub struct Scheme {
 }
 
 /// The schemes for `planes` terms per real. Only the narrower tile has the registers to promote.
-pub fn schemes(terms: Terms, planes: usize) -> [Scheme; 2] {
+pub fn schemes(terms: Terms, planes: usize) -> impl Iterator<Item = Scheme> {
     let (row_bytes, promoted) = (if planes == 1 { 128 } else { 64 }, planes == 3);
-    [(if promoted { 128 } else { 256 }, 2), (128, 1)].map(|(width, cluster)| Scheme {
+    let shapes =
+        [(256, 2), (256, 1), (128, 2), (128, 1)].into_iter().skip(if promoted { 2 } else { 0 });
+    shapes.map(move |(width, cluster)| Scheme {
         terms,
         planes,
         row_bytes,

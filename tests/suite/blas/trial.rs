@@ -157,17 +157,18 @@ impl<'q> Trial<'q> {
         self.weight_among(&[0.0, 0.0, 0.0, 1.0])
     }
 
+    fn placing(&mut self) -> Placing {
+        let placing = Placing::random(&mut self.rng);
+        println!("{placing:?}");
+        placing
+    }
+
     /// In any memory and layout, between NaNs.
     pub fn place<T: Floating, const N: usize>(&mut self, values: &Exact<N>) -> Guarded<T, N>
     where
         Dim<[usize; N]>: Dimension,
     {
-        Guarded::new(
-            self.q,
-            &values.mapv(T::from_c64),
-            Placing::random(&mut self.rng),
-            T::from_c64(UNREAD),
-        )
+        Guarded::new(self.q, &values.mapv(T::from_c64), self.placing(), T::from_c64(UNREAD))
     }
 
     /// The same between numbers, since writing a NaN over a NaN would go unseen.
@@ -175,12 +176,7 @@ impl<'q> Trial<'q> {
     where
         Dim<[usize; N]>: Dimension,
     {
-        Guarded::new(
-            self.q,
-            &values.mapv(T::from_c64),
-            Placing::random(&mut self.rng),
-            T::from_c64(UNWRITTEN),
-        )
+        Guarded::new(self.q, &values.mapv(T::from_c64), self.placing(), T::from_c64(UNWRITTEN))
     }
 }
 
@@ -255,6 +251,7 @@ impl Expected {
         );
         // An f16 loses digits below this.
         const SMALLEST_NORMAL_HALF: f64 = 6.2e-5;
+        let mut wrong = Vec::new();
         Zip::indexed(found).and(&self.values).and(&self.sizes).for_each(
             |index, found, &expected, size| {
                 let (found, bound) = (
@@ -262,12 +259,18 @@ impl Expected {
                     size * arithmetic + expected.norm().max(SMALLEST_NORMAL_HALF) * storing,
                 );
                 let expected = if T::FORMAT.is_complex() { expected } else { expected.re.into() };
-                assert!(
-                    (found - expected).norm() <= bound,
-                    "{routine} at {index:?}: {found:e}, not {expected:e} ± {bound:e}"
-                );
+                let is_close = (found - expected).norm() <= bound;
+                wrong.extend((!is_close).then_some((index, found, expected, bound)));
             },
         );
+        if let (Some((first, found, expected, bound)), Some((last, ..))) =
+            (wrong.first(), wrong.last())
+        {
+            panic!(
+                "{routine}: {} wrong up to {last:?}; at {first:?}: {found:e}, not {expected:e} ± {bound:e}",
+                wrong.len()
+            );
+        }
     }
 
     #[track_caller]

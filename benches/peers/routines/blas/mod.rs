@@ -152,12 +152,12 @@ impl<T: Scalar + Value> Blas<T> {
         let operand = |index: usize, trans| {
             let ([rows, columns], is_special) =
                 (shapes[index], index == if routine.work == Work::Update { 2 } else { 0 });
-            let is_vector = !routine.takes(["lda", "ldb", "ldc"][index])
-                && !(is_special && routine.storage == Storage::Packed);
+            let is_matrix = routine.takes(["lda", "ldb", "ldc"][index])
+                || (is_special && routine.storage == Storage::Packed);
             let layout = Layout {
                 shape: if trans == Transpose::NonTrans { [rows, columns] } else { [columns, rows] },
                 items,
-                order: if is_vector { Order::ColumnMajor } else { order(case)? },
+                order: if is_matrix { order(case)? } else { Order::ColumnMajor },
                 trans,
                 structure: if is_special { routine.structure } else { Structure::General },
                 storage: if is_special { routine.storage } else { Storage::Dense },
