@@ -5,6 +5,7 @@
 mod trial;
 
 mod batches;
+mod contention;
 mod extensions;
 mod gemm_corners;
 mod huge;
