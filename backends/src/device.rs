@@ -4,6 +4,7 @@ use crate::driver::{self, Driver};
 use crate::runtime::Context;
 use crate::{Capabilities, DeviceInfo, DeviceKind, Error, Result};
 use parking_lot::Mutex;
+use std::any::Any;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -107,6 +108,8 @@ struct DeviceState {
     info: DeviceInfo,
     open: Arc<Opener>,
     context: Mutex<Option<Arc<Context>>>,
+    /// Not in the context, since what they hold keeps that alive.
+    caches: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Device {
@@ -140,7 +143,12 @@ impl Device {
     }
 
     fn unopened(info: DeviceInfo, open: Arc<Opener>) -> Self {
-        Self(Arc::new(DeviceState { info, open, context: Mutex::new(None) }))
+        Self(Arc::new(DeviceState {
+            info,
+            open,
+            context: Mutex::new(None),
+            caches: Mutex::default(),
+        }))
     }
 
     /// The same hardware as a separate, lesser device, with its own memory and kernels.
@@ -175,10 +183,22 @@ impl Device {
         &self.0.info
     }
 
-    /// Gives the memory that the pool holds for reuse back to the driver.
+    /// Drops cached plans, and gives the memory that the pool holds for reuse back to the driver.
     pub fn release_unused_memory(&self) {
+        let caches = std::mem::take(&mut *self.0.caches.lock());
+        drop(caches);
         let context = self.0.context.lock().clone();
         context.inspect(|context| context.release_unused_memory());
+    }
+
+    #[inline]
+    pub(crate) fn cache<C: Default + Send + Sync + 'static>(&self) -> Arc<C> {
+        let mut caches = self.0.caches.lock();
+        caches.iter().find_map(|cache| cache.clone().downcast().ok()).unwrap_or_else(|| {
+            let cache = Arc::<C>::default();
+            caches.push(cache.clone());
+            cache
+        })
     }
 
     pub(crate) fn context(&self) -> Result<Arc<Context>> {

@@ -74,6 +74,9 @@ impl Bench {
             row.notes.push(format!("no peer: {error:#}"));
             Vec::new()
         });
+        if !rivals.is_empty() {
+            row.notes.extend(contest.remark(&*self.peer)?);
+        }
         if let Some(rival) = rivals.first().filter(|_| contest.rivals_give_our_result()) {
             contest.restore()?;
             rival()?;

@@ -72,29 +72,13 @@ families! {
         tile: usize,
     }
 
-    /// Power-of-two Fourier transforms that fit in one work-group.
-    Stockham: "stockham" ["fft/butterflies.h"] ["fft/stockham.c"];
+    /// One trip of a Fourier transform through memory. Takes generated tables and butterflies.
+    FourierPass: "fourier_pass" ["fft/complex.h"] ["fft/arrays.h", "fft/ends.h", "fft/pass.c"];
     {
-        /// Points per transform.
-        length: usize,
-        /// Points per work-item.
-        items: usize,
-        /// The radix of every pass but the last.
-        radix: usize,
-        /// The number of those passes.
-        sorted_passes: usize,
-        /// The radix of the last pass.
-        last_radix: usize,
-        /// Whether real and imaginary parts pass through local memory in turn.
-        split_exchange: bool,
-        /// Slots of local memory between two spare ones; 0 for none.
-        pad_every: usize,
+        /// The most points in a butterfly.
+        max_radix: usize,
         /// Groups that must fit on a compute unit together.
         residency: usize,
-        /// Whether neighbouring work-items take neighbouring transforms.
-        batch_fastest: bool,
-        /// Whether the points of input and output are adjacent.
-        unit_strides: bool,
     }
 
     /// Random numbers from Philox. Takes a sampler.

@@ -72,8 +72,8 @@ impl Program {
 }
 
 impl Variant {
-    /// The source of this variant for `target`.
-    pub fn program(&self, target: &Target) -> Program {
+    /// The source of this variant for `target`, with `generated` between its headers and bodies.
+    pub fn program(&self, target: &Target, generated: &str) -> Program {
         let common = [
             ("group_size", self.group_size),
             ("has_f64", target.has_f64.into()),
@@ -91,10 +91,12 @@ impl Variant {
 
         let (family, operation) =
             (self.family, self.operation.map_or(&[][..], |operation| operation.0));
-        let files =
-            [target.dialect.prelude(), COMMON_PRELUDE, family.headers, operation, family.bodies];
-        let files = files.into_iter().flatten();
-        source.extend(files.map(|file| format!("#line 1 {:?}\n{}\n", file.name, file.text)));
+        let named = |files: &'static [SourceFile]| files.iter().map(|file| (file.name, file.text));
+        let before = [target.dialect.prelude(), COMMON_PRELUDE, family.headers, operation];
+        let parts = (before.into_iter().flat_map(named))
+            .chain([("generated", generated)])
+            .chain(named(family.bodies));
+        source.extend(parts.map(|(name, text)| format!("#line 1 {name:?}\n{text}\n")));
         Program {
             entry: self.family.entry,
             source,

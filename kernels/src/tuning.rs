@@ -1,8 +1,9 @@
 //! Launch shapes, as data. Measured on an H100; other devices take the entries that fit them.
 
+pub mod fft;
 pub mod gemm;
 
-use crate::{Format, Precision};
+use crate::Format;
 
 /// Work-items per group in the memory-bound kernels.
 pub const GROUP_SIZE: usize = 256;
@@ -75,30 +76,4 @@ pub fn solve_shape(block: usize, order: usize, width: usize, few: bool) -> Solve
     let columns = if width == 1 { 1 } else { width.next_power_of_two().clamp(4, 32) };
     let team = (block * block / 16).max(block).max(columns).min(block * block);
     SolveShape { columns: columns.min(team), team, group_size: team.max(128) }
-}
-
-/// How a group computes power-of-two Fourier transforms.
-#[derive(Clone, Copy, Debug)]
-pub struct FftShape {
-    /// Points per work-item.
-    pub items: usize,
-    /// Work-items per group, unless one transform needs more.
-    pub group_size: usize,
-    /// Groups that must fit on a compute unit together.
-    pub residency: usize,
-}
-
-/// The shape for transforms of `length` points.
-pub fn fft_shape(precision: Precision, length: usize) -> FftShape {
-    let (items, group_size, residency) = match (precision, length) {
-        (_, ..=2) => (length, 128, 1),
-        (_, ..=8) => (2, 128, 1),
-        (_, ..=32) => (4, 128, 1),
-        (_, ..=128) => (8, 128, 1),
-        (Precision::Single, ..=2048) => (16, 128, 1),
-        (Precision::Single, _) => (16, 128, 3),
-        (Precision::Double, ..=512) => (8, 128, 1),
-        (Precision::Double, _) => (16, 128, 2),
-    };
-    FftShape { items: items.min(length), group_size, residency }
 }

@@ -81,10 +81,11 @@ fn call_other_domains<T: Sample>(q: &Queue) -> Result<()> {
     stats::variance(q, &a, Axis(0), 1, c.row_mut(0))?;
     rng::generate(q, Uniform::new(-one, one)?, engine, c.view_mut().row(0)?.slice(Axis(0), ..3))?;
     rng::generate(q, Gaussian::new(one, one)?, engine, &mut c)?;
-    for length in [64, 4096] {
-        Descriptor::<T>::new([length])
-            .commit(q)?
-            .forward_in_place(q, &mut Usm::zeros(q, [length])?)?;
+    Descriptor::<T>::new([127]).commit(q)?;
+    if size_of::<T>() == 4 {
+        Descriptor::<T>::new([100_003]).commit(q)?;
+    } else {
+        fft::convolve(q, a.row(0), [one], fft::Mode::Circular, c.row_mut(0))?;
     }
     crate::dialect::launch_probe::<T>(q, 0).map(drop)
 }

@@ -45,7 +45,7 @@ pub enum UsmKind {
 /// borrowed[0] = 1.0;
 /// ```
 pub struct Usm<T, const N: usize> {
-    allocation: Allocation,
+    pub(crate) allocation: Allocation,
     layout: Layout,
     kind: UsmKind,
     element: PhantomData<T>,

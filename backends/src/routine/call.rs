@@ -75,6 +75,12 @@ impl<'q> Call<'q> {
         self.info().backend == Backend::Cpu
     }
 
+    /// The device's one `C`, in which a domain keeps what it can make again.
+    #[inline]
+    pub fn cache<C: Default + Send + Sync + 'static>(&self) -> Arc<C> {
+        self.queue.device().cache()
+    }
+
     /// An [`Error::InvalidArgument`] of this routine.
     #[cold]
     pub fn invalid(&self, argument: &'static str, reason: impl Into<String>) -> Error {

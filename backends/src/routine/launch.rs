@@ -2,9 +2,9 @@
 
 use super::{Call, Layout, Resident, fill_within, transfer};
 use crate::driver::{Address, MAX_PARAMETERS, Parameter, Tensor};
-use crate::runtime::{Access, Allocation, Block, Direction};
+use crate::runtime::{Access, Allocation, Block, Code, Direction, OwnedKernel};
 use crate::view::HostPointer;
-use crate::{Result, UsmKind};
+use crate::{Element, Result, Usm, UsmKind};
 use arrayvec::ArrayVec;
 use bytemuck::Pod;
 use omnimath_kernels::Variant;
@@ -120,6 +120,15 @@ impl Scratch {
     }
 }
 
+impl<T: Element, const N: usize> Usm<T, N> {
+    /// Its first element.
+    #[doc(hidden)]
+    #[inline]
+    pub fn start(&self) -> Place<'_> {
+        Place { block: self.allocation.block(), offset: 0, element_bytes: size_of::<T>() }
+    }
+}
+
 impl<'q> Call<'q> {
     #[inline]
     pub(super) fn allocate(&self, bytes: usize) -> Result<Allocation> {
@@ -172,6 +181,11 @@ impl<'q> Call<'q> {
         self.queue().context().prepare(variants)
     }
 
+    /// Compiles a kernel with a `generated` part, or loads it from the disk cache.
+    pub fn build(&self, variant: &Variant, generated: &str) -> Result<OwnedKernel> {
+        OwnedKernel::build(self.allocate(1)?, variant, generated)
+    }
+
     /// The `tensor_map` parameter of a tensor at `start`. Its memory must be an argument too.
     pub fn tensor_map(&self, start: Place, tensor: &Tensor) -> Result<[u8; 128]> {
         let start = Address {
@@ -188,14 +202,20 @@ impl<'q> Call<'q> {
     ///
     /// # Safety
     ///
-    /// The arguments must be this device's and match the kernel's parameters. The kernel must keep
-    /// to the elements of its operands, and write only those that are passed for writing.
-    pub unsafe fn launch(
+    /// The kernel and arguments must be this device's, and match. The kernel must keep to the
+    /// elements of its operands, and write only those that are passed for writing.
+    #[inline]
+    pub unsafe fn launch<'k>(
         &self,
-        variant: &Variant,
+        code: impl Into<Code<'k>>,
         groups: usize,
         arguments: &[Argument],
     ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.launch_code(code.into(), groups, arguments) }
+    }
+
+    unsafe fn launch_code(&self, code: Code, groups: usize, arguments: &[Argument]) -> Result<()> {
         if groups == 0 {
             return Ok(());
         }
@@ -204,6 +224,9 @@ impl<'q> Call<'q> {
         })?;
         let mut parameters = ArrayVec::<Parameter, MAX_PARAMETERS>::new();
         let mut uses = ArrayVec::<_, MAX_PARAMETERS>::new();
+        if let Code::Owned(kernel) = code {
+            uses.push((kernel.token.block(), Access::Read));
+        }
         for argument in arguments {
             parameters.push(match &argument.0 {
                 Kind::Word(word, length) => Parameter::Value(&word[..usize::from(*length)]),
@@ -219,7 +242,7 @@ impl<'q> Call<'q> {
         unsafe {
             self.queue().context().launch(
                 self.queue().timeline(),
-                variant,
+                code,
                 groups as u32,
                 uses.iter().copied(),
                 &parameters,

@@ -11,6 +11,7 @@ mod residency;
 mod strided;
 mod transfer;
 
+pub use crate::runtime::{Code, OwnedKernel};
 pub use crate::view::{Layout, Operand, OperandMut};
 pub use call::{Call, Factor, RankMarker};
 pub use host::{HostMut, HostRef, PARALLEL_ELEMENTS};

@@ -5,7 +5,7 @@ use super::kernel_cache::KernelCache;
 use super::ordering::{Stamp, Timelines};
 use super::pool::Pool;
 use super::staging::Slots;
-use super::{Access, Block, Marker, TimelineId};
+use super::{Access, Block, Code, Marker, TimelineId};
 use crate::driver::{Address, Driver, Parameter, StreamHandle, Tensor, Transfer};
 use crate::{DeviceInfo, Result};
 use omnimath_kernels::Variant;
@@ -101,7 +101,7 @@ impl Context {
         Ok(stamp)
     }
 
-    /// Compiles the kernel if this device has not yet.
+    /// Compiles a variant if this device has not yet.
     ///
     /// # Safety
     ///
@@ -110,20 +110,23 @@ impl Context {
     pub unsafe fn launch<'a>(
         &self,
         timeline: TimelineId,
-        variant: &Variant,
+        code: Code,
         groups: u32,
         uses: impl IntoIterator<Item = (&'a Block, Access)>,
         parameters: &[Parameter],
     ) -> Result<()> {
         let mut schedule = self.schedule.lock();
-        let kernel = match schedule.kernels.get(variant) {
-            Some(kernel) => kernel,
-            None => {
-                drop(schedule);
-                let kernel = KernelCache::build(&*self.driver, &self.info, variant)?;
-                schedule = self.schedule.lock();
-                schedule.kernels.insert(variant, kernel)
-            }
+        let kernel = match code {
+            Code::Owned(kernel) => kernel.handle,
+            Code::Cached(variant) => match schedule.kernels.get(variant) {
+                Some(kernel) => kernel,
+                None => {
+                    drop(schedule);
+                    let kernel = KernelCache::build(&*self.driver, &self.info, variant, "")?;
+                    schedule = self.schedule.lock();
+                    schedule.kernels.insert(variant, kernel)
+                }
+            },
         };
         // SAFETY: the caller vouches for the parameters, and the lock keeps launches apart.
         unsafe {
@@ -139,7 +142,7 @@ impl Context {
             variants.iter().filter(|variant| schedule.kernels.get(variant).is_none()).collect();
         drop(schedule);
         let build = |variant: &Variant| {
-            let kernel = KernelCache::build(&*self.driver, &self.info, variant)?;
+            let kernel = KernelCache::build(&*self.driver, &self.info, variant, "")?;
             self.schedule.lock().kernels.insert(variant, kernel);
             Ok(())
         };

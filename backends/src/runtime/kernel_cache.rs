@@ -47,9 +47,10 @@ impl KernelCache {
         driver: &dyn Driver,
         info: &DeviceInfo,
         variant: &Variant,
+        generated: &str,
     ) -> Result<KernelHandle> {
         let compiler = driver.compiler()?;
-        let program = variant.program(&target(info));
+        let program = variant.program(&target(info), generated);
         let entry =
             DiskCache::of_user().map(|cache| cache.entry(compiler.identity(), &program.source));
         if let Some(binary) = entry.as_ref().and_then(|entry| entry.read()) {

@@ -7,10 +7,12 @@ mod fault;
 mod helpers;
 mod kernel_cache;
 mod ordering;
+mod owned_kernel;
 mod pool;
 mod staging;
 
 pub(crate) use allocation::{Allocation, Block};
 pub(crate) use context::Context;
 pub(crate) use ordering::{Access, Marker, TimelineId};
+pub use owned_kernel::{Code, OwnedKernel};
 pub(crate) use staging::Direction;

@@ -202,6 +202,40 @@ fn array_operand_mut<T, D: Dimension>(array: &mut ArrayRef<T, D>) -> Result<Oper
     unsafe { array_operand(array, first) }.map(OperandMut)
 }
 
+impl<'a, T: Element, const N: usize> From<&'a mut ArrayRef<T, Dim<[usize; N]>>>
+    for ViewMut<'a, T, N>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    fn from(array: &'a mut ArrayRef<T, Dim<[usize; N]>>) -> Self {
+        Self(array_operand_mut(array).expect("an array of fixed rank has at most six axes").0)
+    }
+}
+
+impl<'a, T: Element, S: DataMut<Elem = T>, const N: usize>
+    From<&'a mut ArrayBase<S, Dim<[usize; N]>, T>> for ViewMut<'a, T, N>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    fn from(array: &'a mut ArrayBase<S, Dim<[usize; N]>, T>) -> Self {
+        Self::from(&mut **array)
+    }
+}
+
+impl<T: Element> Input<T> for Operand<'_, T> {
+    #[inline]
+    fn operand(&self) -> Result<Operand<'_, T>> {
+        Ok(*self)
+    }
+}
+
+impl<T: Element> Output<T> for OperandMut<'_, T> {
+    #[inline]
+    fn operand_mut(&mut self) -> Result<OperandMut<'_, T>> {
+        Ok(self.lent())
+    }
+}
+
 impl<T: Element, R: Admits<D>, D: Dimension> Input<T, R> for ArrayRef<T, D> {
     #[inline]
     fn operand(&self) -> Result<Operand<'_, T>> {

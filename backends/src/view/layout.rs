@@ -57,7 +57,8 @@ impl Layout {
         layout
     }
 
-    pub(crate) fn dense(shape: &[usize], order: Order) -> Result<Self, Reason> {
+    /// Elements without gaps, or why there are too many.
+    pub fn dense(shape: &[usize], order: Order) -> Result<Self, Reason> {
         let mut layout = Self::new(0, shape, &[0; MAX_RANK])?;
         let mut stride = 1;
         for step in 0..layout.rank {
@@ -212,12 +213,7 @@ impl Layout {
     }
 
     /// Every `step`th element of `range`, from its end if `step` is negative.
-    pub(crate) fn sliced(
-        mut self,
-        axis: usize,
-        range: Range<usize>,
-        step: isize,
-    ) -> Result<Self, Reason> {
+    pub fn sliced(mut self, axis: usize, range: Range<usize>, step: isize) -> Result<Self, Reason> {
         let length = self.length_of(axis)?;
         if range.start > range.end || range.end > length {
             return Err(format!("{range:?} does not lie within axis {axis}, of length {length}"));
@@ -273,6 +269,58 @@ impl Layout {
         inner.offset = self.offset + inner.offset * self.strides[0];
         inner.strides = inner.strides.map(|stride| stride * self.strides[0]);
         Ok(inner)
+    }
+
+    /// A layout in memory of `length` elements, or why it does not fit, or is not `distinct` if it must be.
+    pub fn within(
+        length: usize,
+        offset: usize,
+        shape: &[usize],
+        strides: &[isize],
+        distinct: bool,
+    ) -> Result<Self, Reason> {
+        let inner = Self::new(offset.try_into().unwrap_or(isize::MAX), shape, strides)?;
+        let layout = Self::vector(length.min(isize::MAX as usize)).restrided(inner)?;
+        if distinct && !layout.has_distinct_elements() {
+            return Err(format!(
+                "the axes of shape {shape:?} with strides {strides:?} overlap or interleave"
+            ));
+        }
+        Ok(layout)
+    }
+
+    /// Each two neighbours along the last axis as one element.
+    pub fn paired(mut self) -> Result<Self, Reason> {
+        let last = self.rank.checked_sub(1).ok_or("it has no axes")?;
+        let is_even = |steps: &isize| steps % 2 == 0;
+        let (length, stride) = (self.shape[last], self.strides[last]);
+        if length % 2 == 1 || (length > 0 && stride != 1 && !self.is_empty()) {
+            return Err(format!(
+                "its last axis has length {length} and stride {stride}, not an even length and stride 1"
+            ));
+        }
+        if !self.strides[..last].iter().chain([&self.offset]).all(is_even) && !self.is_empty() {
+            return Err(format!(
+                "its offset {} and the strides {:?} of its lines must be even",
+                self.offset,
+                &self.strides[..last]
+            ));
+        }
+        (self.offset, self.strides) = (self.offset / 2, self.strides.map(|stride| stride / 2));
+        self.set_axis(last, length / 2, 1);
+        Ok(self)
+    }
+
+    /// Each element as two neighbours along the last axis.
+    pub fn unpaired(mut self) -> Result<Self, Reason> {
+        let last = self.rank.checked_sub(1).ok_or("it has no axes")?;
+        let (length, stride) = (self.shape[last], self.strides[last]);
+        if length > 1 && stride != 1 && !self.is_empty() {
+            return Err(format!("its last axis has stride {stride}, not 1"));
+        }
+        (self.offset, self.strides) = (2 * self.offset, self.strides.map(|stride| 2 * stride));
+        self.set_axis(last, length.saturating_mul(2), 1);
+        Self::new(self.offset, self.shape(), self.strides())
     }
 
     /// Axes that step, the densest first.

@@ -1,9 +1,10 @@
 //! [`View`] and [`ViewMut`], and the ways to narrow them.
 
 use super::layout::Reason;
-use super::{Layout, Operand};
-use crate::{Element, Error, Result};
+use super::{Layout, Operand, OperandMut};
+use crate::{Element, Error, Real, Result};
 use ndarray::{Axis, Order};
+use num_complex::Complex;
 use std::fmt;
 use std::ops::{Bound, Range, RangeBounds};
 
@@ -106,9 +107,15 @@ fn bounded(range: impl RangeBounds<usize>, length: usize) -> Range<usize> {
 macro_rules! narrowing_methods {
     ($view:ident, distinct: $distinct:literal) => {
         impl<'a, T: Element, const N: usize> $view<'a, T, N> {
-            fn narrowed<const M: usize>(&self, method: &'static str, argument: &'static str, layout: Result<Layout, Reason>) -> Result<$view<'a, T, M>> {
+            fn narrowed<const M: usize>(
+                &self,
+                method: &'static str,
+                argument: &'static str,
+                layout: Result<Layout, Reason>,
+            ) -> Result<$view<'a, T, M>> {
                 let mut operand = self.0;
-                operand.layout = layout.map_err(|reason| Error::invalid(method, argument, reason))?;
+                operand.layout =
+                    layout.map_err(|reason| Error::invalid(method, argument, reason))?;
                 Ok($view(operand))
             }
 
@@ -137,22 +144,31 @@ macro_rules! narrowing_methods {
             /// The part that lies within `range` along `axis`.
             pub fn slice(self, axis: Axis, range: impl RangeBounds<usize>) -> Result<Self> {
                 let layout = self.0.layout;
-                let sliced = layout.length_of(axis.0).and_then(|length| layout.sliced(axis.0, bounded(range, length), 1));
+                let sliced = layout
+                    .length_of(axis.0)
+                    .and_then(|length| layout.sliced(axis.0, bounded(range, length), 1));
                 self.narrowed("slice", "range", sliced)
             }
 
             /// Every `step`th element along `axis`, starting from the last if `step` is negative.
             pub fn step_by(self, axis: Axis, step: isize) -> Result<Self> {
                 let layout = self.0.layout;
-                let stepped = layout.length_of(axis.0).and_then(|length| layout.sliced(axis.0, 0..length, step));
+                let stepped = layout
+                    .length_of(axis.0)
+                    .and_then(|length| layout.sliced(axis.0, 0..length, step));
                 self.narrowed("step_by", "step", stepped)
             }
 
             /// The parts before and from `index` along `axis`.
             pub fn split_at(self, axis: Axis, index: usize) -> Result<(Self, Self)> {
                 let layout = self.0.layout;
-                let rest = layout.length_of(axis.0).and_then(|length| layout.sliced(axis.0, index..length, 1));
-                Ok((self.narrowed("split_at", "index", layout.sliced(axis.0, 0..index, 1))?, self.narrowed("split_at", "index", rest)?))
+                let rest = layout
+                    .length_of(axis.0)
+                    .and_then(|length| layout.sliced(axis.0, index..length, 1));
+                Ok((
+                    self.narrowed("split_at", "index", layout.sliced(axis.0, 0..index, 1))?,
+                    self.narrowed("split_at", "index", rest)?,
+                ))
             }
 
             /// The same elements with the last two axes exchanged: the transposes of a batch.
@@ -162,7 +178,11 @@ macro_rules! narrowing_methods {
             }
 
             /// The part at `index` along `axis`, without that axis. `M` is `N − 1`.
-            pub fn index_axis<const M: usize>(self, axis: Axis, index: usize) -> Result<$view<'a, T, M>> {
+            pub fn index_axis<const M: usize>(
+                self,
+                axis: Axis,
+                index: usize,
+            ) -> Result<$view<'a, T, M>> {
                 const { assert!(M + 1 == N, "index_axis removes one axis") };
                 self.narrowed("index_axis", "index", self.0.layout.indexed(axis.0, index))
             }
@@ -180,43 +200,76 @@ macro_rules! narrowing_methods {
             }
 
             /// Each row as the memory of a BLAS matrix of `[rows, columns]`: a strided batch.
-            pub fn as_matrices(self, order: Order, shape: [usize; 2], leading_dimension: usize) -> Result<$view<'a, T, 3>> {
-                self.narrowed("as_matrices", "leading_dimension", self.0.layout.as_matrices(order, shape, leading_dimension))
+            pub fn as_matrices(
+                self,
+                order: Order,
+                shape: [usize; 2],
+                leading_dimension: usize,
+            ) -> Result<$view<'a, T, 3>> {
+                self.narrowed(
+                    "as_matrices",
+                    "leading_dimension",
+                    self.0.layout.as_matrices(order, shape, leading_dimension),
+                )
             }
         }
 
         impl<'a, T: Element> $view<'a, T, 1> {
-            fn restrided<const M: usize>(self, method: &'static str, argument: &'static str, offset: usize, shape: [usize; M], strides: [isize; M]) -> Result<$view<'a, T, M>> {
-                let inner = Layout::new(offset.try_into().unwrap_or(isize::MAX), &shape, &strides);
-                let layout = inner.and_then(|inner| self.0.layout.restrided(inner)).and_then(|layout| {
-                    if $distinct && !layout.has_distinct_elements() {
-                        return Err(format!("the axes of shape {shape:?} with strides {strides:?} overlap or interleave"));
-                    }
-                    Ok(layout)
-                });
-                self.narrowed(method, argument, layout)
+            fn restrided<const M: usize>(
+                self,
+                method: &'static str,
+                argument: &'static str,
+                offset: usize,
+                shape: [usize; M],
+                strides: [isize; M],
+            ) -> Result<$view<'a, T, M>> {
+                let inner =
+                    Layout::within(self.0.layout.len(), offset, &shape, &strides, $distinct);
+                self.narrowed(
+                    method,
+                    argument,
+                    inner.and_then(|inner| self.0.layout.restrided(inner)),
+                )
             }
 
             /// This memory as an array whose element `i` lies at `offset + Σ i[axis] · strides[axis]`.
-            pub fn as_strided<const M: usize>(self, offset: usize, shape: [usize; M], strides: [isize; M]) -> Result<$view<'a, T, M>> {
+            pub fn as_strided<const M: usize>(
+                self,
+                offset: usize,
+                shape: [usize; M],
+                strides: [isize; M],
+            ) -> Result<$view<'a, T, M>> {
                 self.restrided("as_strided", "strides", offset, shape, strides)
             }
 
             /// This memory as a BLAS vector. A negative increment starts from the far end.
             pub fn as_vector(self, length: usize, increment: isize) -> Result<Self> {
-                let offset = length.saturating_sub(1).saturating_mul(increment.min(0).unsigned_abs());
+                let offset =
+                    length.saturating_sub(1).saturating_mul(increment.min(0).unsigned_abs());
                 self.restrided("as_vector", "increment", offset, [length], [increment])
             }
 
             /// This memory as a BLAS matrix of `[rows, columns]`.
-            pub fn as_matrix(self, order: Order, shape: [usize; 2], leading_dimension: usize) -> Result<$view<'a, T, 2>> {
-                self.narrowed("as_matrix", "leading_dimension", self.0.layout.as_matrices(order, shape, leading_dimension))
+            pub fn as_matrix(
+                self,
+                order: Order,
+                shape: [usize; 2],
+                leading_dimension: usize,
+            ) -> Result<$view<'a, T, 2>> {
+                self.narrowed(
+                    "as_matrix",
+                    "leading_dimension",
+                    self.0.layout.as_matrices(order, shape, leading_dimension),
+                )
             }
         }
 
         impl<T: Element, const N: usize> fmt::Debug for $view<'_, T, N> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct(stringify!($view)).field("shape", &self.shape()).field("strides", &self.strides()).finish()
+                f.debug_struct(stringify!($view))
+                    .field("shape", &self.shape())
+                    .field("strides", &self.strides())
+                    .finish()
             }
         }
     };
@@ -225,13 +278,25 @@ narrowing_methods!(View, distinct: false);
 narrowing_methods!(ViewMut, distinct: true);
 
 impl<'a, T: Element, const N: usize> View<'a, T, N> {
+    /// Its elements, for as long as it borrows them.
+    #[doc(hidden)]
+    pub fn into_operand(self) -> Operand<'a, T> {
+        self.0
+    }
+
     /// Repeats elements to fill `shape`, by NumPy's rule.
     pub fn broadcast<const M: usize>(self, shape: [usize; M]) -> Result<View<'a, T, M>> {
         self.narrowed("broadcast", "shape", self.0.layout.broadcast(&shape))
     }
 }
 
-impl<T: Element, const N: usize> ViewMut<'_, T, N> {
+impl<'a, T: Element, const N: usize> ViewMut<'a, T, N> {
+    /// Its elements, for as long as it borrows them.
+    #[doc(hidden)]
+    pub fn into_operand(self) -> OperandMut<'a, T> {
+        OperandMut(self.0)
+    }
+
     /// Lends it out for reading.
     #[inline]
     pub fn view(&self) -> View<'_, T, N> {
@@ -242,6 +307,28 @@ impl<T: Element, const N: usize> ViewMut<'_, T, N> {
     #[inline]
     pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
         ViewMut(self.0)
+    }
+}
+
+impl<'a, T: Real, const N: usize> ViewMut<'a, T, N> {
+    /// Each two neighbours along the last axis as one complex number. That axis must have stride 1,
+    /// and its length, the other strides and the offset must be even.
+    pub fn as_complex(self) -> Result<ViewMut<'a, Complex<T>, N>> {
+        let pairs = OperandMut(self.0).into_complex();
+        Ok(ViewMut(pairs.map_err(|reason| Error::invalid("as_complex", "self", reason))?.0))
+    }
+}
+
+impl<'a, T: Real, const N: usize> ViewMut<'a, Complex<T>, N> {
+    /// Real and imaginary parts in turn along the last axis, which must have stride 1.
+    pub fn as_reals(self) -> Result<ViewMut<'a, T, N>> {
+        let layout = self
+            .0
+            .layout
+            .unpaired()
+            .map_err(|reason| Error::invalid("as_reals", "self", reason))?;
+        // SAFETY: these are the same bytes, and a complex number is two reals.
+        Ok(ViewMut(unsafe { Operand::new(self.0.storage, layout) }))
     }
 }
 

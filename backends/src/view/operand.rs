@@ -1,11 +1,14 @@
 //! Views with their rank forgotten, which is how routines hold their arguments.
 
 use super::Layout;
+use crate::Real;
 use crate::memory::Mirrors;
 use crate::runtime::Allocation;
 use ndarray::Order;
+use num_complex::Complex;
+use std::any::TypeId;
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::ptr;
 
 /// A host address whose use the borrow around it makes safe.
@@ -71,6 +74,48 @@ impl<'a, T> Operand<'a, T> {
         Self { layout: self.layout.with_new_axis(axis), ..self }
     }
 
+    /// The elements within `range` along `axis`, or why there are none such.
+    pub fn sliced(self, axis: usize, range: Range<usize>) -> Result<Self, String> {
+        Ok(Self { layout: self.layout.sliced(axis, range, 1)?, ..self })
+    }
+
+    /// The same elements, backwards along each of `axes`, which it must have.
+    pub fn reversed(mut self, axes: &[usize]) -> Self {
+        for &axis in axes {
+            let whole = 0..self.shape()[axis];
+            self.layout = self.layout.sliced(axis, whole, -1).expect("the range is the axis");
+        }
+        self
+    }
+
+    /// The same elements repeated to fill `shape`, or why they cannot be.
+    pub fn broadcast(self, shape: &[usize]) -> Result<Self, String> {
+        Ok(Self { layout: self.layout.broadcast(shape)?, ..self })
+    }
+
+    /// Lays `layout` over this memory of one axis, or says why not.
+    pub fn laid_out(self, layout: &Layout) -> Result<Self, String> {
+        if self.shape().len() != 1 {
+            return Err(format!("its shape is {:?}, but it must be flat memory", self.shape()));
+        }
+        Ok(Self { layout: self.layout.restrided(*layout)?, ..self })
+    }
+
+    /// The same elements as another name of their type, which generic code cannot see to be one.
+    pub fn renamed<U: 'static>(self) -> Operand<'a, U>
+    where
+        T: 'static,
+    {
+        assert_eq!(TypeId::of::<T>(), TypeId::of::<U>());
+        Operand { storage: self.storage, layout: self.layout, element: PhantomData }
+    }
+
+    /// Whether it is sure to have the same strides when it is resident.
+    pub fn keeps_strides(&self) -> bool {
+        matches!(self.storage, Storage::Usm(_))
+            || self.layout.compacted().0.strides() == self.layout.strides()
+    }
+
     /// This batch with `item` as its next, if that lies in the same memory at the batch's stride.
     pub fn followed_by(&self, item: &Self) -> Option<Self> {
         let is_shared = match (self.storage, item.storage) {
@@ -121,10 +166,48 @@ impl<'a, T> OperandMut<'a, T> {
         }))
     }
 
+    /// Lends it out for writing.
+    #[inline]
+    pub fn lent(&mut self) -> OperandMut<'_, T> {
+        OperandMut(self.shared())
+    }
+
+    /// As [`Operand::sliced`].
+    pub fn sliced(self, axis: usize, range: Range<usize>) -> Result<Self, String> {
+        self.0.sliced(axis, range).map(Self)
+    }
+
+    /// As [`Operand::reversed`].
+    pub fn reversed(self, axes: &[usize]) -> Self {
+        Self(self.0.reversed(axes))
+    }
+
+    /// As [`Operand::laid_out`].
+    pub fn laid_out(self, layout: &Layout) -> Result<Self, String> {
+        let distinct = layout.has_distinct_elements().then_some(layout);
+        self.0.laid_out(distinct.ok_or("its elements would overlap")?).map(Self)
+    }
+
+    /// As [`Operand::renamed`].
+    pub fn renamed<U: 'static>(self) -> OperandMut<'a, U>
+    where
+        T: 'static,
+    {
+        OperandMut(self.0.renamed())
+    }
+
     /// Lends it out for reading.
     #[inline]
     pub fn shared(&self) -> Operand<'_, T> {
         Operand { storage: self.0.storage, layout: self.0.layout, element: PhantomData }
+    }
+}
+
+impl<'a, T: Real> OperandMut<'a, T> {
+    /// As [`ViewMut::as_complex`](crate::ViewMut::as_complex).
+    pub fn into_complex(self) -> Result<OperandMut<'a, Complex<T>>, String> {
+        let (storage, layout) = (self.0.storage, self.0.layout.paired()?);
+        Ok(OperandMut(Operand { storage, layout, element: PhantomData }))
     }
 }
 

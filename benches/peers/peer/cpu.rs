@@ -60,32 +60,28 @@ impl Peer for Cpu {
             (&["libfftw3f_threads.so.3"], "fftwf"),
             (&["libfftw3_threads.so.3"], "fftw"),
         );
-        let [length, batch, threads] =
-            ints([call.length, call.batch, std::thread::available_parallelism()?.get()])?;
+        let (lengths, last) = (call.int_lengths()?, call.lengths[call.lengths.len() - 1]);
+        let points: usize = call.lengths.iter().product();
+        let bins = if call.is_real { points / last * (last / 2 + 1) } else { points };
+        let in_time = if call.is_real && call.input == call.output { 2 * bins } else { points };
+        let [from, to] = ints(if call.backward { [bins, in_time] } else { [in_time, bins] })?;
+        let [rank, batch, threads] =
+            ints([lengths.len(), call.batch, std::thread::available_parallelism()?.get()])?;
+        let (lengths, input, output) = (lengths.as_ptr(), call.input, call.output);
         let sign: i32 = if call.backward { 1 } else { -1 };
         ensure!(
             bind!(fftw, format!("{prefix}_init_threads"), i32)() != 0,
             "FFTW's threads did not start"
         );
         bind!(fftw, format!("{prefix}_plan_with_nthreads"), (), threads)();
-        let plan = bind!(
-            fftw,
-            format!("{prefix}_plan_many_dft"),
-            Handle,
-            1i32,
-            &raw const length,
-            batch,
-            call.input,
-            NULL,
-            1i32,
-            length,
-            call.output,
-            NULL,
-            1i32,
-            length,
-            sign,
-            FFTW_ESTIMATE
-        )();
+        let name = format!("{prefix}_plan_many_dft");
+        #[rustfmt::skip]
+        let plan = if call.is_real {
+            let name = name + if call.backward { "_c2r" } else { "_r2c" };
+            bind!(fftw, name, Handle, rank, lengths, batch, input, NULL, 1i32, from, output, NULL, 1i32, to, FFTW_ESTIMATE)()
+        } else {
+            bind!(fftw, name, Handle, rank, lengths, batch, input, NULL, 1i32, from, output, NULL, 1i32, to, sign, FFTW_ESTIMATE)()
+        };
         ensure!(plan != NULL, "FFTW made no plan");
         let execute = infallible(bind!(fftw, format!("{prefix}_execute"), (), plan));
         Ok(with_cleanup(

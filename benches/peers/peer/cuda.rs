@@ -23,8 +23,6 @@ const CUDA_R_16F: u32 = 2;
 const CUDA_R_8I: u32 = 3;
 const CUDA_R_32I: u32 = 10;
 const CUDA_R_16BF: u32 = 14;
-const CUFFT_C2C: i32 = 0x29;
-const CUFFT_Z2Z: i32 = 0x69;
 const CURAND_RNG_PSEUDO_PHILOX4_32_10: i32 = 161;
 const CURAND_ORDERING_PSEUDO_DEFAULT: i32 = 101;
 const CURAND_ORDERING_PSEUDO_DYNAMIC: i32 = 104;
@@ -65,6 +63,32 @@ impl Cuda {
         )?;
         Ok(with_cleanup(job, job!(CUBLAS, "cublasDestroy_v2", cublas)))
     }
+}
+
+/// A plan, and the name of its `cufftType`.
+fn cufft_plan(call: &FftCall) -> Result<(i32, &'static str)> {
+    let (kind, name): (i32, _) = match (call.is_real, call.backward) {
+        (false, _) => pick(call.precision, (0x29, "C2C"), (0x69, "Z2Z")),
+        (true, false) => pick(call.precision, (0x2a, "R2C"), (0x6a, "D2Z")),
+        (true, true) => pick(call.precision, (0x2c, "C2R"), (0x6c, "Z2D")),
+    };
+    let (lengths, [rank, batch]) = (call.int_lengths()?, ints([call.lengths.len(), call.batch])?);
+    let (lengths, dense) = (lengths.as_ptr(), 0usize);
+    let plan = create!(
+        CUFFT,
+        "cufftPlanMany",
+        rank,
+        lengths,
+        dense,
+        1i32,
+        0i32,
+        dense,
+        1i32,
+        0i32,
+        kind,
+        batch
+    );
+    Ok((plan as i32, name))
 }
 
 impl Peer for Cuda {
@@ -119,16 +143,22 @@ impl Peer for Cuda {
     }
 
     fn fft(&self, call: FftCall) -> Result<Job<'static>> {
-        let ([length, batch], stream) = (ints([call.length, call.batch])?, self.stream);
-        let (kind, name) =
-            pick(call.precision, (CUFFT_C2C, "cufftExecC2C"), (CUFFT_Z2Z, "cufftExecZ2Z"));
-        let plan = create!(CUFFT, "cufftPlan1d", length, kind, batch) as i32;
+        let ((plan, name), stream) = (cufft_plan(&call)?, self.stream);
         job!(CUFFT, "cufftSetStream", plan, stream)()?;
-        let sign: i32 = if call.backward { 1 } else { -1 };
-        Ok(with_cleanup(
-            job!(CUFFT, name, plan, call.input, call.output, sign),
-            job!(CUFFT, "cufftDestroy", plan),
-        ))
+        let (input, output, sign) =
+            (call.input, call.output, if call.backward { 1i32 } else { -1 });
+        let transform = match call.is_real {
+            true => job!(CUFFT, format!("cufftExec{name}"), plan, input, output),
+            false => job!(CUFFT, format!("cufftExec{name}"), plan, input, output, sign),
+        };
+        Ok(with_cleanup(transform, job!(CUFFT, "cufftDestroy", plan)))
+    }
+
+    fn fft_workspace_bytes(&self, call: FftCall) -> Result<Option<usize>> {
+        let (plan, mut bytes) = (cufft_plan(&call)?.0, 0usize);
+        let slot = &raw mut bytes;
+        job!(CUFFT, "cufftGetSize", plan, slot)()?;
+        job!(CUFFT, "cufftDestroy", plan)().map(|()| Some(bytes))
     }
 
     fn random(&self, call: RandomCall) -> Result<Vec<Job<'static>>> {

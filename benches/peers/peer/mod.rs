@@ -20,14 +20,21 @@ pub type Job<'a> = Box<dyn Fn() -> Result<()> + 'a>;
 /// A pointer or handle, as C sees it.
 type Handle = usize;
 
-#[derive(Clone, Copy)]
+/// On dense arrays. In place, real lines are padded.
 pub struct FftCall {
     pub precision: Precision,
-    pub length: usize,
+    pub lengths: Vec<usize>,
     pub batch: usize,
+    pub is_real: bool,
     pub backward: bool,
     pub input: Handle,
     pub output: Handle,
+}
+
+impl FftCall {
+    fn int_lengths(&self) -> Result<Vec<i32>> {
+        self.lengths.iter().map(|&length| Ok(ints([length])?[0])).collect()
+    }
 }
 
 pub struct RandomCall {
@@ -57,6 +64,10 @@ pub trait Peer {
 
     fn fft(&self, _: FftCall) -> Result<Job<'static>> {
         bail!("none is known")
+    }
+
+    fn fft_workspace_bytes(&self, _: FftCall) -> Result<Option<usize>> {
+        Ok(None)
     }
 
     /// One job for each ordering that the peer offers.

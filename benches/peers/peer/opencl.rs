@@ -5,7 +5,7 @@ use super::{
     BlasCall, Coefficient, FftCall, Handle, Job, Peer, TransferCall, create, job, pick,
     with_cleanup,
 };
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use opencl3::command_queue::{CL_QUEUE_CONTEXT, get_command_queue_info};
 use opencl3::types::CL_BLOCKING;
 use std::ptr;
@@ -64,7 +64,10 @@ impl Peer for OpenCl {
     }
 
     fn fft(&self, call: FftCall) -> Result<Job<'static>> {
-        let (FftCall { length, batch, input, output, .. }, queue) = (call, self.queue);
+        let (&FftCall { batch, input, output, .. }, queue) = (&call, self.queue);
+        let (&[length], false, true) = (&call.lengths[..], call.is_real, input != output) else {
+            bail!("only clFFT's complex transforms of one axis, out of place, are bound");
+        };
         let context =
             get_command_queue_info(ptr::with_exposed_provenance_mut(queue), CL_QUEUE_CONTEXT)
                 .map_err(|code| anyhow!("no context: {code}"))?;

@@ -50,6 +50,11 @@ pub trait Contest {
 
     fn cost(&self) -> Cost;
 
+    /// Anything else that it has to say beside the peer.
+    fn remark(&self, _: &dyn Peer) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// Undoes calls that work in place.
     fn restore(&self) -> Result<()> {
         Ok(())
@@ -68,7 +73,7 @@ pub trait Contest {
 
 pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
     let is_blas = blas::table::Routine::named(case.routine.trim_end_matches("_batch")).is_some();
-    let is_fft = case.routine == "fft";
+    let is_fft = matches!(&*case.routine, "fft" | "convolve");
     Ok(match (case.scalar.as_str(), is_blas, is_fft) {
         ("s", ..) if case.routine == "gemm_error" => Box::new(blas::Accuracy::new(queue, case)?),
         ("h", ..) if case.routine == "gemm" => {
@@ -84,8 +89,8 @@ pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
         ("d", true, _) => Box::new(blas::Blas::<f64>::new(queue, case)?),
         ("c", true, _) => Box::new(blas::Blas::<Complex<f32>>::new(queue, case)?),
         ("z", true, _) => Box::new(blas::Blas::<Complex<f64>>::new(queue, case)?),
-        ("s", _, false) | ("c", _, true) => prepare_in::<f32>(queue, case)?,
-        ("d", _, false) | ("z", _, true) => prepare_in::<f64>(queue, case)?,
+        ("s", ..) | ("c", _, true) => prepare_in::<f32>(queue, case)?,
+        ("d", ..) | ("z", _, true) => prepare_in::<f64>(queue, case)?,
         _ => bail!("{} is not built for type {}", case.routine, case.scalar),
     })
 }
@@ -95,6 +100,10 @@ fn prepare_in<T: Sample>(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>>
         Source { queue: queue.clone(), on_host: matches!(case.timing, Timing::FirstCall { .. }) };
     Ok(match case.routine.as_str() {
         "fft" => Box::new(fft::Fft::<T>::new(source, case)?),
+        "convolve" if matches!(&*case.scalar, "s" | "d") => {
+            Box::new(fft::Convolve::<T>::new(source, case)?)
+        }
+        "convolve" => Box::new(fft::Convolve::<Complex<T>>::new(source, case)?),
         "uniform" | "gaussian" => Box::new(rng::Fill::<T>::new(source, case)?),
         "mean" | "variance" => Box::new(stats::Moment::<T>::new(source, case)?),
         "upload" | "download" => Box::new(transfer::Transfer::<T>::new(source, case)?),

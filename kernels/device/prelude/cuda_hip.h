@@ -11,7 +11,9 @@ typedef unsigned long long u64;
 #define GLOBAL
 #define LOCAL
 #define NOALIAS __restrict__
+#define CONSTANT static __device__ const
 #define UNROLL _Pragma("unroll")
+#define UNROLL_BY_4 _Pragma("unroll 4")
 #define LOCAL_ARRAY(type, name, count) __shared__ ALIGNED(16) type name[count]
 #define LARGE_LOCAL_ARRAY(type, name, count) extern __shared__ ALIGNED(16) type name[]
 

@@ -20,12 +20,15 @@ typedef ulong u64;
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
+#define CONSTANT __constant
 #define NOALIAS restrict
 #if ON_CPU
 // A CPU's compiler loops over the work-items itself, and takes ten times as long on unrolled code.
 #define UNROLL _Pragma("nounroll")
+#define UNROLL_BY_4 UNROLL
 #else
 #define UNROLL _Pragma("unroll")
+#define UNROLL_BY_4 _Pragma("unroll 4")
 #endif
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define LOCAL_ARRAY(type, name, count) __local type name[count] ALIGNED(16)

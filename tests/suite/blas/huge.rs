@@ -16,6 +16,7 @@ fn b8_offsets_pass_32_bits(q: &Queue) {
     if !is_full(q) || largest < 4 * LENGTH {
         return announce(format!("NOT TESTED: operands past 2^31 elements on {}", q.device()));
     }
+    let _turn = WHOLE_CARD.lock();
     let mut memory = Usm::zeros(q, [LENGTH]).unwrap();
     vectors(q, &mut memory).and_then(|()| matrices(q, &mut memory)).unwrap();
     drop(memory);

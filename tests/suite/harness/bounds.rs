@@ -1,8 +1,8 @@
 //! Error bounds, scaled by epsilon and size. The benchmark checks its results against these too.
 
-use omnimath::Real;
 use omnimath::ndarray::{ArrayRef, Dimension, Zip};
 use omnimath::num_complex::Complex;
+use omnimath::{Floating, Real};
 
 /// A sum of `k` products added in any order, and its scaling: this times (|α||A||B| + |β||C|).
 pub fn product<T: Real>(k: usize) -> f64 {
@@ -40,8 +40,8 @@ pub fn first_mismatch<T: Real, D: Dimension + Copy>(
 }
 
 /// ‖found − expected‖ / ‖expected‖, which is NaN if any element is.
-pub fn relative_error<T: Real, D: Dimension>(
-    found: &ArrayRef<Complex<T>, D>,
+pub fn relative_error<T: Floating, D: Dimension>(
+    found: &ArrayRef<T, D>,
     expected: &ArrayRef<Complex<f64>, D>,
 ) -> f64 {
     let (error, size) =
@@ -51,6 +51,6 @@ pub fn relative_error<T: Real, D: Dimension>(
     (error / size).sqrt()
 }
 
-pub fn widen<T: Real>(z: Complex<T>) -> Complex<f64> {
-    Complex::new(z.re.widen(), z.im.widen())
+pub fn widen<T: Floating>(z: T) -> Complex<f64> {
+    z.to_c64()
 }

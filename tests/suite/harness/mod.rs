@@ -44,6 +44,9 @@ macro_rules! device_tests {
     )*};
 }
 
+/// Held by a test that takes much of a card's memory.
+pub static WHOLE_CARD: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+
 /// Prints past the test runner's capture, so that it shows on success too.
 pub fn announce(message: impl Display) {
     std::io::stderr().write_all(format!("omnimath tests: {message}\n").as_bytes()).unwrap();

@@ -1,0 +1,48 @@
+//! Kernels with generated parts. Their variety has no bound, so they live only as long as their users.
+
+use super::kernel_cache::KernelCache;
+use super::{Access, Allocation};
+use crate::Result;
+use crate::driver::{KernelHandle, Resource};
+use omnimath_kernels::Variant;
+
+/// A loaded kernel. Dropping it waits for its launches.
+pub struct OwnedKernel {
+    pub(super) handle: KernelHandle,
+    /// Counted as read by every launch, so that its stamps say when they are over.
+    pub(crate) token: Allocation,
+}
+
+impl OwnedKernel {
+    /// On the token's device.
+    pub(crate) fn build(token: Allocation, variant: &Variant, generated: &str) -> Result<Self> {
+        let context = token.context();
+        let handle = KernelCache::build(&*context.driver, context.info(), variant, generated)?;
+        Ok(Self { handle, token })
+    }
+}
+
+impl Drop for OwnedKernel {
+    fn drop(&mut self) {
+        // A failure is remembered, and the work is over either way.
+        _ = self.token.wait(Access::Write);
+        // SAFETY: we own the kernel, and no queued work uses it.
+        unsafe { self.token.context().driver.release(Resource::Kernel(self.handle)) };
+    }
+}
+
+/// What a launch runs.
+#[derive(Clone, Copy)]
+pub enum Code<'a> {
+    /// A kernel that the device compiles at its first launch, and keeps.
+    Cached(&'a Variant),
+    /// One that the caller has built.
+    Owned(&'a OwnedKernel),
+}
+
+impl<'a> From<&'a Variant> for Code<'a> {
+    #[inline]
+    fn from(variant: &'a Variant) -> Self {
+        Self::Cached(variant)
+    }
+}

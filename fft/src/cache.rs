@@ -1,0 +1,83 @@
+//! Caches that stay bounded however many different transforms a program makes. Values are made
+//! outside the locks, since that can take seconds.
+
+use lru::LruCache;
+use parking_lot::Mutex;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::Hash;
+use std::sync::{Arc, Weak};
+
+const MOST_ENTRIES: usize = 64;
+const MOST_BYTES: usize = 256 << 20;
+
+/// The values used last, with their sizes. It keeps the newest whatever its size.
+pub(crate) struct Recent<K, V>(Mutex<LruCache<K, (V, usize), FxBuildHasher>>);
+
+impl<K: Hash + Eq, V> Default for Recent<K, V> {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::unbounded_with_hasher(FxBuildHasher)))
+    }
+}
+
+impl<K: Hash + Eq + Clone, V: Clone> Recent<K, V> {
+    pub fn get_or_make<E>(
+        &self,
+        key: &K,
+        make: impl FnOnce() -> Result<(V, usize), E>,
+    ) -> Result<V, E> {
+        if let Some((value, _)) = self.0.lock().get(key) {
+            return Ok(value.clone());
+        }
+        let (value, bytes) = make()?;
+        // Dropping a value may wait for its device, so that happens after the lock is released.
+        let (mut evicted, mut entries) = (Vec::new(), self.0.lock());
+        evicted.extend(entries.push(key.clone(), (value.clone(), bytes)));
+        while entries.len() > MOST_ENTRIES
+            || (entries.len() > 1
+                && entries.iter().map(|(_, (_, bytes))| bytes).sum::<usize>() > MOST_BYTES)
+        {
+            evicted.extend(entries.pop_lru());
+        }
+        drop(entries);
+        Ok(value)
+    }
+}
+
+/// The values that something else still holds.
+pub(crate) struct Shared<K, V>(Mutex<FxHashMap<K, Weak<V>>>);
+
+impl<K, V> Default for Shared<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Hash + Eq + Clone, V> Shared<K, V> {
+    pub fn get_or_make<E>(
+        &self,
+        key: &K,
+        make: impl FnOnce() -> Result<V, E>,
+    ) -> Result<Arc<V>, E> {
+        if let Some(value) = self.0.lock().get(key).and_then(Weak::upgrade) {
+            return Ok(value);
+        }
+        let value = Arc::new(make()?);
+        let mut entries = self.0.lock();
+        entries.retain(|_, value| value.strong_count() > 0);
+        entries.insert(key.clone(), Arc::downgrade(&value));
+        Ok(value)
+    }
+}
+
+#[test]
+fn recent_values_are_bounded_in_number_and_size() {
+    let cache = Recent::<usize, Arc<()>>::default();
+    let value = Arc::new(());
+    let add =
+        |key, bytes| cache.get_or_make(&key, || Ok::<_, ()>((value.clone(), bytes))).map(drop);
+    (0..10 * MOST_ENTRIES).try_for_each(|key| add(key, 1)).unwrap();
+    assert_eq!(Arc::strong_count(&value), 1 + MOST_ENTRIES);
+    add(usize::MAX, 2 * MOST_BYTES).unwrap();
+    assert_eq!(Arc::strong_count(&value), 2);
+    assert!(cache.get_or_make(&usize::MAX, || Err(())).is_ok());
+}

@@ -1,0 +1,353 @@
+//! Convolution and correlation, by way of the kernel's spectrum.
+
+use crate::committed::{check_device, check_lengths, last_axes};
+use crate::job::{Job, PerAxis, Temporary};
+use crate::one_call::halved;
+use crate::pieces::{Moves, copy_pieces};
+use crate::planner::Methods;
+use crate::problem::{Direction, Storage};
+use ndarray::{IxDyn, Zip};
+use num_complex::Complex;
+use omnimath_backends::routine::{Call, Operand, OperandMut};
+use omnimath_backends::{Device, Input, Output, Queue, Real, Result, Scalar, copy};
+use std::fmt;
+
+/// What lies past the ends of a signal of n points, and which results of a kernel of k are kept.
+/// The last three are SciPy's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// The signal again. There are n results, and k is at most n.
+    Circular,
+    /// Zeros. There are all n + k − 1 results.
+    Full,
+    /// Zeros. There are the middle n of those, from result (k − 1) / 2 on.
+    Same,
+    /// Nothing that is used. There are n − k + 1 results, and k is at most n.
+    Valid,
+}
+
+/// One axis, as a circular convolution.
+struct Ring {
+    results: usize,
+    length: usize,
+    kernel: Moves,
+}
+
+impl Ring {
+    fn new(
+        methods: &mut Methods,
+        mode: Mode,
+        correlates: bool,
+        axis: usize,
+        [n, k]: [usize; 2],
+        is_real: bool,
+    ) -> Self {
+        if mode == Mode::Circular && methods.is_smooth(n) {
+            return Self { results: n, length: n, kernel: Moves::rolling(axis, k, 0, n) };
+        }
+        let (results, skipped) = match mode {
+            Mode::Circular | Mode::Same => (n, (k - 1) / 2),
+            Mode::Full => (n + k - 1, 0),
+            Mode::Valid => (n - k + 1, k - 1),
+        };
+        let least = if mode == Mode::Circular { 2 * n - 1 } else { (n + k - 1 - skipped).max(k) };
+        // Real lines of even length take half the work.
+        let length = if is_real {
+            2 * methods.fast_length(least.div_ceil(2))
+        } else {
+            methods.fast_length(least)
+        };
+        let kernel = match mode {
+            // Two periods of the kernel in a longer ring cost less than two awkward transforms.
+            Mode::Circular => Moves { axis, pieces: [(0..k, 0), (1..k, length - n + 1)] },
+            _ => {
+                Moves::rolling(axis, k, if correlates { k - 1 - skipped } else { skipped }, length)
+            }
+        };
+        Self { results, length, kernel }
+    }
+}
+
+/// A kernel that is ready to be applied to any number of signals, real or complex. The forward
+/// transform, the product and the backward transform take one pass if a signal fits in a
+/// work-group's local memory.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use omnimath_fft::*;
+/// # use ndarray::{Array2, array};
+/// # let q = Queue::new(&Device::best()?)?;
+/// let differences = Convolution::new(&q, [1.0f32, -1.0], [4], Mode::Valid)?;
+/// let mut slopes = Array2::zeros((2, 3));
+/// differences.apply(&q, array![[1.0, 2.0, 4.0, 8.0], [0.0, 3.0, 3.0, 0.0]], &mut slopes)?;
+/// assert_eq!(slopes.round(), array![[1.0, 2.0, 4.0], [3.0, 0.0, -3.0]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Convolution<S: Scalar> {
+    device: Device,
+    correlates: bool,
+    signal: PerAxis<usize>,
+    rings: PerAxis<usize>,
+    results: PerAxis<usize>,
+    /// Divided by the number of points.
+    spectrum: Temporary<Complex<S::Real>>,
+}
+
+/// A transform of either sort of scalar, forward.
+fn forward<S: Scalar>(
+    job: &Job<S::Real>,
+    points: Operand<S>,
+    bins: &mut OperandMut<Complex<S::Real>>,
+) -> Result<()> {
+    if S::FORMAT.is_complex() {
+        job.complex(Some(&points.renamed()), bins)
+    } else {
+        job.real_forward(&points.renamed(), bins)
+    }
+}
+
+fn spectrum_shape<S: Scalar>(shape: &[usize]) -> PerAxis<usize> {
+    halved(shape, shape.len() - usize::from(!S::FORMAT.is_complex()))
+}
+
+/// `shape` with its last axes replaced.
+fn ending_in(shape: &[usize], lengths: &[usize]) -> PerAxis<usize> {
+    shape[..shape.len() - lengths.len()].iter().chain(lengths).copied().collect()
+}
+
+impl<S: Scalar> Convolution<S> {
+    /// For yᵢ = Σⱼ kernelⱼ · xᵢ₋ⱼ along the last axes of signals, which have these `lengths`. If the
+    /// kernel has more axes, its leading ones are a batch that broadcasts against the signals'.
+    pub fn new(
+        queue: &Queue,
+        kernel: impl Input<S>,
+        lengths: impl AsRef<[usize]>,
+        mode: Mode,
+    ) -> Result<Self> {
+        let call = Call::computing::<S>(queue, "Convolution::new")?;
+        Self::prepare(
+            call,
+            false,
+            call.input("kernel", &kernel)?,
+            ("lengths", lengths.as_ref()),
+            mode,
+        )
+    }
+
+    /// The same for yᵢ = Σⱼ conj(kernelⱼ) · xᵢ₊ⱼ. With [`Mode::Full`], i starts from 1 − k.
+    pub fn correlating(
+        queue: &Queue,
+        kernel: impl Input<S>,
+        lengths: impl AsRef<[usize]>,
+        mode: Mode,
+    ) -> Result<Self> {
+        let call = Call::computing::<S>(queue, "Convolution::correlating")?;
+        Self::prepare(
+            call,
+            true,
+            call.input("kernel", &kernel)?,
+            ("lengths", lengths.as_ref()),
+            mode,
+        )
+    }
+
+    fn prepare(
+        call: Call,
+        correlates: bool,
+        kernel: Operand<S>,
+        (name, signal): (&'static str, &[usize]),
+        mode: Mode,
+    ) -> Result<Self> {
+        check_lengths::<S>(call, name, signal)?;
+        let shape = kernel.shape();
+        let axes = last_axes(shape.len(), signal.len())
+            .filter(|axes| axes.iter().all(|&axis| shape[axis] > 0));
+        let axes = axes.ok_or_else(|| {
+            call.invalid(
+                "kernel",
+                format!("its shape is {shape:?}, but it needs points along {} axes", signal.len()),
+            )
+        })?;
+        if matches!(mode, Mode::Circular | Mode::Valid)
+            && axes.iter().zip(signal).any(|(&axis, &n)| shape[axis] > n)
+        {
+            let reason = format!(
+                "its shape is {shape:?}, but in mode {mode:?} it must fit the signal's {signal:?}"
+            );
+            return Err(call.invalid("kernel", reason));
+        }
+        check_lengths::<S>(call, "kernel", &shape[axes[0]..])?;
+
+        let methods = &mut Methods::new(<S::Real>::PRECISION);
+        let rings = axes.iter().zip(signal).map(|(&axis, &n)| {
+            let is_real = !S::FORMAT.is_complex() && axis + 1 == shape.len();
+            Ring::new(methods, mode, correlates, axis, [n, shape[axis]], is_real)
+        });
+        let (moves, (rings, results)): (Vec<_>, (PerAxis<_>, PerAxis<_>)) =
+            rings.map(|ring| (ring.kernel, (ring.length, ring.results))).unzip();
+        let padded_shape = ending_in(shape, &rings);
+        let mut padded = Temporary::zeros(call, &padded_shape)?;
+        copy_pieces(call, &moves, kernel, padded.operand_mut())?;
+
+        let mut spectrum = Temporary::zeros(call, &spectrum_shape::<S>(&padded_shape))?;
+        let scale = <S::Real>::narrow((rings.iter().product::<usize>() as f64).recip());
+        forward(
+            &Job::new(call, &axes, &rings, Direction::Forward, scale),
+            padded.operand(),
+            &mut spectrum.operand_mut(),
+        )?;
+        let (device, signal) = (call.queue().device().clone(), signal.iter().copied().collect());
+        Ok(Self { device, correlates, signal, rings, results, spectrum })
+    }
+
+    /// Those of the results.
+    pub fn output_lengths(&self) -> &[usize] {
+        &self.results
+    }
+
+    /// Applies it to a batch of signals, on any queue of its device.
+    pub fn apply(
+        &self,
+        queue: &Queue,
+        input: impl Input<S>,
+        mut output: impl Output<S>,
+    ) -> Result<()> {
+        let call = Call::new(queue, "Convolution::apply");
+        check_device(call, &self.device)?;
+        self.run(call, call.input("input", &input)?, call.output("output", &mut output)?)
+    }
+
+    fn run(&self, call: Call, input: Operand<S>, mut output: OperandMut<S>) -> Result<()> {
+        let shape = input.shape();
+        let axes =
+            last_axes(shape.len(), self.signal.len()).filter(|_| shape.ends_with(&self.signal));
+        let axes = axes.ok_or_else(|| {
+            call.invalid(
+                "input",
+                format!("its shape is {shape:?}, but must end in {:?}", self.signal),
+            )
+        })?;
+        call.expect_shape("output", output.shape(), &ending_in(shape, &self.results))?;
+        let padded_shape = ending_in(shape, &self.rings);
+        let filter =
+            self.spectrum.operand().broadcast(&spectrum_shape::<S>(&padded_shape)).map_err(
+                |_| {
+                    let spectrum = self.spectrum.operand();
+                    let batch = &spectrum.shape()[..spectrum.shape().len() - axes.len()];
+                    call.invalid(
+                        "input",
+                        format!("its shape is {shape:?}, but the kernels' batch is {batch:?}"),
+                    )
+                },
+            )?;
+        let job = |direction| Job::new(call, &axes, &self.rings, direction, <S::Real>::narrow(1.0));
+        if output.is_empty() {
+            return Ok(());
+        }
+        if !call.is_cpu() {
+            let storage =
+                if S::FORMAT.is_complex() { Storage::Interleaved } else { Storage::Reals };
+            return job(Direction::Forward).convolve(
+                storage,
+                self.correlates,
+                &filter,
+                &input,
+                &mut output,
+            );
+        }
+
+        let (mut padded, mut bins) =
+            (Temporary::zeros(call, &padded_shape)?, Temporary::zeros(call, filter.shape())?);
+        copy(call.queue(), input, corner(padded.operand_mut(), shape))?;
+        forward(&job(Direction::Forward), padded.operand(), &mut bins.operand_mut())?;
+        Zip::from(bins.operand_mut().on_host()?.array::<IxDyn>())
+            .and(filter.on_host()?.array::<IxDyn>())
+            .par_for_each(|bin, gain| *bin *= gain.conjugated_if(self.correlates));
+        if S::FORMAT.is_complex() {
+            job(Direction::Backward)
+                .complex(Some(&bins.operand()), &mut padded.operand_mut().renamed())?;
+        } else {
+            job(Direction::Backward)
+                .real_backward(&bins.operand(), &mut padded.operand_mut().renamed())?;
+        }
+        copy(call.queue(), corner(padded.operand_mut(), output.shape()).shared(), output.lent())
+    }
+}
+
+/// The first elements along each axis.
+fn corner<'a, S>(array: OperandMut<'a, S>, shape: &[usize]) -> OperandMut<'a, S> {
+    let sliced = shape
+        .iter()
+        .enumerate()
+        .try_fold(array, |array, (axis, &length)| array.sliced(axis, 0..length));
+    sliced.expect("the ring holds the signal and the results")
+}
+
+impl<S: Scalar> fmt::Debug for Convolution<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Convolution")
+            .field("device", &self.device)
+            .field("correlates", &self.correlates)
+            .field("signal", &self.signal)
+            .field("transform", &self.rings)
+            .field("results", &self.results)
+            .finish()
+    }
+}
+
+fn once<S: Scalar>(
+    call: Call,
+    correlates: bool,
+    input: Operand<S>,
+    kernel: Operand<S>,
+    mode: Mode,
+    output: OperandMut<S>,
+) -> Result<()> {
+    let (shape, rank) = (input.shape(), kernel.shape().len());
+    let batch_axes = shape.len().checked_sub(rank).filter(|_| rank > 0).ok_or_else(|| {
+        call.invalid(
+            "kernel",
+            format!("it has {rank} axes, but must have from 1 to the input's {}", shape.len()),
+        )
+    })?;
+    Convolution::prepare(call, correlates, kernel, ("input", &shape[batch_axes..]), mode)?
+        .run(call, input, output)
+}
+
+/// A [`Convolution`] that is applied once, along as many last axes of `input` as `kernel` has.
+pub fn convolve<S: Scalar>(
+    queue: &Queue,
+    input: impl Input<S>,
+    kernel: impl Input<S>,
+    mode: Mode,
+    mut output: impl Output<S>,
+) -> Result<()> {
+    let call = Call::computing::<S>(queue, "fft::convolve")?;
+    once(
+        call,
+        false,
+        call.input("input", &input)?,
+        call.input("kernel", &kernel)?,
+        mode,
+        call.output("output", &mut output)?,
+    )
+}
+
+/// The same with [`Convolution::correlating`].
+pub fn correlate<S: Scalar>(
+    queue: &Queue,
+    input: impl Input<S>,
+    kernel: impl Input<S>,
+    mode: Mode,
+    mut output: impl Output<S>,
+) -> Result<()> {
+    let call = Call::computing::<S>(queue, "fft::correlate")?;
+    once(
+        call,
+        true,
+        call.input("input", &input)?,
+        call.input("kernel", &kernel)?,
+        mode,
+        call.output("output", &mut output)?,
+    )
+}

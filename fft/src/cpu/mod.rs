@@ -1,0 +1,163 @@
+//! The CPU reference: an axis at a time, through RustFFT, RealFFT and RustDCT.
+
+mod bluestein;
+mod lines;
+mod plans;
+
+use crate::problem::Direction;
+use lines::map_lines;
+use ndarray::{ArrayD, ArrayViewD, ArrayViewMutD};
+use num_complex::Complex;
+use omnimath_backends::Real;
+use omnimath_backends::routine::Call;
+use plans::Plans;
+use std::iter::repeat;
+use std::sync::Arc;
+
+fn zeros<E: bytemuck::Zeroable + Clone>(length: usize) -> impl Fn() -> Vec<E> {
+    move || vec![E::zeroed(); length]
+}
+
+fn rescale<T: Real, E: std::ops::MulAssign<T>>(values: &mut [E], scale: T) {
+    if scale != T::one() {
+        values.iter_mut().for_each(|value| *value *= scale);
+    }
+}
+
+/// Its methods are those of a [`Job`](crate::job::Job).
+pub(crate) struct Transform<'a, T: Real> {
+    plans: Arc<Plans<T>>,
+    axes: &'a [usize],
+    direction: Direction,
+    scale: T,
+}
+
+impl<'a, T: Real> Transform<'a, T> {
+    pub fn new(call: Call, axes: &'a [usize], direction: Direction, scale: T) -> Self {
+        Self { plans: call.cache(), axes, direction, scale }
+    }
+
+    fn complex_axes(
+        &self,
+        axes: &[usize],
+        scale: T,
+        mut input: Option<ArrayViewD<Complex<T>>>,
+        mut output: ArrayViewMutD<Complex<T>>,
+    ) {
+        for (&axis, scale) in axes.iter().rev().zip([scale].into_iter().chain(repeat(T::one()))) {
+            let plan = self.plans.complex(output.shape()[axis], self.direction);
+            let scratch = zeros(plan.get_outofplace_scratch_len());
+            map_lines(axis, input.take(), output.view_mut(), scratch, |scratch, from, to| {
+                plan.process_outofplace_with_scratch(from, to, scratch);
+                rescale(to, scale);
+            });
+        }
+    }
+
+    pub fn complex(
+        &self,
+        input: Option<ArrayViewD<Complex<T>>>,
+        output: ArrayViewMutD<Complex<T>>,
+    ) {
+        self.complex_axes(self.axes, self.scale, input, output);
+    }
+
+    fn real_axis(&self) -> (usize, &'a [usize]) {
+        let (&real, others) = self.axes.split_last().expect("some axis is transformed");
+        (real, others)
+    }
+
+    pub fn real_forward(&self, input: ArrayViewD<T>, mut output: ArrayViewMutD<Complex<T>>) {
+        let (axis, others) = self.real_axis();
+        let length = input.shape()[axis];
+        let plan = self.plans.real(length, self.direction);
+        map_lines(
+            axis,
+            Some(input),
+            output.view_mut(),
+            zeros(plan.scratch_len()),
+            |scratch, from, to| {
+                let lines = from.chunks_mut(length).zip(to.chunks_mut(length / 2 + 1));
+                lines.for_each(|(reals, bins)| plan.run(reals, bins, scratch));
+                rescale(to, self.scale);
+            },
+        );
+        self.complex_axes(others, T::one(), None, output);
+    }
+
+    pub fn real_backward(&self, input: ArrayViewD<Complex<T>>, output: ArrayViewMutD<T>) {
+        let (axis, others) = self.real_axis();
+        let middle = (!others.is_empty()).then(|| {
+            let mut middle = ArrayD::zeros(input.shape());
+            self.complex_axes(others, T::one(), Some(input.view()), middle.view_mut());
+            middle
+        });
+        let (length, input) =
+            (output.shape()[axis], middle.as_ref().map_or(input.view(), |middle| middle.view()));
+        let plan = self.plans.real(length, self.direction);
+        map_lines(axis, Some(input), output, zeros(plan.scratch_len()), |scratch, from, to| {
+            let lines = to.chunks_mut(length).zip(from.chunks_mut(length / 2 + 1));
+            lines.for_each(|(reals, bins)| plan.run(reals, bins, scratch));
+            rescale(to, self.scale);
+        });
+    }
+
+    /// Only the real axis, in lines that hold `length` reals or their bins.
+    pub fn padded_lines(&self, length: usize, data: ArrayViewMutD<T>) {
+        let (plan, padded) = (self.plans.real(length, self.direction), 2 * (length / 2 + 1));
+        map_lines::<T, T, _>(
+            self.real_axis().0,
+            None,
+            data,
+            zeros(plan.scratch_len()),
+            |scratch, from, to| {
+                for (from, to) in from.chunks_mut(padded).zip(to.chunks_mut(padded)) {
+                    let (reals, bins) =
+                        if self.direction == Direction::Forward { (from, to) } else { (to, from) };
+                    plan.run(&mut reals[..length], bytemuck::cast_slice_mut(bins), scratch);
+                }
+                rescale(to, self.scale);
+            },
+        );
+    }
+
+    pub fn cosine(
+        &self,
+        alternates: bool,
+        edge: T,
+        input: ArrayViewD<T>,
+        mut output: ArrayViewMutD<T>,
+    ) {
+        let mut input = Some(input);
+        let alternate = |line: &mut [T]| {
+            line.iter_mut().skip(1).step_by(2).filter(|_| alternates).for_each(|x| *x = -*x)
+        };
+        for (&axis, scale) in self.axes.iter().zip([self.scale].into_iter().chain(repeat(T::one())))
+        {
+            let plan = self.plans.cosine(output.shape()[axis]);
+            map_lines(
+                axis,
+                input.take(),
+                output.view_mut(),
+                zeros(plan.get_scratch_len()),
+                |scratch, from, to| {
+                    to.copy_from_slice(from);
+                    for line in to.chunks_mut(plan.len()) {
+                        if self.direction == Direction::Forward {
+                            alternate(line);
+                            plan.process_dct2_with_scratch(line, scratch);
+                            line[0] *= edge;
+                            rescale(line, scale);
+                        } else {
+                            line[0] *= edge;
+                            plan.process_dct3_with_scratch(line, scratch);
+                            alternate(line);
+                            // RustDCT's is half of the usual sum.
+                            rescale(line, scale + scale);
+                        }
+                    }
+                },
+            );
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Committed real transforms.
+
+use crate::committed::{Committed, Venue, has_padded_lines, plan_basics};
+use crate::job::Temporary;
+use crate::problem::Direction;
+use num_complex::Complex;
+use omnimath_backends::routine::{Call, OperandMut};
+use omnimath_backends::{Input, Output, Real, Result, ViewMut, copy};
+
+/// A [`Plan`](crate::Plan) whose forward domain is real. Of a last axis of n reals, the backward
+/// domain keeps n / 2 + 1 bins; the others are their conjugates.
+pub struct RealPlan<T>(pub(crate) Committed<T>);
+
+plan_basics!(RealPlan);
+
+impl<T: Real> RealPlan<T> {
+    /// The forward transform of `input`, which stays intact.
+    pub fn forward<'a>(
+        &self,
+        queue: impl Into<Venue<'a, T>>,
+        input: impl Input<T>,
+        mut output: impl Output<Complex<T>>,
+    ) -> Result<()> {
+        let venue = queue.into();
+        let call = venue.call("fft::forward");
+        let input = self.0.input(call, "input", 0, call.input("input", &input)?)?;
+        let mut output = self.0.output(
+            call,
+            "output",
+            1,
+            Some(input.shape()),
+            call.output("output", &mut output)?,
+        )?;
+        self.0.run(call, venue, Direction::Forward, input.shape().len(), |job| {
+            job.real_forward(&input, &mut output)
+        })
+    }
+
+    /// The backward transform of `input`, which stays intact. It ignores the imaginary parts of
+    /// bins that are their own conjugates along the last axis.
+    pub fn backward<'a>(
+        &self,
+        queue: impl Into<Venue<'a, T>>,
+        input: impl Input<Complex<T>>,
+        mut output: impl Output<T>,
+    ) -> Result<()> {
+        let venue = queue.into();
+        let call = venue.call("fft::backward");
+        let input = self.0.input(call, "input", 1, call.input("input", &input)?)?;
+        let mut output = self.0.output(
+            call,
+            "output",
+            0,
+            Some(input.shape()),
+            call.output("output", &mut output)?,
+        )?;
+        self.0.run(call, venue, Direction::Backward, input.shape().len(), |job| {
+            job.real_backward(&input, &mut output)
+        })
+    }
+
+    /// Replaces reals with their bins, and gives those back. Each line along the last axis is padded
+    /// to hold them, so it has 2 · (n / 2 + 1) reals, as [`ViewMut::as_complex`] needs them.
+    ///
+    /// ```
+    /// # use omnimath_backends::*;
+    /// # use omnimath_fft::*;
+    /// # let q = Queue::new(&Device::best()?)?;
+    /// let plan = Descriptor::<f32>::new([4]).in_place().commit_real(&q)?;
+    /// let mut line = [1.0, 2.0, 3.0, 4.0, 0.0, 0.0];
+    /// let bins = plan.forward_in_place(&q, ViewMut::from(&mut line[..]))?;
+    /// plan.backward_in_place(&q, bins)?;
+    /// assert_eq!(line[..4], [4.0, 8.0, 12.0, 16.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn forward_in_place<'a, 'd, const N: usize>(
+        &self,
+        queue: impl Into<Venue<'a, T>>,
+        mut data: ViewMut<'d, T, N>,
+    ) -> Result<ViewMut<'d, Complex<T>, N>> {
+        let venue = queue.into();
+        let call = venue.call("fft::forward_in_place");
+        self.in_place(
+            call,
+            venue,
+            Direction::Forward,
+            call.output::<T, omnimath_backends::AnyRank>("data", &mut data)?,
+        )?;
+        data.as_complex()
+    }
+
+    /// Replaces bins with their reals, and gives those back in padded lines. The padding is arbitrary.
+    pub fn backward_in_place<'a, 'd, const N: usize>(
+        &self,
+        queue: impl Into<Venue<'a, T>>,
+        data: ViewMut<'d, Complex<T>, N>,
+    ) -> Result<ViewMut<'d, T, N>> {
+        let venue = queue.into();
+        let call = venue.call("fft::backward_in_place");
+        let mut reals = Ok(data).and_then(ViewMut::as_reals);
+        self.in_place(
+            call,
+            venue,
+            Direction::Backward,
+            call.output::<T, omnimath_backends::AnyRank>("data", &mut reals)?,
+        )?;
+        reals
+    }
+
+    fn in_place(
+        &self,
+        call: Call,
+        venue: Venue<T>,
+        direction: Direction,
+        mut data: OperandMut<T>,
+    ) -> Result<()> {
+        let refuse = |reason: String| call.invalid("data", reason);
+        let bins = data
+            .lent()
+            .into_complex()
+            .map_err(|reason| refuse(format!("it cannot hold the bins: {reason}")))?;
+        let is_flat = self.0.descriptor.layouts[0].is_some() || self.0.is_flat(1, bins.shape());
+        if !is_flat {
+            let rank =
+                self.0.output(call, "data", 1, None, bins).map(|bins| bins.shape().len()).map_err(
+                    |_| {
+                        let (lengths, last) =
+                            (&self.0.descriptor.lengths, self.0.descriptor.lengths.len() - 1);
+                        let padded = [&lengths[..last], &[2 * (lengths[last] / 2 + 1)]].concat();
+                        refuse(format!("as reals, its shape must end in {padded:?}"))
+                    },
+                )?;
+            return self.0.run(call, venue, direction, rank, |job| job.real_in_place(&mut data));
+        }
+
+        let layouts @ [real, complex] = self.0.in_place_layouts(call)?;
+        bins.laid_out(&complex).map_err(refuse)?;
+        data.lent().laid_out(&real).map_err(refuse)?;
+        self.0.run(call, venue, direction, real.shape().len(), |job| {
+            if has_padded_lines(&layouts) {
+                return job.real_in_place(
+                    &mut data.laid_out(&complex.unpaired().map_err(refuse)?).map_err(refuse)?,
+                );
+            }
+            // Lines may lie between each other's points, so the reals wait elsewhere.
+            let mut reals = Temporary::zeros(call, real.shape())?;
+            if direction == Direction::Forward {
+                copy(
+                    call.queue(),
+                    data.shared().laid_out(&real).map_err(refuse)?,
+                    reals.operand_mut(),
+                )?;
+            }
+            let mut bins = data
+                .lent()
+                .into_complex()
+                .and_then(|bins| bins.laid_out(&complex))
+                .map_err(refuse)?;
+            if direction == Direction::Forward {
+                return job.real_forward(&reals.operand(), &mut bins);
+            }
+            job.real_backward(&bins.shared(), &mut reals.operand_mut())?;
+            copy(call.queue(), reals.operand(), data.laid_out(&real).map_err(refuse)?)
+        })
+    }
+}

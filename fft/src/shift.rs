@@ -1,0 +1,71 @@
+//! The frequencies of bins, and their order from lowest to highest.
+
+use crate::one_call::check_axes;
+use crate::pieces::{Moves, copy_pieces};
+use ndarray::Array1;
+use omnimath_backends::routine::{Call, Operand, OperandMut};
+use omnimath_backends::{Element, Input, Output, Queue, Real, Result};
+
+/// The frequency of each bin of `length` samples that lie `spacing` apart, in cycles per unit of
+/// the spacing: 0 and the positive ones, then the negative ones.
+pub fn fftfreq<T: Real>(length: usize, spacing: T) -> Array1<T> {
+    let cycles = |bin: usize| bin as f64 - if 2 * bin < length { 0.0 } else { length as f64 };
+    Array1::from_shape_fn(length, |bin| T::narrow(cycles(bin) / (length as f64 * spacing.widen())))
+}
+
+/// The same for the `length / 2 + 1` bins of [`rfft`](crate::rfft), none of which is negative.
+pub fn rfftfreq<T: Real>(length: usize, spacing: T) -> Array1<T> {
+    let bins = if length == 0 { 0 } else { length / 2 + 1 };
+    Array1::from_shape_fn(bins, |bin| T::narrow(bin as f64 / (length as f64 * spacing.widen())))
+}
+
+fn roll<E: Element>(
+    call: Call,
+    origin: fn(usize) -> usize,
+    input: Operand<E>,
+    axes: &[usize],
+    output: OperandMut<E>,
+) -> Result<()> {
+    let shape = input.shape();
+    check_axes(call, axes, shape)?;
+    call.expect_shape("output", output.shape(), shape)?;
+    let moves: Vec<_> = axes
+        .iter()
+        .map(|&axis| Moves::rolling(axis, shape[axis], origin(shape[axis]), shape[axis]))
+        .collect();
+    copy_pieces(call, &moves, input, output)
+}
+
+/// Rolls each of `axes` so that frequencies rise along it, with zero at `length / 2`.
+pub fn fftshift<E: Element>(
+    queue: &Queue,
+    input: impl Input<E>,
+    axes: impl AsRef<[usize]>,
+    mut output: impl Output<E>,
+) -> Result<()> {
+    let call = Call::new(queue, "fft::fftshift");
+    roll(
+        call,
+        |length| length.div_ceil(2),
+        call.input("input", &input)?,
+        axes.as_ref(),
+        call.output("output", &mut output)?,
+    )
+}
+
+/// Undoes [`fftshift`].
+pub fn ifftshift<E: Element>(
+    queue: &Queue,
+    input: impl Input<E>,
+    axes: impl AsRef<[usize]>,
+    mut output: impl Output<E>,
+) -> Result<()> {
+    let call = Call::new(queue, "fft::ifftshift");
+    roll(
+        call,
+        |length| length / 2,
+        call.input("input", &input)?,
+        axes.as_ref(),
+        call.output("output", &mut output)?,
+    )
+}

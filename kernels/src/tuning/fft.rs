@@ -1,0 +1,59 @@
+//! What the planner of Fourier transforms takes a GPU to be like.
+//!
+//! Costs are in trips: the time to read a complex point from global memory and write it back.
+
+use crate::Precision;
+
+/// Instructions that fit in the time of a trip.
+pub const TRIP_INSTRUCTIONS: f64 = 130.0;
+/// Instructions per point in a stage, apart from its butterflies.
+pub const STAGE_INSTRUCTIONS: f64 = 10.0;
+/// The same in a stage that finds each point's place by itself.
+pub const SWEEP_INSTRUCTIONS: f64 = 18.0;
+/// The share of the lesser of traffic and arithmetic that the greater does not hide.
+pub const UNHIDDEN_SHARE: f64 = 0.3;
+
+/// The least that memory moves at once.
+pub const SECTOR_BYTES: usize = 32;
+/// The bytes of local memory that one access reaches without conflict.
+pub const BANK_ROW_BYTES: usize = 128;
+/// The size up to which a tile takes more lines than it needs.
+pub const TILE_BYTES: usize = 32 << 10;
+/// Points per compute unit below which a larger tile leaves units idle.
+pub const BUSY_POINTS: usize = 4096;
+
+/// The largest prime with a butterfly of its own. Registers set the limit.
+pub fn largest_prime(precision: Precision) -> usize {
+    if precision == Precision::Single { 61 } else { 41 }
+}
+
+/// The largest composite radix.
+pub fn largest_radix(precision: Precision) -> usize {
+    if precision == Precision::Single { 32 } else { 25 }
+}
+
+/// Work-items that a compute unit holds if they keep `bytes` of points each.
+pub fn resident_work_items(bytes: usize) -> usize {
+    let registers = 36 + bytes / 4 * 5 / 4;
+    128 * (512 / registers).max(2)
+}
+
+/// How much slower memory is when it is accessed in runs of `bytes`.
+pub fn run_penalty(bytes: usize) -> f64 {
+    match bytes {
+        128.. => 1.0,
+        64.. => 1.08,
+        SECTOR_BYTES.. => 1.3,
+        _ => 1.1 * SECTOR_BYTES as f64 / bytes as f64,
+    }
+}
+
+/// How much slower a pass is when a compute unit holds only so many tiles, to hide each other's waits.
+pub fn crowding_penalty(tiles: usize) -> f64 {
+    [1.25, 1.08, 1.02].get(tiles - 1).copied().unwrap_or(1.0)
+}
+
+/// The part of a batch that takes all of its passes before the next part starts. It bounds the scratch.
+pub fn chunk_bytes(workspace_bytes: usize) -> usize {
+    8 * workspace_bytes
+}

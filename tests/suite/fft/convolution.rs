@@ -1,0 +1,150 @@
+//! Convolution and correlation, against their sums.
+
+use super::*;
+use omnimath::fft::{self, Convolution, Mode};
+use omnimath::ndarray::{Array3, array};
+use omnimath::num_complex::Complex;
+
+real_tests!(fused_passes, every_mode, random_convolutions);
+device_tests!(modes_are_scipys);
+
+const MODES: [Mode; 4] = [Mode::Circular, Mode::Full, Mode::Same, Mode::Valid];
+
+/// For each result along an axis, the point of the signal that each point of the kernel meets, if any.
+fn meetings(mode: Mode, correlates: bool, n: usize, k: usize) -> Vec<Vec<Option<usize>>> {
+    let (first, count) = match mode {
+        Mode::Circular => (if correlates { k - 1 } else { 0 }, n),
+        Mode::Full => (0, n + k - 1),
+        Mode::Same => ((k - 1) / 2, n),
+        Mode::Valid => (k - 1, n - k + 1),
+    };
+    let point = |i: usize, j: usize| {
+        let lag = if correlates { k - 1 - j } else { j };
+        if mode == Mode::Circular {
+            Some((n + i - lag) % n)
+        } else {
+            i.checked_sub(lag).filter(|&at| at < n)
+        }
+    };
+    (first..first + count).map(|i| (0..k).map(|j| point(i, j)).collect()).collect()
+}
+
+/// Along the last two axes; the first is a batch, of kernels too unless they have one.
+fn check<S: Scalar>(
+    q: &Queue,
+    shapes: [[usize; 3]; 2],
+    mode: Mode,
+    correlates: bool,
+    placings: [Placing; 2],
+) {
+    let [x, kernel] = shapes.map(points::<S, 3>);
+    let [rows, columns] =
+        [1, 2].map(|axis| meetings(mode, correlates, shapes[0][axis], shapes[1][axis]));
+    let expected =
+        Array3::from_shape_fn((shapes[0][0], rows.len(), columns.len()), |(item, i, j)| {
+            let own = kernel.index_axis(omnimath::ndarray::Axis(0), item % shapes[1][0]);
+            let term = |((a, b), gain): ((usize, usize), &S)| {
+                Some(
+                    gain.to_c64().conjugated_if(correlates)
+                        * x[[item, rows[i][a]?, columns[j][b]?]].to_c64(),
+                )
+            };
+            own.indexed_iter().filter_map(term).sum::<Complex64>()
+        });
+    let prepare = if correlates { Convolution::correlating } else { Convolution::new };
+    let convolution = prepare(q, &kernel, &shapes[0][1..], mode).unwrap();
+    assert_eq!(convolution.output_lengths(), &expected.shape()[1..]);
+    let (input, mut output) = (
+        Guarded::new(q, &x, placings[0], nan()),
+        blank::<S, 3>(q, expected.dim().into(), placings[1]),
+    );
+    convolution.apply(q, input.view(), output.view_mut()).unwrap();
+    input.assert_intact();
+
+    // Three transforms round, and so do the sums above. Few results may all be small by chance.
+    let (error, kernel_points) =
+        (bounds::relative_error(&output.contents(), &expected), kernel.len() / shapes[1][0]);
+    let typical = ((expected.len() * kernel_points) as f64).sqrt() / 3.0;
+    let chance = (typical / expected.iter().map(Complex64::norm_sqr).sum::<f64>().sqrt()).max(1.0);
+    let bound = 3f64.sqrt() * bounds::transform::<S::Real>(4 * x.len())
+        + (kernel_points as f64).sqrt() * f64::EPSILON;
+    assert!(error <= bound * chance, "{shapes:?} {mode:?} {correlates} {placings:?}: {error:e}");
+}
+
+fn fused_passes<T: Real>(q: &Queue) {
+    let dense = [Placing::ROWS; 2];
+    check::<T>(q, [[5, 1, 240], [1, 1, 240]], Mode::Circular, false, dense);
+    if !is_repeat::<T>(q) {
+        check::<Complex<T>>(
+            q,
+            [[3, 10, 13], [3, 3, 4]],
+            Mode::Full,
+            true,
+            [Placing::ROWS.scattered(), Placing::ROWS],
+        );
+        check::<T>(&cramped(q), [[5, 1, 1190], [1, 1, 20]], Mode::Same, false, dense);
+    }
+}
+
+fn every_mode<T: Real>(q: &Queue) {
+    let count = if is_repeat::<T>(q) {
+        0
+    } else if is_slow(q) {
+        1
+    } else {
+        4
+    };
+    for (mode, correlates) in
+        MODES.into_iter().take(count).flat_map(|mode| [(mode, false), (mode, true)])
+    {
+        let placings = [Placing::ROWS.at(Home::Host), Placing::ROWS.misaligned()];
+        check::<T>(q, [[2, 6, 67], [1, 4, 5]], mode, correlates, placings);
+        check::<Complex<T>>(q, [[2, 1, 67], [2, 1, 6]], mode, correlates, placings);
+    }
+}
+
+fn random_convolutions<T: Real>(q: &Queue) {
+    use rayon::prelude::*;
+    let count = if is_full(q) || !runs_kernels(q) { 40 } else { 0 };
+    (0..count).into_par_iter().with_max_len(1).for_each(|seed: usize| {
+        let rng = &mut seeded(seed as u64);
+        let (signal, mode) = (random_shape::<3>(rng, 13.0), MODES[seed % 4]);
+        let longest = |axis: usize| {
+            if matches!(mode, Mode::Full | Mode::Same) { 12 } else { signal[axis].min(12) }
+        };
+        let kernel = [
+            if rng.random() { signal[0] } else { 1 },
+            rng.random_range(1..=longest(1)),
+            rng.random_range(1..=longest(2)),
+        ];
+        let q = &if rng.random() { cramped(q) } else { q.clone() };
+        let check = if rng.random() { check::<T> } else { check::<Complex<T>> };
+        check(q, [signal, kernel], mode, rng.random(), [(); 2].map(|()| Placing::random(rng)));
+    });
+    check::<T>(q, [[5, 1, 240], [5, 1, 3]], Mode::Circular, true, [Placing::ROWS; 2]);
+}
+
+fn modes_are_scipys(q: &Queue) {
+    let (x, kernel) = ([1.0f32, 2.0, 3.0, 4.0], [1.0, 10.0]);
+    let cases = [
+        (Mode::Same, array![1.0, 12.0, 23.0, 34.0], array![10.0, 21.0, 32.0, 43.0]),
+        (Mode::Circular, array![41.0, 12.0, 23.0, 34.0], array![21.0, 32.0, 43.0, 14.0]),
+        (Mode::Full, array![1.0, 12.0, 23.0, 34.0, 40.0], array![10.0, 21.0, 32.0, 43.0, 4.0]),
+        (Mode::Valid, array![12.0, 23.0, 34.0], array![21.0, 32.0, 43.0]),
+    ];
+    for (mode, convolved, correlated) in cases.into_iter().take(if is_slow(q) { 1 } else { 4 }) {
+        let mut found = convolved.mapv(|_| f32::NAN);
+        fft::convolve(q, x, kernel, mode, &mut found).unwrap();
+        approx::assert_abs_diff_eq!(
+            found.as_slice().unwrap(),
+            convolved.as_slice().unwrap(),
+            epsilon = 2e-5
+        );
+        fft::correlate(q, x, kernel, mode, &mut found).unwrap();
+        approx::assert_abs_diff_eq!(
+            found.as_slice().unwrap(),
+            correlated.as_slice().unwrap(),
+            epsilon = 2e-5
+        );
+    }
+}
