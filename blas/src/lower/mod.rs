@@ -18,6 +18,7 @@ mod transpose;
 pub(crate) use map::Vectors;
 pub(crate) use matrix::Matrix;
 pub use reduce::Reduction;
+pub use tiling::with_tile;
 
 use omnimath_backends::Result;
 use omnimath_backends::routine::{Argument, Call, Scratch};

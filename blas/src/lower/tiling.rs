@@ -3,7 +3,7 @@
 use omnimath_backends::{Backend, DeviceInfo};
 use omnimath_kernels::Types;
 use omnimath_kernels::tuning::gemm::{self as tuning, Tile};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 /// Kernels count a chunk of k in 32 bits.
@@ -12,6 +12,23 @@ const DEEPEST_CHUNK: usize = 1 << 30;
 const DEEPEST_INTEGER_CHUNK: usize = 1 << 15;
 /// Choices that a thread remembers, since making one costs more than a small product.
 const REMEMBERED: usize = 16;
+
+thread_local! {
+    static RECENT: RefCell<VecDeque<(Problem, Tiling)>> = const { RefCell::new(VecDeque::new()) };
+    static FORCED: Cell<Option<Tile>> = const { Cell::new(None) };
+}
+
+/// For tests: this thread's products take `tile` during `work`, and are unsupported if they cannot.
+pub fn with_tile<R>(tile: Tile, work: impl FnOnce() -> R) -> R {
+    let force = |tile| {
+        FORCED.set(tile);
+        RECENT.take();
+    };
+    force(Some(tile));
+    let outcome = work();
+    force(None);
+    outcome
+}
 
 /// All that the choice depends on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +97,7 @@ impl Problem {
         let upright = tuning::portable_tiles(self.types.scalar).iter().rev().chain(tensor);
         upright.flat_map(|tile| std::iter::once(*tile).chain(tile.mirrored())).filter(move |tile| {
             (can_stack || tile.stack == 1)
+                && FORCED.get().is_none_or(|forced| forced == *tile)
                 && tile.group_size <= self.max_group_size
                 && local_bytes(tile, self) <= self.local_memory_bytes
         })
@@ -118,7 +136,6 @@ impl Tiling {
     /// The cheapest, or `None` if the device is too small for any.
     #[inline]
     pub fn of(problem: &Problem) -> Option<Self> {
-        thread_local!(static RECENT: RefCell<VecDeque<(Problem, Tiling)>> = const { RefCell::new(VecDeque::new()) });
         RECENT.with_borrow_mut(|recent| {
             if let Some((_, tiling)) = recent.iter().find(|(known, _)| known == problem) {
                 return Some(*tiling);

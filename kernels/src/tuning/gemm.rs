@@ -4,7 +4,7 @@ use crate::Format;
 use crate::families::blas::Terms;
 
 /// One way to tile a product. One that is taller than wide also stands for its mirror image.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tile {
     /// Its m, n and k.
     pub size: [usize; 3],
@@ -23,12 +23,10 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// The same with m and n exchanged, where that is another tile that its kernel can do.
+    /// The same with m and n exchanged, if that is another tile.
     pub fn mirrored(self) -> Option<Self> {
         let ([m, n, k], [part_m, part_n]) = (self.size, self.part);
-        // A warp's instruction has 16 rows.
-        let is_possible = m != n && (self.stages == 0 || part_n >= 16);
-        is_possible.then_some(Self { size: [n, m, k], part: [part_n, part_m], ..self })
+        (m != n).then_some(Self { size: [n, m, k], part: [part_n, part_m], ..self })
     }
 }
 
@@ -117,7 +115,8 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
     }
 }
 
-/// Tiles on NVIDIA's tensor cores, from sm_80 on.
+/// Tiles on NVIDIA's tensor cores, from sm_80 on. A warp's part is at least 16 by 16: with one of
+/// 16 by 8, an H100 gave wrong sums at random.
 pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
     const REAL: &[Tile] = &[
         tensor([128, 128, 16], [64, 32], [256, 4, 1, 120]),
@@ -125,7 +124,6 @@ pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
         tensor([64, 64, 16], [32, 32], [128, 3, 3, 100]),
         tensor([32, 32, 16], [16, 16], [128, 3, 6, 60]),
         tensor([64, 16, 16], [16, 16], [128, 4, 5, 60]),
-        tensor([64, 8, 32], [16, 8], [128, 3, 3, 45]),
         tensor([16, 16, 32], [16, 16], [32, 3, 8, 50]),
     ];
     const COMPLEX: &[Tile] = &[

@@ -18,6 +18,7 @@ mod modes;
 mod narrow;
 mod refusals;
 mod structures;
+mod tiles;
 
 use omnimath::{Queue, Scalar};
 use trial::Trial;

@@ -1,0 +1,79 @@
+//! Every tile of the product, whether or not the cost model picks it for the other tests' shapes.
+
+use super::trial::*;
+use crate::harness::*;
+use omnimath::blas::lower::with_tile;
+use omnimath::prelude::*;
+use omnimath::{Backend, ComputeMode, DeviceKind, Real, Scalar};
+use omnimath_kernels::tuning::gemm::{Tile, portable_tiles, tensor_tiles};
+use rayon::prelude::*;
+
+real_tests!(real_tiles, complex_tiles);
+
+fn real_tiles<T: Real>(q: &Queue) {
+    every_tile::<T>(q);
+}
+
+fn complex_tiles<T: Real>(q: &Queue) {
+    every_tile::<Complex<T>>(q);
+}
+
+/// A fault of timing may show only in a first launch or in some later one, so each tile runs often.
+fn check<T: Scalar>(
+    q: &Queue,
+    tile: Tile,
+    exact: &[Exact<2>; 2],
+    expected: &Expected,
+    placing: Placing,
+) {
+    let [a, b] = exact
+        .each_ref()
+        .map(|factor| Guarded::new(q, &factor.mapv(T::from_c64), placing, T::from_c64(UNREAD)));
+    let ((m, k), n, items) = (exact[0].dim(), exact[1].ncols(), if tile.stack > 1 { 3 } else { 1 });
+    let (a, b) =
+        (a.view().unwrap().broadcast([items, m, k]), b.view().unwrap().broadcast([items, k, n]));
+    let product = || {
+        let mut c = Usm::<T, 3>::zeros(q, [items, m, n]).unwrap();
+        with_tile(tile, || blas::gemm_batch(q, T::one(), &a, &b, T::one(), &mut c)).unwrap();
+        c.to_array(q).unwrap()
+    };
+    let first = product();
+    first.outer_iter().for_each(|c| expected.assert_is(&c, &format!("{tile:?} in {placing:?}")));
+    assert!(
+        (0..if is_full(q) { 20 } else { 1 }).all(|_| product() == first),
+        "{tile:?} in {placing:?}"
+    );
+}
+
+fn every_tile<T: Scalar>(q: &Queue) {
+    let (t, info, [m, n, k]) = (&mut Trial::new(q, 0), q.device().info(), [49, 657, 124]);
+    let exact = [[m, k], [k, n]].map(|shape| t.values::<T, 2>(shape));
+    let expected = Expected::scaled(0.0.into(), &Exact::<2>::zeros((m, n))).plus_product(
+        1.0.into(),
+        &exact[0],
+        &exact[1],
+    );
+    let has_tensor_cores = info.backend == Backend::Cuda && info.compute_capability >= Some(80);
+    let tensor = if has_tensor_cores { tensor_tiles(T::FORMAT) } else { &[] };
+    let tiles = portable_tiles(T::FORMAT)
+        .iter()
+        .chain(tensor)
+        .flat_map(|tile| [Some(*tile), tile.mirrored()]);
+    let tiles = tiles.flatten().filter(|tile| tile.group_size <= info.max_group_size);
+    let placings = |tile: Tile| {
+        let count = if tile.stages > 0 { 3 } else { 1 };
+        [Placing::ROWS.scattered(), Placing::ROWS, Placing::COLUMNS]
+            .into_iter()
+            .take(count)
+            .map(move |placing| (tile, placing))
+    };
+    // A processor's compiler takes too long for more than a sample.
+    let cases: Vec<_> = tiles
+        .flat_map(placings)
+        .step_by(if info.kind == DeviceKind::Gpu { 1 } else { 16 })
+        .collect();
+    cases.into_par_iter().with_max_len(1).for_each(|(tile, placing)| {
+        let q = Queue::new(q.device()).unwrap().with_compute_mode(ComputeMode::PLAIN);
+        check::<T>(&q, tile, &exact, &expected, placing);
+    });
+}
