@@ -1,5 +1,5 @@
-//! Caches that stay bounded however many different transforms a program makes. Values are made
-//! outside the locks, since that can take seconds.
+//! Caches that stay bounded however many different transforms a program makes. Making a value
+//! can take seconds, so it holds up no other.
 
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -43,8 +43,10 @@ impl<K: Hash + Eq + Clone, V: Clone> Recent<K, V> {
     }
 }
 
-/// The values that something else still holds.
-pub(crate) struct Shared<K, V>(Mutex<FxHashMap<K, Weak<V>>>);
+/// The values that something else still holds. Threads that want the same one wait for the first.
+pub(crate) struct Shared<K, V>(Mutex<FxHashMap<K, Slot<V>>>);
+
+type Slot<V> = Arc<Mutex<Weak<V>>>;
 
 impl<K, V> Default for Shared<K, V> {
     fn default() -> Self {
@@ -58,14 +60,13 @@ impl<K: Hash + Eq + Clone, V> Shared<K, V> {
         key: &K,
         make: impl FnOnce() -> Result<V, E>,
     ) -> Result<Arc<V>, E> {
-        if let Some(value) = self.0.lock().get(key).and_then(Weak::upgrade) {
-            return Ok(value);
-        }
-        let value = Arc::new(make()?);
-        let mut entries = self.0.lock();
-        entries.retain(|_, value| value.strong_count() > 0);
-        entries.insert(key.clone(), Arc::downgrade(&value));
-        Ok(value)
+        let mut slots = self.0.lock();
+        slots.retain(|_, slot| Arc::strong_count(slot) > 1 || slot.lock().strong_count() > 0);
+        let slot = slots.entry(key.clone()).or_default().clone();
+        drop(slots);
+        let mut held = slot.lock();
+        held.upgrade()
+            .map_or_else(|| make().map(Arc::new).inspect(|value| *held = Arc::downgrade(value)), Ok)
     }
 }
 

@@ -209,7 +209,7 @@ impl<T: Real> Committed<T> {
     }
 
     pub fn workspace_len(&self) -> usize {
-        self.schedules.iter().map(|schedule| schedule.scratch_reals()).max().unwrap_or(0)
+        self.schedules.iter().map(|schedule| schedule.scratch_reals).max().unwrap_or(0)
     }
 
     /// Whether an array of `shape` is flat memory for `domain`, rather than a batch of its transforms.

@@ -121,7 +121,7 @@ impl<'a, T: Real> Job<'a, T> {
                 &cached
             }
         };
-        let (needed, pooled) = (schedule.scratch_reals(), std::cell::OnceCell::new());
+        let (needed, pooled) = (schedule.scratch_reals, std::cell::OnceCell::new());
         let scratch = match &self.workspace {
             _ if needed == 0 => None,
             Some(workspace) if workspace.shape()[0] >= needed => Some(workspace.start()),
@@ -140,7 +140,7 @@ impl<'a, T: Real> Job<'a, T> {
         let filter = filter.map(|filter| filter.start().real_part());
         let places = Places { input: input.parts, output: output.parts, filter, scratch };
         // SAFETY: the problem was made from these very arrays, and the workspace is borrowed mutably.
-        unsafe { schedule.run(self.call, places, factors) }
+        unsafe { schedule.run(self.call, &places, factors) }
     }
 
     fn fourier(&self, ends: [End; 2], in_place: bool) -> Result<()> {

@@ -153,3 +153,44 @@ impl From<&Request<'_>> for Problem {
         }
     }
 }
+
+impl Problem {
+    /// The same as two: without its outermost complex axis, and then along that, in the output.
+    pub fn divided(&self) -> Option<[Self; 2]> {
+        let is_real = self.storage[0] == Storage::Reals;
+        if !matches!(self.kind, Kind::Fourier(_))
+            || self.storage[1] == Storage::Reals
+            || self.rank < 2
+        {
+            return None;
+        }
+        let outer = (0..self.rank - usize::from(is_real))
+            .max_by_key(|&axis| self.axes[axis].strides[1].unsigned_abs())?;
+        let sides = [0, 1].map(|side| {
+            self.axes
+                .iter()
+                .map(|axis| (axis.extents[side], axis.strides[side]))
+                .unzip::<_, _, Vec<_>, Vec<_>>()
+        });
+        let side = |side: usize| Side {
+            storage: self.storage[side],
+            shape: &sides[side].0,
+            strides: &sides[side].1,
+            offset: (!self.even_offsets[side]).into(),
+        };
+        let part = |axes: &[usize], sides, in_place| {
+            let lengths = &axes.iter().map(|&axis| self.axes[axis].length).collect::<Vec<_>>();
+            Self::from(&Request {
+                kind: self.kind,
+                precision: self.precision,
+                axes,
+                lengths,
+                sides,
+                filter_strides: None,
+                in_place,
+            })
+        };
+        let inner: Vec<_> = (0..self.rank).filter(|&axis| axis != outer).collect();
+        Some([part(&inner, [side(0), side(1)], self.in_place), part(&[outer], [side(1); 2], true)])
+    }
+}

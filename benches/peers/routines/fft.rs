@@ -58,7 +58,7 @@ impl Batch {
     ) -> Result<ArrayD<Complex64>> {
         let reals = data.shape()[0] / self.items;
         let items = data.view().as_matrix(Order::RowMajor, [self.items, reals], reals)?;
-        let items = spread(items, 0, CHECKED_POINTS.div_ceil(reals))?;
+        let items = spread(items, 0, CHECKED_POINTS.div_ceil(self.points()))?;
         let mut parts = vec![T::zero(); items.shape()[0] * reals];
         copy(
             queue,

@@ -133,8 +133,9 @@ impl Methods {
     /// Every way that is worth weighing.
     pub(super) fn ways(&mut self, length: usize) -> Vec<Way> {
         let mut ways = Vec::from_iter(self.direct(length));
-        let factors = prime_factors(length);
-        if !ways.is_empty() && factors.last().is_none_or(|&prime| prime < 17) {
+        let is_cheap =
+            |length| prime_factors(length).iter().all(|&prime| prime < tuning::DEAR_PRIME);
+        if is_cheap(length) {
             return ways;
         }
         // A dearer length may fit where the cheapest does not.
@@ -143,8 +144,10 @@ impl Methods {
             let work = 2.0 * self.factoring(width)?.0 * width as f64 / length as f64;
             Some(Way { method, width, work: work + sweeps * tuning::SWEEP_INSTRUCTIONS })
         };
-        if factors.len() == 1 {
-            ways.extend(convolution(Method::Rader, length - 1, 2.0));
+        if prime_factors(length).len() == 1 {
+            // Beside a wide butterfly there are too few work-items to hide the scattered accesses.
+            let sweeps = if is_cheap(length - 1) { 2.0 } else { 7.0 };
+            ways.extend(convolution(Method::Rader, length - 1, sweeps));
         }
         ways.extend(padded.filter_map(|width| convolution(Method::Bluestein, width, 1.0)));
         ways

@@ -4,6 +4,7 @@ mod array;
 mod banks;
 mod methods;
 mod pass;
+mod recipe;
 mod routes;
 mod sequence;
 #[cfg(test)]
@@ -13,5 +14,5 @@ mod tile;
 pub(crate) use array::{Array, Form, Home};
 pub(crate) use methods::{Method, Methods, prime_factors};
 pub(crate) use pass::{Filter, Pass};
-pub(crate) use sequence::Recipe;
+pub(crate) use recipe::Recipe;
 pub(crate) use tile::{StageKind, Tile};

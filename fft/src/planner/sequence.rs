@@ -1,50 +1,9 @@
-//! The passes of a whole problem, and the arrays between them.
+//! The passes of a problem, and the arrays between them.
 
 use super::array::{Array, Form, Home};
 use super::pass::{Filter, Pass, Turns};
-use super::routes::{Machine, Route, Router, Task};
-use super::tile::Tile;
+use super::routes::{Route, Router, Task};
 use crate::problem::{Direction, Kind, Problem, Storage};
-use omnimath_kernels::tuning::fft as tuning;
-
-/// All that a device needs to know to solve a problem.
-#[derive(Debug)]
-pub(crate) struct Recipe {
-    pub passes: Vec<(Pass, Tile)>,
-    /// The axis of the batch that is cut into chunks, which take all the passes in turn.
-    pub outermost: usize,
-    pub items: usize,
-    pub chunk: usize,
-    pub scratch_reals: usize,
-}
-
-impl Recipe {
-    /// `None` if the scratch's size overflows, or local memory holds next to nothing.
-    pub fn new(problem: &Problem, machine: Machine) -> Option<Self> {
-        let outermost = problem.axes.len() - 1;
-        let items = problem.axes[outermost].length;
-        let item_points = (problem.axes[..outermost].iter())
-            .try_fold(1usize, |points, axis| points.checked_mul(axis.length))?;
-        let item_bytes = item_points.checked_mul(2 * problem.precision.bytes())?;
-        let chunks =
-            items.div_ceil((tuning::chunk_bytes(machine.workspace_bytes) / item_bytes).max(1));
-        let chunk = items.div_ceil(chunks);
-        let mut sequence = Sequence {
-            problem,
-            router: Router::new(machine, problem.precision, item_points * chunk),
-            outermost,
-            passes: Vec::new(),
-            scratch_used: 0,
-            scratch_reals: 0,
-        };
-        sequence.solve(chunk)?;
-        let Sequence { passes, mut router, scratch_reals, .. } = sequence;
-        let chunk = if passes.len() == 1 { items } else { chunk };
-        let with_tile = |pass: Pass| Tile::new(&pass, &mut router).map(|tile| (pass, tile));
-        let passes = passes.into_iter().map(with_tile).collect::<Option<_>>()?;
-        Some(Self { passes, outermost, items, chunk, scratch_reals })
-    }
-}
 
 /// Axes that one tile holds, or a single axis.
 #[derive(Clone)]
@@ -53,16 +12,30 @@ struct Group {
     task: Task,
 }
 
-struct Sequence<'a> {
+pub(super) struct Sequence<'a> {
     problem: &'a Problem,
-    router: Router,
+    pub router: Router,
     outermost: usize,
-    passes: Vec<Pass>,
+    pub passes: Vec<Pass>,
     scratch_used: usize,
-    scratch_reals: usize,
+    pub scratch_reals: usize,
 }
 
-impl Sequence<'_> {
+impl<'a> Sequence<'a> {
+    /// For a `chunk` of the outermost axis.
+    pub fn of(problem: &'a Problem, router: Router, chunk: usize) -> Option<Self> {
+        let outermost = problem.axes.len() - 1;
+        let mut sequence = Self {
+            problem,
+            router,
+            outermost,
+            passes: Vec::new(),
+            scratch_used: 0,
+            scratch_reals: 0,
+        };
+        sequence.solve(chunk).map(|()| sequence)
+    }
+
     fn solve(&mut self, chunk: usize) -> Option<()> {
         let problem = self.problem;
         let array = |side: usize, home| {
@@ -131,7 +104,7 @@ impl Sequence<'_> {
     fn scratch(&mut self, model: &Array) -> Option<Array> {
         let (array, reals) = model.packed(self.scratch_used, self.outermost)?;
         self.scratch_used = self.scratch_used.checked_add(reals)?.checked_next_multiple_of(64)?;
-        self.scratch_reals = self.scratch_reals.max(array.offset + reals);
+        self.scratch_reals = self.scratch_reals.max(self.scratch_used);
         Some(array)
     }
 

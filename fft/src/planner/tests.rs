@@ -29,7 +29,9 @@ fn recipe(machine: Machine, precision: Precision, kind: Kind, lengths: &[usize])
         filter_strides: Some(&filter_strides[..]).filter(|_| kind == Kind::Convolution),
         in_place: false,
     };
-    Recipe::new(&Problem::from(&request), machine).unwrap()
+    let mut recipes = Recipe::all(&Problem::from(&request), machine).unwrap();
+    assert_eq!(recipes.len(), 1 + usize::from(lengths.len() == 3));
+    recipes.swap_remove(0)
 }
 
 #[test]
@@ -58,11 +60,17 @@ fn only_a_chirp_needs_scratch_out_of_place() {
     {
         let recipe = recipe(LARGE, Double, FORWARD, lengths);
         assert_eq!(
-            (recipe.passes.len(), recipe.scratch_reals > 0),
+            (recipe.passes.len(), recipe.scratch_reals() > 0),
             (passes, has_scratch),
             "{lengths:?}"
         );
     }
+}
+
+#[test]
+fn the_planes_of_a_large_cube_stay_in_the_cache() {
+    let planes = recipe(LARGE, Double, FORWARD, &[256; 3]);
+    assert_eq!((planes.passes.len(), planes.items, planes.overlaps), (2, 2 * 256, true));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! How one work-group does its part of a pass: the constants of `pass.c`.
 
 use super::banks;
-use super::methods::Method;
+use super::methods::{Method, prime_factors};
 use super::pass::Pass;
 use super::routes::{Router, Task};
 use omnimath_kernels::tuning::fft as tuning;
@@ -115,6 +115,10 @@ impl Tile {
     fn share_out(&mut self, router: &Router, radices: &[usize], is_across: bool) {
         let (machine, point_bytes) = (router.machine, router.point_bytes());
         let line_points = self.points() / self.lines;
+        let is_dear =
+            |&radix: &usize| radix >= tuning::DEAR_PRIME && prime_factors(radix).len() == 1;
+        let round_penalty =
+            tuning::round_penalty(self.method != Method::Direct || radices.iter().any(is_dear));
         let spare = usize::from(self.method == Method::Rader);
         let capacity =
             tuning::resident_work_items(radices.iter().max().unwrap_or(&1) * point_bytes);
@@ -129,7 +133,7 @@ impl Tile {
             // More groups hide each other's barriers, but each takes time to start.
             let overheads = 0.15 / tiles.max(1) as f64
                 + 256.0 / (points * point_bytes) as f64
-                + 0.02 * radices.iter().map(rounds).max().unwrap_or(1) as f64;
+                + round_penalty * radices.iter().map(rounds).max().unwrap_or(1) as f64;
             (busy * occupancy.sqrt() / (1.0 + overheads), tiles)
         };
         let most_lines = (tuning::TILE_BYTES / (line_points * point_bytes)).max(self.lines);

@@ -7,8 +7,12 @@
 #if __CUDA_ARCH__ >= 900
 // The driver lets a kernel start while the one before it drains, so memory must wait for that one.
 #define BIND(name) asm volatile("griddepcontrol.wait;" ::: "memory")
+#define KERNELS_OVERLAP 1
+#define admit_next_kernel() asm volatile("griddepcontrol.launch_dependents;" ::: "memory")
 #else
 #define BIND(name)
+#define KERNELS_OVERLAP 0
+#define admit_next_kernel() (void)0
 #endif
 
 #define EXACT_F32_SQRT 1

@@ -6,6 +6,8 @@
 #define KERNEL_WITH_RESIDENCY(groups) KERNEL
 
 #define BIND(name)
+#define KERNELS_OVERLAP 0
+#define admit_next_kernel() (void)0
 
 #define EXACT_F32_SQRT 0
 #define native_shuffle(word, lane) __shfl(word, (int)(lane))

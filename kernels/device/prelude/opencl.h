@@ -38,6 +38,8 @@ typedef ulong u64;
 #define MEMORY(type, name) __global type* name, i64 name##_offset
 #define TABLE(type, name) __global const type* NOALIAS name, i64 name##_offset
 #define BIND(name) name += (u64)name##_offset / sizeof(*name)
+#define KERNELS_OVERLAP 0
+#define admit_next_kernel() (void)0
 
 FUNCTION u32 local_id(void) { return get_local_id(0); }
 FUNCTION u32 group_id(void) { return get_group_id(0); }

@@ -27,6 +27,9 @@ pub fn largest_prime(precision: Precision) -> usize {
     if precision == Precision::Single { 61 } else { 41 }
 }
 
+/// Butterflies of primes from this on cost more than their points' traffic.
+pub const DEAR_PRIME: usize = 17;
+
 /// The largest composite radix.
 pub fn largest_radix(precision: Precision) -> usize {
     if precision == Precision::Single { 32 } else { 25 }
@@ -41,19 +44,31 @@ pub fn resident_work_items(bytes: usize) -> usize {
 /// How much slower memory is when it is accessed in runs of `bytes`.
 pub fn run_penalty(bytes: usize) -> f64 {
     match bytes {
-        128.. => 1.0,
-        64.. => 1.08,
-        SECTOR_BYTES.. => 1.3,
-        _ => 1.1 * SECTOR_BYTES as f64 / bytes as f64,
+        256.. => 1.0,
+        128.. => 1.05,
+        64.. => 1.17,
+        SECTOR_BYTES.. => 1.4,
+        _ => 1.2 * SECTOR_BYTES as f64 / bytes as f64,
     }
 }
 
 /// How much slower a pass is when a compute unit holds only so many tiles, to hide each other's waits.
 pub fn crowding_penalty(tiles: usize) -> f64 {
-    [1.25, 1.08, 1.02].get(tiles - 1).copied().unwrap_or(1.0)
+    [1.18, 1.07, 1.02].get(tiles - 1).copied().unwrap_or(1.0)
 }
 
-/// The part of a batch that takes all of its passes before the next part starts. It bounds the scratch.
+/// What a work-item's second butterfly in a stage costs a tile, as a share of its speed. Where
+/// arithmetic is the limit, it matters more that all work-items are busy.
+pub fn round_penalty(is_arithmetic_bound: bool) -> f64 {
+    if is_arithmetic_bound { 0.02 } else { 0.3 }
+}
+
+/// The data that stay in the cache from one pass to the next, while others stream through it.
+pub fn cached_bytes(workspace_bytes: usize) -> usize {
+    workspace_bytes / 2
+}
+
+/// The part of a batch that bounds the scratch, where a transform is too large for the cache.
 pub fn chunk_bytes(workspace_bytes: usize) -> usize {
     8 * workspace_bytes
 }

@@ -82,7 +82,7 @@ fn f3_real_columns<T: Real>(q: &Queue) {
         Descriptor::new([4]).batch(3).forward_layout(0, [3], 1).backward_layout(0, [3], 1);
     let (plan, mut found, mut back) =
         (columns.commit_real(q).unwrap(), Array1::zeros(9), [T::nan(); 12]);
-    plan.forward(q, &x, &mut found).unwrap();
+    plan.forward(q, x, &mut found).unwrap();
     #[rustfmt::skip]
     let expected = array![(10.0, 0.0), (1.0, 0.0), (4.0, 0.0), (-2.0, 2.0), (0.0, -1.0), (0.0, 0.0), (-2.0, 0.0), (-1.0, 0.0), (0.0, 0.0)];
     assert_eq!(found, bins(expected));
@@ -105,7 +105,7 @@ fn f4_axes_of_one_point<T: Real>(q: &Queue) {
         assert_eq!(back, x.mapv(|x| x * T::narrow(4.0)));
     }
     let (five, mut found) = ([Complex::from(T::narrow(5.0))], [nan()]);
-    Descriptor::new([1]).commit(q).unwrap().forward(q, &five, &mut found).unwrap();
+    Descriptor::new([1]).commit(q).unwrap().forward(q, five, &mut found).unwrap();
     assert_eq!(found, five);
     assert_refused(Descriptor::<T>::new([0]).commit(q), ("fft::commit", "lengths"), "no points");
 }

@@ -68,7 +68,10 @@ fn orthogonal_and_inverse<T: Real>(q: &Queue) {
         (Guarded::new(q, &x, placing, nan()), if is_repeat::<T>(q) { &[1][..] } else { &[0, 1] });
     let (exact, bound) = (x.mapv(T::to_c64), 2.0 * bounds::transform::<T>(x.len()));
     let energy = |x: &Array2<T>| {
-        x.iter().map(|x| TwoFloat::new_mul(x.widen(), x.widen())).sum::<TwoFloat>().hi()
+        x.iter()
+            .map(|x| TwoFloat::new_mul(x.widen(), x.widen()))
+            .fold(TwoFloat::from(0.0), |sum, x| sum + x)
+            .hi()
     };
     for (kind, norm) in [Type::Two, Type::Three]
         .into_iter()

@@ -83,7 +83,7 @@ impl Spectrum {
     }
 
     /// The backward transform of half spectra, to lines of `n` reals.
-    pub fn to_reals(mut self, axis: usize, n: usize) -> Self {
+    pub fn into_reals(mut self, axis: usize, n: usize) -> Self {
         let kept: Vec<_> = (0..n).map(|k| k.min(n - k)).collect();
         self.values = self.values.select(Axis(axis), &kept);
         self.values.slice_axis_mut(Axis(axis), (n / 2 + 1..).into()).mapv_inplace(|z| z.conj());

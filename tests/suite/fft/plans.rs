@@ -60,7 +60,7 @@ fn real_lines_may_interleave_in_place(q: &Queue) {
         Spectrum::of(&x).along(&[1], -1.0).halved(1).assert_is(&found, 1.0, stride);
         plan.backward_in_place(q, bins).unwrap();
         let back = Array2::from_shape_fn((2, 4), |(m, j)| memory[m * distance + j * stride]);
-        Spectrum::of(&found).to_reals(1, 4).assert_is(&back, 1.0, stride);
+        Spectrum::of(&found).into_reals(1, 4).assert_is(&back, 1.0, stride);
     }
 }
 

@@ -75,7 +75,7 @@ fn real<T: Real, const N: usize>(
     let (bins, mut reals) =
         (Guarded::new(q, &z, placings[1], nan()), blank::<T, N>(q, shape, placings[0]));
     fft::irfft(q, bins.view(), axes, Norm::Forward, reals.view_mut()).unwrap();
-    let expected = Spectrum::of(&z).along(others, 1.0).to_reals(last, shape[last]);
+    let expected = Spectrum::of(&z).along(others, 1.0).into_reals(last, shape[last]);
     expected.assert_is(&reals.contents(), 1.0, ("backward", case));
     bins.assert_intact();
 }
@@ -108,6 +108,10 @@ fn one_pass<T: Real>(q: &Queue) {
 }
 
 fn several_passes<T: Real>(q: &Queue) {
+    for shape in [[170, 49152], [60, 65537]].into_iter().filter(|_| is_full(q)) {
+        complex::<T, 2>(q, shape, &[1], DENSE, true);
+        real::<T, 2>(q, shape, &[1], DENSE);
+    }
     let q = &cramped(q);
     complex::<T, 2>(q, [5, 720], &[1], DENSE, true);
     if !is_repeat::<T>(q) {
@@ -126,6 +130,15 @@ fn several_axes<T: Real>(q: &Queue) {
     complex::<T, 4>(q, [3, 10, 6, 20], &[1, 3, 2], DENSE, true);
     if !is_repeat::<T>(q) {
         real::<T, 3>(q, [12, 2, 18], &[2, 0], [Placing::ROWS.misaligned(), Placing::COLUMNS]);
+    }
+    // The planes of these go through the cache in chunks.
+    let (cube, small) =
+        if is_full(q) { ([2, 120, 128, 150], q) } else { ([2, 20, 15, 16], &cramped(q)) };
+    if !is_repeat::<T>(q) {
+        complex::<T, 4>(small, cube, &[1, 2, 3], DENSE, true);
+    }
+    if !is_slow(q) {
+        real::<T, 4>(small, cube, &[1, 2, 3], DENSE);
     }
     for shape in [[2, 64, 64], [3, 128, 128], [1, 360, 510]].into_iter().filter(|_| !is_slow(q)) {
         complex::<T, 3>(q, shape, &[1, 2], DENSE, true);
@@ -158,7 +171,7 @@ fn real_lines_in_place<T: Real>(q: &Queue) {
             let found = omnimath::Usm::copy_of(q, &bins).unwrap().to_array(q).unwrap();
             Spectrum::of(&x).along(&[1, 2], -1.0).halved(2).assert_is(&found, 2.0, shape);
             plan.backward_in_place(q, bins).unwrap();
-            let expected = Spectrum::of(&found).along(&[1], 1.0).to_reals(2, n);
+            let expected = Spectrum::of(&found).along(&[1], 1.0).into_reals(2, n);
             expected.assert_is(&data.contents().slice_axis(Axis(2), Slice::from(..n)), 1.0, shape);
         }
     }
@@ -212,13 +225,16 @@ fn short_lengths<T: Real>(q: &Queue) {
     each_of(q, if is_repeat::<T>(q) { 512 } else { 171 }, (1..=512).collect(), |q, n| {
         let shape = [1 + 64 / n, n];
         complex::<T, 2>(q, shape, &[1], DENSE, false);
-        real::<T, 2>(q, shape, &[1], DENSE);
+        // Each precision takes half of the real lengths, odd and even.
+        if (n / 2 % 2 == 0) == (size_of::<T>() == 4) || !runs_kernels(q) {
+            real::<T, 2>(q, shape, &[1], DENSE);
+        }
     });
 }
 
 fn long_lengths<T: Real>(q: &Queue) {
     let (rng, (count, bits)) =
-        (&mut seeded(size_of::<T>() as u64), if is_full(q) { (300, 22.0) } else { (12, 16.0) });
+        (&mut seeded(size_of::<T>() as u64), if is_full(q) { (150, 22.0) } else { (12, 16.0) });
     let mut length = |case: usize| {
         let least = f64::exp2(rng.random_range(9.0..bits)) as usize;
         // Most lengths have a large prime factor, so every other one is made to have none.

@@ -1,0 +1,149 @@
+//! Launches the passes of a recipe over each chunk of its batch.
+
+use crate::planner::{Array, Home, Method, Pass, Recipe, Tile};
+use omnimath_backends::routine::{Argument, Call, Code, OwnedKernel, Place};
+use omnimath_backends::{Real, Result, Usm};
+use std::fmt;
+use std::sync::Arc;
+
+/// As in `pass.c`.
+const FOLLOWS_ANOTHER_CHUNK: u32 = 1;
+const HAS_SUCCESSOR: u32 = 2;
+
+/// What a pass has on the device.
+pub(super) struct Launch {
+    pub kernel: Arc<OwnedKernel>,
+    pub tables: [Option<Arc<Usm<u32, 1>>>; 6],
+    pub geometry: Vec<i64>,
+    pub item_lines: usize,
+}
+
+pub(super) struct Sweep {
+    pub recipe: Recipe,
+    pub launches: Vec<Launch>,
+}
+
+/// The first reals of a call's arrays: real parts, and imaginary ones if they are apart.
+#[derive(Clone, Copy)]
+pub(crate) struct Places<'a> {
+    pub input: [Place<'a>; 2],
+    pub output: [Place<'a>; 2],
+    pub filter: Option<Place<'a>>,
+    pub scratch: Option<Place<'a>>,
+}
+
+/// The numbers that `arrays.h` calls `factors`, and that do not follow from the problem.
+#[derive(Clone, Copy)]
+pub(crate) struct Factors<T> {
+    pub scale: T,
+    pub conjugates_filter: bool,
+    pub alternates: bool,
+    pub edge: T,
+}
+
+fn read(place: Option<Place>) -> Argument {
+    place.map_or(Argument::NULL, |place| place.read())
+}
+
+impl Sweep {
+    /// Where chunk `number` of an array starts.
+    fn parts<'a>(&self, places: &Places<'a>, array: &Array, number: usize) -> [Place<'a>; 2] {
+        let Recipe { outermost, chunk, chunk_reals, overlaps, .. } = self.recipe;
+        let elements = (number * chunk) as isize * array.steps[outermost].stride;
+        let reals = elements * array.storage.reals_per_element() as isize;
+        let (home, reals) = match array.home {
+            Home::Input => (Some(places.input), reals),
+            Home::Output => (Some(places.output), reals),
+            Home::Filter => (places.filter.map(|place| [place; 2]), reals),
+            Home::Scratch => {
+                let part = if overlaps { number % 2 } else { 0 };
+                (
+                    places.scratch.map(|place| [place; 2]),
+                    (part * chunk_reals + array.offset) as isize,
+                )
+            }
+        };
+        home.expect("each home has a place").map(|part| part.shifted(reals))
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Schedule::run`](super::Schedule::run).
+    pub unsafe fn run<T: Real>(
+        &self,
+        call: Call,
+        places: &Places,
+        factors: Factors<T>,
+    ) -> Result<()> {
+        let Recipe { ref passes, items, chunk, overlaps, .. } = self.recipe;
+        let sign = |is_negative: bool| if is_negative { -T::one() } else { T::one() };
+        for (number, start) in (0..items).step_by(chunk).enumerate() {
+            for (index, ((pass, tile), launch)) in passes.iter().zip(&self.launches).enumerate() {
+                let [input, output] =
+                    pass.ends.each_ref().map(|end| self.parts(places, end, number));
+                let tables =
+                    launch.tables.each_ref().map(|table| table.as_ref().map(|table| table.start()));
+                let filter = tables[0]
+                    .or_else(|| Some(self.parts(places, pass.filter.as_ref()?.array(), number)[0]));
+                let is_last = index + 1 == passes.len();
+                // Untangling real pairs doubles them.
+                let scale = if pass.pairs()[0] { T::narrow(0.5) } else { T::one() }
+                    * if is_last { factors.scale } else { T::one() };
+                let by = [
+                    sign(pass.conjugates[0]),
+                    sign(pass.conjugates[1]),
+                    sign(factors.conjugates_filter),
+                    sign(factors.alternates),
+                    factors.edge,
+                    scale,
+                ];
+                let lines = launch.item_lines * (items - start).min(chunk);
+                let order =
+                    if overlaps && number > 0 && index == 0 { FOLLOWS_ANOTHER_CHUNK } else { 0 }
+                        | if is_last && start + chunk >= items { 0 } else { HAS_SUCCESSOR };
+                #[rustfmt::skip]
+                let arguments = [
+                    Argument::size(lines), Argument::value(order), Argument::fields(&launch.geometry), Argument::fields(&by),
+                    input[0].read(), input[1].read(), read(filter), output[0].write(), output[1].write(),
+                    read(tables[1]), read(tables[2]), read(tables[3]), read(tables[4]), read(tables[5]),
+                ];
+                // SAFETY: these are the parameters of pass.c, which keeps to the arrays of its pass.
+                // Chunks that overlap in time share no element.
+                unsafe {
+                    call.launch(Code::Owned(&launch.kernel), lines.div_ceil(tile.lines), &arguments)
+                }?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn describe(f: &mut fmt::Formatter<'_>, pass: &Pass, tile: &Tile) -> fmt::Result {
+    let joined = |numbers: Vec<usize>, sign| {
+        numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(sign)
+    };
+    let radices = tile.stages.iter().filter_map(|stage| Some(tile.digits[stage.digit?].extent));
+    write!(
+        f,
+        "{:?} to {:?}: {} points",
+        pass.ends[0].home,
+        pass.ends[1].home,
+        joined(pass.lengths.clone(), "×")
+    )?;
+    for (applies, remark) in [
+        (pass.pairs().contains(&true), " as real pairs"),
+        (pass.ends.iter().any(|end| end.chirped), " with a chirp"),
+        (pass.filter.is_some(), ", filtered"),
+        (tile.method == Method::Rader, ", by Rader's method"),
+        (tile.method == Method::Bluestein, ", by Bluestein's method"),
+    ] {
+        f.write_str(if applies { remark } else { "" })?;
+    }
+    write!(
+        f,
+        "; radices {}; {} lines for {} work-items",
+        joined(radices.collect(), ", "),
+        tile.lines,
+        tile.group_size
+    )
+}
