@@ -1,7 +1,7 @@
 //! What complex and real plans share: the checks of a commit, and the shaping of a call's arrays.
 
 use crate::descriptor::{Descriptor, MAX_RANK, Stated};
-use crate::device::Schedule;
+use crate::device::{Schedule, side_by_side};
 use crate::job::{Job, PerAxis};
 use crate::one_call::halved;
 use crate::problem::{Direction, Kind, Problem, Request, Side, Storage};
@@ -122,15 +122,10 @@ impl<T: Real> Committed<T> {
         };
         let layouts = if descriptor.in_place { committed.in_place_layouts(call)? } else { layouts };
         if !call.is_cpu() {
-            let schedule = |direction| Schedule::of(call, &committed.problem(direction, &layouts));
-            // A complex plan's directions share their kernels, so the second finds them made.
-            let (forward, backward) = match is_real {
-                true => {
-                    rayon::join(|| schedule(Direction::Forward), || schedule(Direction::Backward))
-                }
-                false => (schedule(Direction::Forward), schedule(Direction::Backward)),
-            };
-            committed.schedules = vec![forward?, backward?];
+            committed.schedules =
+                side_by_side([Direction::Forward, Direction::Backward], |direction| {
+                    Schedule::of(call, &committed.problem(direction, &layouts))
+                })?;
         }
         // The pool keeps it for the first call, unless the device has no room.
         if committed.workspace_len() > 0 {

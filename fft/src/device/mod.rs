@@ -13,7 +13,6 @@ use crate::problem::Problem;
 use omnimath_backends::routine::{Call, OwnedKernel};
 use omnimath_backends::{Error, Real, Result, Usm};
 use omnimath_kernels::Precision;
-use rayon::prelude::*;
 use source::{Lowered, Source};
 use std::fmt;
 use std::sync::Arc;
@@ -44,6 +43,22 @@ impl Cache {
         }
         Ok(Launch { kernel, tables, geometry, item_lines })
     }
+}
+
+/// Each on a thread of its own, since compiling is slow. Not in rayon: a caller that waited there
+/// would run other tasks, which could need a buffer that it has locked.
+pub(crate) fn side_by_side<A: Send, B: Send>(
+    items: impl IntoIterator<Item = A>,
+    make: impl Fn(A) -> Result<B> + Sync,
+) -> Result<Vec<B>> {
+    std::thread::scope(|scope| {
+        let (mut items, make) = (items.into_iter(), &make);
+        let first = items.next();
+        let threads: Vec<_> = items.map(|item| scope.spawn(move || make(item))).collect();
+        let others =
+            threads.into_iter().map(|thread| thread.join().expect("planning does not panic"));
+        first.map(make).into_iter().chain(others).collect()
+    })
 }
 
 /// A problem's passes, ready to run.
@@ -80,17 +95,16 @@ impl Schedule {
                 format!("the workspace takes {bytes} bytes, but {info} allocates at most {limit}");
             return Err(Error::DeviceBadAlloc { reason });
         }
-        let sweep = |recipe: Recipe| {
-            let lowered = recipe
-                .passes
-                .par_iter()
-                .map(|(pass, tile)| source::lower(pass, tile, recipe.outermost, precision));
-            let launches = lowered
-                .map(|lowered| cache.launch(call, lowered, precision))
-                .collect::<Result<_>>()?;
+        let sweeps = side_by_side(recipes, |recipe| {
+            let launches = side_by_side(&recipe.passes, |(pass, tile)| {
+                cache.launch(
+                    call,
+                    source::lower(pass, tile, recipe.outermost, precision),
+                    precision,
+                )
+            })?;
             Ok(Sweep { recipe, launches })
-        };
-        let sweeps = recipes.into_par_iter().map(sweep).collect::<Result<_>>()?;
+        })?;
         Ok(Self { problem: problem.clone(), scratch_reals, sweeps })
     }
 
