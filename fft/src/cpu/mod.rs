@@ -1,5 +1,6 @@
 //! The CPU reference: an axis at a time, through RustFFT, RealFFT and RustDCT.
 
+mod accuracy;
 mod bluestein;
 mod lines;
 mod plans;

@@ -1,15 +1,14 @@
 //! The libraries' transforms of single lines. Their own planners would keep every plan for ever.
 
-use super::bluestein::Bluestein;
+use super::accuracy::{accurate_plan, is_coarse};
 use crate::cache::Recent;
 use crate::problem::Direction;
 use num_complex::Complex;
 use omnimath_backends::Real;
-use omnimath_kernels::Precision;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustdct::algorithm::Type2And3ConvertToFft;
 use rustdct::{DctPlanner, TransformType2And3};
-use rustfft::{Fft, FftDirection, FftPlanner};
+use rustfft::{Fft, FftDirection};
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -76,17 +75,6 @@ pub(super) struct Plans<T: Real> {
 }
 
 impl<T: Real> Plans<T> {
-    /// Whether RustFFT would take Rader's or Bluestein's method, with too coarse a table.
-    fn needs_exact_chirp(mut length: usize) -> bool {
-        for prime in [2, 3, 5, 7, 11] {
-            while length.is_multiple_of(prime) {
-                length /= prime;
-            }
-        }
-        // It has a butterfly for each prime up to this one.
-        T::PRECISION == Precision::Double && length > 31
-    }
-
     fn cached<K: std::hash::Hash + Eq + Clone, V: Clone>(
         cache: &Recent<K, V>,
         key: K,
@@ -104,17 +92,12 @@ impl<T: Real> Plans<T> {
         } else {
             FftDirection::Inverse
         };
-        Self::cached(&self.complex, (length, direction), length, || {
-            match Self::needs_exact_chirp(length) {
-                true => Arc::new(Bluestein::new(length, sign)),
-                false => FftPlanner::new().plan_fft(length, sign),
-            }
-        })
+        Self::cached(&self.complex, (length, direction), length, || accurate_plan(length, sign))
     }
 
     pub fn real(&self, length: usize, direction: Direction) -> RealLine<T> {
         Self::cached(&self.real, (length, direction), length, || match direction {
-            _ if Self::needs_exact_chirp(length) => {
+            _ if is_coarse::<T>(if length.is_multiple_of(2) { length / 2 } else { length }) => {
                 RealLine::Complex(self.complex(length, direction))
             }
             Direction::Forward => RealLine::ToBins(RealFftPlanner::new().plan_fft_forward(length)),
@@ -125,7 +108,7 @@ impl<T: Real> Plans<T> {
     }
 
     pub fn cosine(&self, length: usize) -> Arc<dyn TransformType2And3<T>> {
-        Self::cached(&self.cosine, length, length, || match Self::needs_exact_chirp(length) {
+        Self::cached(&self.cosine, length, length, || match is_coarse::<T>(length) {
             true => Arc::new(Type2And3ConvertToFft::new(self.complex(length, Direction::Forward))),
             false => DctPlanner::new().plan_dct2(length),
         })

@@ -11,7 +11,7 @@ use twofloat::{TwoFloat, consts::TAU};
 type Wide = Complex<TwoFloat>;
 
 /// Double-double products that a case may take.
-const PATIENCE: usize = 400_000;
+const PATIENCE: usize = 500_000;
 
 fn least_factor(n: usize) -> usize {
     (2..=n.isqrt()).find(|&factor| n.is_multiple_of(factor)).unwrap_or(n)
@@ -39,11 +39,22 @@ pub struct Spectrum {
     points: usize,
     /// Whether the values are the `f64` reference's, whose own error may reach the bound.
     is_rounded: bool,
+    patience: usize,
 }
 
 impl Spectrum {
     pub fn of<S: Scalar, D: Dimension>(x: &ArrayRef<S, D>) -> Self {
-        Self { values: x.mapv(S::to_c64).into_dyn(), points: 1, is_rounded: false }
+        Self {
+            values: x.mapv(S::to_c64).into_dyn(),
+            points: 1,
+            is_rounded: false,
+            patience: PATIENCE,
+        }
+    }
+
+    /// In double-double at any size.
+    pub fn patiently(self) -> Self {
+        Self { patience: usize::MAX, ..self }
     }
 
     /// Unscaled, with this sign of the exponent.
@@ -51,7 +62,7 @@ impl Spectrum {
         for &axis in axes {
             let n = self.values.shape()[axis];
             self.points *= n;
-            if self.values.len() * products_per_point(n) > PATIENCE {
+            if self.values.len() * products_per_point(n) > self.patience {
                 self.is_rounded = true;
                 match sign < 0.0 {
                     true => fft::fft_in_place(&cpu(), &mut self.values, [axis], Norm::Backward),

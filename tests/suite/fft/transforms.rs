@@ -251,6 +251,16 @@ fn long_lengths<T: Real>(q: &Queue) {
     });
 }
 
+/// RustFFT's own plans for these exceed the bound, or nearly.
+#[test]
+fn the_reference_is_accurate_where_twiddles_drift() {
+    for n in [17 * 19, 359, 3usize.pow(9), 30_000] {
+        let (x, mut found) = (points::<Complex64, 1>([n]), Ranked::zeros([n]));
+        fft::fft(&cpu(), &x, [0], Norm::Backward, &mut found).unwrap();
+        Spectrum::of(&x).patiently().along(&[0], -1.0).assert_is(&found, 1.0, n);
+    }
+}
+
 fn random_layout<T: Real, const N: usize>(q: &Queue, seed: u64)
 where
     [usize; N]: IntoDimension<Dim = Dim<[usize; N]>>,
