@@ -16,7 +16,7 @@ const IMPULSES: usize = 32;
 const PROBED_BINS: usize = 128;
 /// The share of the bound that a probe may reach, before a slower plan and before the slowest is
 /// taken. It misses the rounding of most sums.
-const TOLERATED: [f64; 2] = [0.75, 0.85];
+const TOLERATED: [f64; 2] = [0.68, 0.8];
 
 /// Whether RustFFT would take Rader's or Bluestein's method. It has a butterfly for each prime up to 31.
 fn is_awkward(mut length: usize) -> bool {

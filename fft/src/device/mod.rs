@@ -87,7 +87,7 @@ impl Schedule {
             call.unsupported("its local memory is too small, or the workspace too large to address")
         })?;
         // This refuses a huge length before its tables are worked out.
-        let scratch_reals = recipes.iter().map(Recipe::scratch_reals).fold(0, usize::max);
+        let scratch_reals = recipes.iter().map(|recipe| recipe.scratch_reals).fold(0, usize::max);
         let (bytes, limit) =
             (scratch_reals.saturating_mul(precision.bytes()), info.max_allocation_bytes);
         if bytes > limit {

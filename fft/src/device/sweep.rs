@@ -48,20 +48,14 @@ fn read(place: Option<Place>) -> Argument {
 impl Sweep {
     /// Where chunk `number` of an array starts.
     fn parts<'a>(&self, places: &Places<'a>, array: &Array, number: usize) -> [Place<'a>; 2] {
-        let Recipe { outermost, chunk, chunk_reals, overlaps, .. } = self.recipe;
+        let Recipe { outermost, chunk, .. } = self.recipe;
         let elements = (number * chunk) as isize * array.steps[outermost].stride;
         let reals = elements * array.storage.reals_per_element() as isize;
         let (home, reals) = match array.home {
             Home::Input => (Some(places.input), reals),
             Home::Output => (Some(places.output), reals),
             Home::Filter => (places.filter.map(|place| [place; 2]), reals),
-            Home::Scratch => {
-                let part = if overlaps { number % 2 } else { 0 };
-                (
-                    places.scratch.map(|place| [place; 2]),
-                    (part * chunk_reals + array.offset) as isize,
-                )
-            }
+            Home::Scratch => (places.scratch.map(|place| [place; 2]), array.offset as isize),
         };
         home.expect("each home has a place").map(|part| part.shifted(reals))
     }

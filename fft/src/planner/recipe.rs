@@ -15,10 +15,8 @@ pub(crate) struct Recipe {
     pub outermost: usize,
     pub items: usize,
     pub chunk: usize,
-    /// The scratch of one chunk.
-    pub chunk_reals: usize,
-    /// Whether a chunk's first pass may run beside the last one of the chunk before. Chunks then
-    /// take turns in two parts of the scratch.
+    pub scratch_reals: usize,
+    /// Whether a chunk's first pass may run beside the last one of the chunk before.
     pub overlaps: bool,
 }
 
@@ -48,34 +46,22 @@ impl Recipe {
         let even_chunk = |bytes: usize, item_reals: usize| {
             items.div_ceil(items.div_ceil((bytes / real_bytes / item_reals).max(1)))
         };
-        let sequence = |chunk: usize| {
-            Sequence::of(problem, Router::new(machine, problem.precision, points * chunk), chunk)
-        };
-
-        let mut chunk =
+        let bounded =
             even_chunk(tuning::chunk_bytes(machine.workspace_bytes), points.checked_mul(2)?);
-        let mut planned = sequence(chunk)?;
-        let (kept_reals, cached_bytes) = (
-            output_reals.max(planned.scratch_reals / chunk),
-            tuning::cached_bytes(machine.workspace_bytes),
-        );
-        let overlaps = planned.passes.len() > 1
-            && kept_reals <= cached_bytes / real_bytes
-            && even_chunk(cached_bytes, kept_reals) < items;
-        if overlaps {
-            chunk = even_chunk(cached_bytes, kept_reals);
-            planned = sequence(chunk)?;
-        }
-        if planned.passes.len() == 1 {
-            chunk = items;
-        }
+        let planned = Sequence::of(
+            problem,
+            Router::new(machine, problem.precision, points * bounded),
+            bounded,
+        )?;
+        // Without scratch, passes suit a chunk of any size. With it, too little of the cache is left to gain.
+        let cached_bytes = tuning::cached_bytes(machine.workspace_bytes);
+        let cached = (planned.scratch_reals == 0 && output_reals <= cached_bytes / real_bytes)
+            .then(|| even_chunk(cached_bytes, output_reals));
+        let chunk = if planned.passes.len() == 1 { items } else { cached.unwrap_or(bounded) };
+        let overlaps = cached.is_some() && chunk < items;
         let Sequence { passes, mut router, scratch_reals, .. } = planned;
         let with_tile = |pass: Pass| Tile::new(&pass, &mut router).map(|tile| (pass, tile));
         let passes = passes.into_iter().map(with_tile).collect::<Option<_>>()?;
-        Some(Self { passes, outermost, items, chunk, chunk_reals: scratch_reals, overlaps })
-    }
-
-    pub fn scratch_reals(&self) -> usize {
-        self.chunk_reals * if self.overlaps { 2 } else { 1 }
+        Some(Self { passes, outermost, items, chunk, scratch_reals, overlaps })
     }
 }

@@ -60,7 +60,7 @@ fn only_a_chirp_needs_scratch_out_of_place() {
     {
         let recipe = recipe(LARGE, Double, FORWARD, lengths);
         assert_eq!(
-            (recipe.passes.len(), recipe.scratch_reals() > 0),
+            (recipe.passes.len(), recipe.scratch_reals > 0),
             (passes, has_scratch),
             "{lengths:?}"
         );

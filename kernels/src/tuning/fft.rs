@@ -65,10 +65,10 @@ pub fn round_penalty(is_arithmetic_bound: bool) -> f64 {
 
 /// The data that stay in the cache from one pass to the next, while others stream through it.
 pub fn cached_bytes(workspace_bytes: usize) -> usize {
-    workspace_bytes / 2
+    workspace_bytes / 4 * 3
 }
 
-/// The part of a batch that bounds the scratch, where a transform is too large for the cache.
+/// The part of a batch that goes through the scratch at a time.
 pub fn chunk_bytes(workspace_bytes: usize) -> usize {
     8 * workspace_bytes
 }

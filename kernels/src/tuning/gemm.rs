@@ -115,8 +115,8 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
     }
 }
 
-/// Tiles on NVIDIA's tensor cores, from sm_80 on. A warp's part is at least 16 by 16: with one of
-/// 16 by 8, an H100 gave wrong sums at random.
+/// Tiles on NVIDIA's tensor cores, from sm_80 on. A warp's part is at least 16 by 16. With a single
+/// 16 by 8 sum, NVRTC 13.0 leaves out the wait for it at the head of the loop, and sums are lost.
 pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
     const REAL: &[Tile] = &[
         tensor([128, 128, 16], [64, 32], [256, 4, 1, 120]),

@@ -56,7 +56,7 @@ fn is_repeat<T: Real>(q: &Queue) -> bool {
 fn cramped(q: &Queue) -> Queue {
     let limits = Restrictions {
         local_memory_bytes: Some(2 << 10),
-        workspace_bytes: Some(24 << 10),
+        workspace_bytes: Some(16 << 10),
         ..Restrictions::default()
     };
     Queue::new(&q.device().restricted(limits).unwrap()).unwrap()

@@ -67,21 +67,21 @@ fn real_lines_may_interleave_in_place(q: &Queue) {
 fn a_workspace_may_be_the_callers(q: &Queue) {
     let q = &cramped(q);
     let (plan, x) = (
-        Descriptor::new([720]).batch(5).in_place().commit(q).unwrap(),
-        points::<Complex32, 2>([5, 720]),
+        Descriptor::new([720]).batch(50).in_place().commit(q).unwrap(),
+        points::<Complex32, 2>([50, 720]),
     );
     let (mut workspace, mut data) = (Usm::zeros(q, [plan.workspace_len()]).unwrap(), x.clone());
     plan.forward_in_place((q, &mut workspace), &mut data).unwrap();
     Spectrum::of(&x).along(&[1], -1.0).assert_is(&data, 1.0, "with a workspace");
     let text = plan.to_string();
-    assert!(text.starts_with("5 complex f32 transforms of [720] on"), "{text}");
+    assert!(text.starts_with("50 complex f32 transforms of [720] on"), "{text}");
     if runs_kernels(q) {
         assert!(
             text.contains("\n  1. Output to Scratch") && text.contains("\nbackward:"),
             "{text}"
         );
         assert!(workspace.to_vec(q).unwrap().iter().any(|&real| real != 0.0));
-        assert!(plan.workspace_len() < 2 * x.len());
+        assert!(plan.workspace_len() < x.len(), "the batch goes through it in parts");
         let (mut short, before) =
             (Usm::zeros(q, [plan.workspace_len() - 1]).unwrap(), data.clone());
         assert_refused(
