@@ -10,7 +10,8 @@ FUNCTION scalar row_sum(matrix m, GLOBAL const scalar* a, matrix x_shape, GLOBAL
     scalar sum = ZERO;
     if (STRUCTURED && first > column) column += (first - column) / STEP * STEP;
     NO_UNROLL for (; column < end; column += STEP) {
-        int from = STRUCTURED ? MAX(first - column, 0) : 0, to = MIN(end - column, STEP);
+        // In a general matrix `from` is zero. Told so, NVRTC 13.0 keeps each offset of a batch in a register, and spills.
+        int from = MAX(first - column, 0), to = MIN(end - column, STEP);
         int diagonal = STRUCTURED && m.diagonal != STORED_DIAGONAL ? MAX(-1, MIN(row - column, STEP)) : -1;
         scalar as[BATCH], xs[BATCH], batch_sum = ZERO;
         GLOBAL const scalar* x_at = x + column * x_shape.row_stride;
