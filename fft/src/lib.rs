@@ -34,7 +34,6 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod cache;
 mod chirp;
 mod committed;
 mod convolution;

@@ -1,9 +1,10 @@
 //! Every kernel family, as a struct of its constants. Each source file states its own contract.
 
 pub mod blas;
+pub mod rng;
 
+use crate::Operation;
 use crate::variant::source_file;
-use crate::{Operation, polynomials};
 
 /// Each family is `Name: "entry" [headers] [bodies];` and its constants.
 macro_rules! families {
@@ -80,17 +81,6 @@ families! {
         /// Groups that must fit on a compute unit together.
         residency: usize,
     }
-
-    /// Random numbers from Philox. Takes a sampler.
-    Generate: "generate" ["rng/philox.h", "rng/elementary.h"] ["rng/generate.c"] tables polynomials::macros;
-    {
-        /// Four-word draws per work-item.
-        draws: usize,
-        /// Words of the first block that are already spent.
-        phase: usize,
-        /// Whether the output can be written in packs.
-        packed: bool,
-    }
 }
 
 operations! {
@@ -98,8 +88,4 @@ operations! {
     MEAN: "stats/mean.h";
     /// The [`blas::Reduce`] source of the variance.
     VARIANCE: "stats/variance.h";
-    /// The [`Generate`] sampler of the uniform distribution.
-    UNIFORM: "rng/uniform.h";
-    /// The [`Generate`] sampler of the normal distribution.
-    GAUSSIAN: "rng/gaussian.h";
 }

@@ -15,6 +15,18 @@ pub struct Polynomials<T: 'static> {
     pub sine: &'static [T],
     /// (cos(πt/2) − 1) / t² in powers of t², for |t| ≤ ½.
     pub cosine: &'static [T],
+    /// (exp(r) − 1 − r) / r², for |r| ≤ ½ ln 2.
+    pub exp: &'static [T],
+    /// ln 2, less the nearest `T`.
+    pub ln_2_rest: T,
+    /// The arguments of exp whose results are surely normal.
+    pub exp_range: [T; 2],
+    /// The normal quantile of (1 + x) / 2, over x, in powers of w − 3⅛, for w = −ln(1 − x²) up to 6¼.
+    pub quantile: &'static [T],
+    /// The same for each larger w that a fraction can give, in powers of √w less the middle.
+    pub quantile_tail: &'static [T],
+    /// That middle.
+    pub quantile_tail_middle: T,
 }
 
 /// For `f32`.
@@ -26,6 +38,18 @@ pub const SINGLE: Polynomials<f32> = Polynomials {
     ],
     sine: &[-0.004602149, 0.07968022, -0.6459635, std::f32::consts::FRAC_PI_2],
     cosine: &[0.0009067399, -0.020861529, 0.2536694, -1.2337005],
+    exp: &[0.0013926182, 0.008363178, 0.041666556, 0.16666576, 0.5],
+    ln_2_rest: -1.9046542e-9,
+    exp_range: [-87.33, 88.72],
+    quantile: &[
+        9.876416e-10, -6.516196e-09, -3.6278646e-08, 6.019781e-07, -1.9515783e-06, -1.9639212e-05,
+        0.00026411767, -0.0010475061, -0.008532916, 0.33963495, 2.3386207,
+    ],
+    quantile_tail: &[
+        3.623013e-06, 5.829371e-05, -0.00024352921, 0.00042129055, -0.00058445166, 0.0010472233,
+        -0.0022755673, 0.0036716787, 1.4256675, 4.8952355,
+    ],
+    quantile_tail_middle: 3.625,
 };
 
 /// For `f64`.
@@ -46,18 +70,61 @@ pub const DOUBLE: Polynomials<f64> = Polynomials {
         -6.329396344967424e-09, 4.710678405505227e-07, -2.5202039028029178e-05,
         0.0009192602745468447, -0.020863480763340773, 0.2536695079010478, -1.2337005501361697,
     ],
+    exp: &[
+        2.510038319586702e-08, 2.7620085455018414e-07, 2.7557268464831627e-06, 2.4801521302241082e-05,
+        0.00019841269863050506, 0.001388888891720967, 0.008333333333330063, 0.041666666666624136,
+        0.16666666666666669, 0.5000000000000001,
+    ],
+    ln_2_rest: 2.3190468138462996e-17,
+    exp_range: [-708.39, 709.78],
+    quantile: &[
+        4.583048198098026e-21, -1.5747038487797289e-21, -4.949188055590375e-19, 1.626377065902945e-18,
+        2.2025414916964945e-17, -1.8408716141787847e-16, -5.69675689717853e-17, 9.328729249848027e-15,
+        -5.6586046712459645e-14, -1.148115059715793e-13, 3.720065404608353e-12, -1.8352087508984784e-11,
+        -7.65695838611443e-11, 1.4866469703719082e-09, -5.816180709117321e-09, -4.111172885960201e-08,
+        5.988894869140176e-07, -1.931065040514895e-06, -1.9632852864329775e-05, 0.0002640820495474566,
+        -0.001047511569485382, -0.008532899177268757, 0.3396349587011389, 2.338620710026593,
+    ],
+    quantile_tail: &[
+        -3.9339248960402595e-18, -3.983319412239074e-17, 5.285233713484578e-16, -8.345746737617384e-16,
+        -7.022043142220126e-15, 3.343143279599931e-14, -6.042780061913494e-14, -8.27919517582702e-15,
+        8.584691364283207e-13, -4.870219486413832e-12, 1.224216234408653e-11, -7.609094216870797e-13,
+        -1.0955552387766139e-10, 4.656106546081392e-10, -1.099296995893377e-09, 1.1059562548115064e-09,
+        3.3822708220974394e-09, -2.2175256555095863e-08, 7.280003993890308e-08, -1.776396694418908e-07,
+        3.5783201518974165e-07, -6.507136999302947e-07, 1.2688301115939756e-06, -3.35698081782078e-06,
+        1.2070128067294541e-05, -4.7694605029406086e-05, 0.00017632829623650238, -0.0005123373988575189,
+        0.00025343823403284414, 1.428773724359091, 6.32300147676719,
+    ],
+    quantile_tail_middle: 4.625,
 };
 
 impl<T: LowerExp> Polynomials<T> {
     fn macros(&self) -> String {
-        [("LOG", self.log), ("SINE", self.sine), ("COSINE", self.cosine)]
-            .map(|(name, coefficients)| {
-                // Rust prints the shortest decimal that reads back as the same bits.
-                let horner = (coefficients.iter().map(|c| format!("REAL({c:e})")))
-                    .reduce(|higher, next| format!("fma({higher}, x, {next})"));
-                format!("#define {name}_POLYNOMIAL(x) {}\n", horner.unwrap_or_default())
-            })
-            .concat()
+        // Rust prints the shortest decimal that reads back as the same bits.
+        let literal = |value: &T| format!("REAL({value:e})");
+        let polynomials = [
+            ("LOG", self.log),
+            ("SINE", self.sine),
+            ("COSINE", self.cosine),
+            ("EXP", self.exp),
+            ("QUANTILE", self.quantile),
+            ("QUANTILE_TAIL", self.quantile_tail),
+        ]
+        .map(|(name, coefficients)| {
+            let horner = coefficients
+                .iter()
+                .map(literal)
+                .reduce(|higher, next| format!("fma({higher}, x, {next})"));
+            format!("#define {name}_POLYNOMIAL(x) {}\n", horner.unwrap_or_default())
+        });
+        let constants = [
+            ("LN_2_REST", &self.ln_2_rest),
+            ("EXP_LOWEST", &self.exp_range[0]),
+            ("EXP_HIGHEST", &self.exp_range[1]),
+            ("QUANTILE_TAIL_MIDDLE", &self.quantile_tail_middle),
+        ]
+        .map(|(name, value)| format!("#define {name} {}\n", literal(value)));
+        polynomials.concat() + &constants.concat()
     }
 }
 

@@ -89,10 +89,10 @@ impl Variant {
         source += &self.types.macros();
         source.extend(self.family.tables.map(|generate| generate(self.types.scalar.precision())));
 
-        let (family, operation) =
-            (self.family, self.operation.map_or(&[][..], |operation| operation.0));
+        let (family, [first, second]) =
+            (self.family, self.operations.map(|own| own.map_or(&[][..], |operation| operation.0)));
         let named = |files: &'static [SourceFile]| files.iter().map(|file| (file.name, file.text));
-        let before = [target.dialect.prelude(), COMMON_PRELUDE, family.headers, operation];
+        let before = [target.dialect.prelude(), COMMON_PRELUDE, family.headers, first, second];
         let parts = (before.into_iter().flat_map(named))
             .chain([("generated", generated)])
             .chain(named(family.bodies));

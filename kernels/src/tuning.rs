@@ -2,6 +2,7 @@
 
 pub mod fft;
 pub mod gemm;
+pub mod rng;
 
 use crate::Format;
 
@@ -17,8 +18,6 @@ pub const STREAM_BYTES: usize = 64;
 pub const WORKSPACE_BYTES: usize = 32 << 20;
 /// Workspaces that a large product may take for copies of its factors.
 pub const LARGE_WORKSPACES: usize = 16;
-/// Four-word draws per work-item in a random fill.
-pub const GENERATE_DRAWS: usize = 4;
 
 /// Bytes of each operand that a work-item of a reduction has in flight.
 pub const REDUCE_BATCH_BYTES: usize = 64;

@@ -15,7 +15,7 @@ pub struct SourceFile {
     pub text: &'static str,
 }
 
-/// An element source, map operation or sampler. Must be a `static`, as its address identifies it.
+/// An element source, map operation, sampler or engine. Must be a `static`, as its address identifies it.
 #[derive(Debug)]
 pub struct Operation(pub &'static [SourceFile]);
 
@@ -24,9 +24,9 @@ pub struct Operation(pub &'static [SourceFile]);
 pub struct Family {
     /// The kernel function's name.
     pub entry: &'static str,
-    /// Files that come after the prelude and before a variant's operation.
+    /// Files that come after the prelude and before a variant's operations.
     pub headers: &'static [SourceFile],
-    /// Files that come after it, the last with the kernel function.
+    /// Files that come after those, the last with the kernel function.
     pub bodies: &'static [SourceFile],
     /// The macros that a variant defines, in lower case.
     pub constants: &'static [&'static str],
@@ -38,7 +38,7 @@ pub struct Family {
 #[derive(Clone, Copy, Debug)]
 pub struct Variant {
     pub(crate) family: &'static Family,
-    pub(crate) operation: Option<&'static Operation>,
+    pub(crate) operations: [Option<&'static Operation>; 2],
     pub(crate) types: Types,
     pub(crate) group_size: u32,
     pub(crate) dynamic_local_bytes: u32,
@@ -60,7 +60,7 @@ impl Variant {
         let group_size = group_size as u32;
         Self {
             family,
-            operation: None,
+            operations: [None; 2],
             types: types.into(),
             group_size,
             dynamic_local_bytes: 0,
@@ -68,10 +68,11 @@ impl Variant {
         }
     }
 
-    /// Supplies the element source, map operation or sampler.
+    /// Supplies the element source, map operation or sampler, and in a second call an engine.
     #[inline]
-    pub fn with_operation(self, operation: &'static Operation) -> Self {
-        Self { operation: Some(operation), ..self }
+    pub fn with_operation(mut self, operation: &'static Operation) -> Self {
+        self.operations[usize::from(self.operations[0].is_some())] = Some(operation);
+        self
     }
 
     /// Gives the size of the kernel's `LARGE_LOCAL_ARRAY`.
@@ -82,7 +83,8 @@ impl Variant {
 
     #[inline]
     fn identity(&self) -> impl Hash + Eq {
-        let addresses = (ptr::from_ref(self.family), self.operation.map(ptr::from_ref));
+        let addresses =
+            (ptr::from_ref(self.family), self.operations.map(|own| own.map(ptr::from_ref)));
         (addresses, self.types, self.group_size, self.dynamic_local_bytes, &self.values)
     }
 }

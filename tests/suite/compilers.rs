@@ -114,12 +114,15 @@ fn compile_for(
         call_narrow_blas,
         call_other_domains::<f32>,
         call_other_domains::<f64>,
+        crate::rng::launch_each_source,
     ] {
         calls(&q).unwrap_or_else(|error| panic!("{error}"));
     }
 
     let built = driver.machine.lock().launched().to_vec();
-    for entry in families::ENTRIES.iter().chain(families::blas::ENTRIES) {
+    for entry in
+        families::ENTRIES.iter().chain(families::blas::ENTRIES).chain(families::rng::ENTRIES)
+    {
         assert_eq!(
             built.contains(entry),
             match *entry {

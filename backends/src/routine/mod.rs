@@ -4,6 +4,7 @@
 //! then takes them [`on_host`](Operand::on_host); elsewhere it asks for them
 //! [`with_resident`](Call::with_resident) and [`launch`](Call::launch)es kernels.
 
+mod cache;
 mod call;
 mod host;
 mod launch;
@@ -13,6 +14,7 @@ mod transfer;
 
 pub use crate::runtime::{Code, OwnedKernel};
 pub use crate::view::{Layout, Operand, OperandMut};
+pub use cache::{Recent, Shared};
 pub use call::{Call, Factor, RankMarker};
 pub use host::{HostMut, HostRef, PARALLEL_ELEMENTS};
 pub(crate) use host::{host_array, host_array_mut};

@@ -1,10 +1,10 @@
 //! The libraries' transforms of single lines. Their own planners would keep every plan for ever.
 
 use super::accuracy::{accurate_plan, is_coarse};
-use crate::cache::Recent;
 use crate::problem::Direction;
 use num_complex::Complex;
 use omnimath_backends::Real;
+use omnimath_backends::routine::Recent;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustdct::algorithm::Type2And3ConvertToFft;
 use rustdct::{DctPlanner, TransformType2And3};

@@ -7,10 +7,10 @@ mod tables;
 
 pub(crate) use sweep::{Factors, Places};
 
-use crate::cache::{Recent, Shared};
 use crate::planner::Recipe;
 use crate::problem::Problem;
 use omnimath_backends::routine::{Call, OwnedKernel};
+use omnimath_backends::routine::{Recent, Shared};
 use omnimath_backends::{Error, Real, Result, Usm};
 use omnimath_kernels::Precision;
 use source::{Lowered, Source};

@@ -32,6 +32,8 @@ FUNCTION void publish_word(u32* at, u32 word) { *(volatile u32*)at = word; }
 FUNCTION u32 observe_word(u32* at) { return *(volatile u32*)at; }
 
 FUNCTION u32 high_product(u32 a, u32 b) { return __umulhi(a, b); }
+FUNCTION u64 wide_high_product(u64 a, u64 b) { return __umul64hi(a, b); }
+FUNCTION u32 leading_zeros(u32 word) { return __clz((int)word); }
 FUNCTION u32 f32_bits(float x) { return __float_as_uint(x); }
 FUNCTION float f32_from_bits(u32 bits) { return __uint_as_float(bits); }
 FUNCTION u64 f64_bits(double x) { return (u64)__double_as_longlong(x); }

@@ -75,6 +75,8 @@ FUNCTION void device_fence(void) { mem_fence(CLK_GLOBAL_MEM_FENCE); }
 
 #define EXACT_F32_SQRT 0
 FUNCTION u32 high_product(u32 a, u32 b) { return mul_hi(a, b); }
+FUNCTION u64 wide_high_product(u64 a, u64 b) { return mul_hi(a, b); }
+FUNCTION u32 leading_zeros(u32 word) { return clz(word); }
 FUNCTION float f16_to_f32(u16 bits) { return vload_half(0, (const half*)&bits); }
 FUNCTION u16 f32_to_f16(float x) {
     u16 bits;

@@ -7,11 +7,17 @@
 typedef i64 signed_bits;
 #define FRACTION_BITS 52
 #define BITS_TO_UNIT 0x1p-64
+#define LEAST_NORMAL 0x1p-1022
 #else
 typedef i32 signed_bits;
 #define FRACTION_BITS 23
 #define BITS_TO_UNIT 0x1p-32f
+#define LEAST_NORMAL 0x1p-126f
 #endif
+#define LN_2 REAL(0.69314718055994530942)
+
+// Some devices lose subnormals, and one that is rounded up to the least normal number. So all do.
+FUNCTION real flushed(real x) { return fabs(x) <= LEAST_NORMAL ? 0 : x; }
 
 // For zero or a normal x.
 FUNCTION real exact_sqrt(real x) {
@@ -28,20 +34,85 @@ FUNCTION real exact_sqrt(real x) {
     return root;
 }
 
-// The natural logarithm of a positive normal x = 2^exponent (1 + f), with 1 + f within a factor
-// of the root of two from one.
-FUNCTION real portable_log(real x) {
+// Of a positive x far from the ends of the range. Negated bits are within a sixteenth of it, and
+// each Newton step squares the error.
+FUNCTION real reciprocal(real x) {
+    real y = real_from_bits(2 * bits_of(REAL(1.0)) - ((real_bits)1 << FRACTION_BITS) / 10 - bits_of(x));
+    UNROLL for (int step = 0; step < 2 + REAL_WORDS; step++) y = fma(y, fma(-x, y, REAL(1.0)), y);
+    return y;
+}
+
+// x = 2^exponent (1 + f), with 1 + f within a factor of the root of two from one.
+typedef struct { i32 exponent; real f; } reduced;
+FUNCTION reduced reduce_for_log(real x) {
     real_bits shifted = bits_of(x) - bits_of(REAL(0.70710678118654752440));
     i32 exponent = (i32)((signed_bits)shifted >> FRACTION_BITS);
-    real f = real_from_bits(bits_of(x) - ((real_bits)exponent << FRACTION_BITS)) - 1;
-    return fma((real)exponent, REAL(0.69314718055994530942), fma(f * f, LOG_POLYNOMIAL(f), f));
+    reduced parts = {exponent, real_from_bits(bits_of(x) - ((real_bits)exponent << FRACTION_BITS)) - 1};
+    return parts;
+}
+FUNCTION real log_of_parts(i32 exponent, real f) { return fma((real)exponent, LN_2, fma(f * f, LOG_POLYNOMIAL(f), f)); }
+
+// The natural logarithm of a positive normal x.
+FUNCTION real portable_log(real x) {
+    reduced parts = reduce_for_log(x);
+    return log_of_parts(parts.exponent, parts.f);
+}
+
+// ln(1 + y) - y for y > -1, without cancellation.
+FUNCTION real log_remainder(real y) {
+    reduced parts = reduce_for_log(1 + y);
+    real f = parts.exponent ? parts.f : y;
+    return fma(f * f, LOG_POLYNOMIAL(f), fma((real)parts.exponent, LN_2, f - y));
+}
+
+// Zero where the result would be subnormal.
+FUNCTION real portable_exp(real x) {
+    const real ROUNDER = REAL(1.5) * ((real_bits)1 << FRACTION_BITS);
+    real shifted = fma(x, REAL(1.44269504088896340736), ROUNDER), n = shifted - ROUNDER;
+    real r = fma(-n, LN_2_REST, fma(-n, LN_2, x));
+    real power = fma(fma(EXP_POLYNOMIAL(r), r, REAL(1.0)), r, REAL(1.0));
+    real result = real_from_bits(bits_of(power) + (bits_of(shifted) << FRACTION_BITS));
+    return x < EXP_LOWEST ? 0 : x > EXP_HIGHEST ? real_from_bits(bits_of(REAL(1.0)) | bits_of(REAL(2.0))) : result;
+}
+
+// The middle of a fraction's last step. It is above zero, but may be rounded to one.
+FUNCTION real unit_of(real_bits fraction) { return fma((real)fraction, BITS_TO_UNIT, BITS_TO_UNIT / 2); }
+
+// Minus the logarithm of that middle, from the complement where it is near one. It is above zero.
+FUNCTION real standard_exponential(real_bits fraction) {
+    reduced parts = reduce_for_log(unit_of(fraction));
+    return -log_of_parts(parts.exponent, parts.exponent ? parts.f : -unit_of(~fraction));
+}
+
+FUNCTION bool is_upper_half(real_bits fraction) { return (signed_bits)fraction < 0; }
+
+// Twice the distance to the nearer of zero and one.
+FUNCTION real_bits folded(real_bits fraction) { return (is_upper_half(fraction) ? ~fraction : fraction) << 1; }
+
+// The cosine and sine of t quarter turns, for |t| up to a half.
+FUNCTION cplx near_axis(real t) {
+    real square = t * t;
+    return make_cplx(fma(square, COSINE_POLYNOMIAL(square), REAL(1.0)), t * SINE_POLYNOMIAL(square));
 }
 
 // The cosine and sine of `turn` / 2^WIDTH of a full turn.
 FUNCTION cplx unit_circle(real_bits turn) {
     u32 quadrant = (u32)((turn + ((real_bits)1 << (WIDTH - 3))) >> (WIDTH - 2));
-    real t = (real)(signed_bits)(turn << 2) * BITS_TO_UNIT, square = t * t;
-    real sine = t * SINE_POLYNOMIAL(square), cosine = fma(square, COSINE_POLYNOMIAL(square), REAL(1.0));
-    cplx point = quadrant & 1 ? make_cplx(-sine, cosine) : make_cplx(cosine, sine);
+    cplx point = near_axis((real)(signed_bits)(turn << 2) * BITS_TO_UNIT);
+    point = quadrant & 1 ? make_cplx(-point.im, point.re) : point;
     return quadrant & 2 ? make_cplx(-point.re, -point.im) : point;
+}
+
+// With x = 2u - 1, the quantile is x times a smooth function of w = -ln(1 - x^2), after Giles.
+FUNCTION real normal_quantile(real_bits fraction) {
+    real tails = unit_of(folded(fraction)), x = unit_of(~folded(fraction));
+    real w = -portable_log(fma(tails, x, tails)), factor;
+    if (w < REAL(6.25)) {
+        real t = w - REAL(3.125);
+        factor = QUANTILE_POLYNOMIAL(t);
+    } else {
+        real t = exact_sqrt(w) - QUANTILE_TAIL_MIDDLE;
+        factor = QUANTILE_TAIL_POLYNOMIAL(t);
+    }
+    return (is_upper_half(fraction) ? x : -x) * factor;
 }

@@ -1,11 +1,14 @@
-//! Random numbers.
+//! One stream: the same bits on every device, however a request is cut.
 
-use crate::harness::*;
-use omnimath::prelude::*;
-use omnimath::rng::{Distribution, Sample};
+use super::*;
+use omnimath::Error;
 
+device_tests!(
+    r5_every_law_gives_the_same_bits,
+    r5_every_engine_gives_the_same_bits,
+    r3_every_engine_goes_on_between_devices,
+);
 real_tests!(
-    r5_every_device_gives_the_same_bits,
     r3_splitting_a_request_changes_nothing,
     r1_uniforms_stay_below_the_upper_bound,
     any_layout_is_filled_in_logical_order,
@@ -19,54 +22,112 @@ fn gaussian<T: Sample>() -> Gaussian<T> {
     Gaussian::new(T::narrow(0.1), T::narrow(1.3)).unwrap()
 }
 
-fn draw<T: Sample>(
-    q: &Queue,
-    law: impl Distribution<T>,
-    engine: &mut Philox4x32x10,
-    count: usize,
-) -> Vec<T> {
-    let mut values = vec![T::nan(); count];
-    rng::generate(q, law, engine, &mut values).unwrap();
-    values
-}
-
-fn assert_same_as_the_cpu<T: Sample>(
-    q: &Queue,
-    law: impl Distribution<T> + Copy,
-    engine: &Philox4x32x10,
-    count: usize,
-) {
-    let [found, expected] = [q, &cpu()].map(|q| draw(q, law, &mut engine.clone(), count));
+/// Draws the ranges between `cuts` on `q`, and all of them at once on the CPU. Returns whether the
+/// engine and the device can give the law.
+fn agrees(q: &Queue, (name, engine): (&str, MakeEngine), law: &Law, cuts: &[usize]) -> bool {
+    let (mut own, mut reference) = (engine(), engine());
+    let parts = cuts.windows(2).map(|cut| (law.draw)(q, &mut *own, cut[0]..cut[1]));
+    let found = match parts.collect::<Result<Vec<_>>>() {
+        Err(Error::InvalidArgument { argument: "engine", .. }) if !is_pseudo_random(name) => {
+            return false;
+        }
+        Err(Error::UnsupportedDevice { .. })
+            if !q.device().info().has(omnimath::Capabilities::F64) =>
+        {
+            return false;
+        }
+        parts => parts.unwrap_or_else(|error| panic!("{} from {name}: {error}", law.name)).concat(),
+    };
+    let expected = (law.draw)(&cpu(), &mut *reference, 0..cuts[cuts.len() - 1]).unwrap();
     let differing = found.iter().zip(&expected).position(|(found, expected)| found != expected);
-    assert_eq!(differing.map(|at| (at, found[at], expected[at])), None, "{engine:?}");
+    assert_eq!(differing, None, "the first byte that differs in {} from {name}", law.name);
+    let [next, expected] = [own, reference].map(|mut engine| draw(&cpu(), Bits, &mut *engine, 5));
+    assert_eq!(next, expected, "after {} from {name}", law.name);
+    true
 }
 
+fn is_pseudo_random(name: &str) -> bool {
+    ENGINES[..PSEUDO_RANDOM].iter().any(|(own, _)| *own == name)
+}
+
+/// A sample of the kernels, for devices with less than usual.
 pub fn sample<T: Sample>(q: &Queue) {
-    // The counter's low half carries into its high half along the way.
-    let engine = Philox4x32x10::with_counter(0x1234_5678_9abc_def0, u128::from(u64::MAX) - 1000);
-    assert_same_as_the_cpu(q, uniform::<T>(), &engine, 100_003);
-    assert_same_as_the_cpu(q, gaussian::<T>(), &engine, 100_003);
+    let laws = real_laws::<T>();
+    for (engine, law) in [(0, 1), (1, 0), (2, 0), (9, 2)] {
+        assert!(agrees(q, ENGINES[engine], &laws[law], &[0, 600_003]));
+    }
 }
 
-fn r5_every_device_gives_the_same_bits<T: Sample>(q: &Queue) {
-    sample::<T>(q);
-    let (mut engine, count) = (Philox4x32x10::new(9), 1 << if is_full(q) { 26 } else { 22 });
-    assert_same_as_the_cpu(q, uniform::<T>(), &engine, count);
-    assert_same_as_the_cpu(q, gaussian::<T>(), &engine, count);
-    for _phase in 1..4 {
-        engine.skip_ahead(1);
-        assert_same_as_the_cpu(q, uniform::<T>(), &engine, 10_001);
+/// A GPU and the CPU get each law from each engine. Elsewhere compiling takes too long, and the
+/// engines take turns.
+fn r5_every_law_gives_the_same_bits(q: &Queue) {
+    for (index, law) in laws().iter().enumerate() {
+        if is_full(q) || !runs_kernels(q) {
+            let cuts: &[_] = if runs_kernels(q) {
+                &[0, 1000, 100_003]
+            } else {
+                &[0, 1, 3, 3, 6, 13, 1000, 3001]
+            };
+            let served = ENGINES.map(|engine| agrees(q, engine, law, cuts));
+            assert_eq!(served[PSEUDO_RANDOM], served[PSEUDO_RANDOM + 1], "{}", law.name);
+        } else {
+            agrees(q, ENGINES[index % PSEUDO_RANDOM], law, &[0, 10_000, 30_003]);
+        }
     }
-    assert_same_as_the_cpu(q, gaussian::<T>(), &engine, 10_001);
+}
+
+/// Long enough for every engine to share its stream out among threads and groups.
+fn r5_every_engine_gives_the_same_bits(q: &Queue) {
+    let (bits, count) = (law::<u32>("bits", Ok(Bits)), 1 << if is_full(q) { 27 } else { 22 });
+    for engine in ENGINES {
+        assert!(agrees(q, engine, &bits, &[0, 4, count + 4, count + 3076, count + 9000]));
+    }
+}
+
+/// Odd counts leave the engines within a block, an output or a pair.
+fn r3_every_engine_goes_on_between_devices(q: &Queue) {
+    for (name, engine) in ENGINES {
+        let (mut own, mut reference, cpu) = (engine(), engine(), &cpu());
+        for (device, count) in [(q, 1), (q, 4), (cpu, 3), (q, 3072), (cpu, 70), (q, 1), (q, 2)] {
+            let expected = draw(cpu, Bits, &mut *reference, count);
+            assert_eq!(draw(device, Bits, &mut *own, count), expected, "{name}");
+        }
+        if is_full(q) || name == "mt" {
+            for count in [1, 1, 3071, 2, 3, 3070] {
+                let expected = draw(cpu, gaussian::<f32>(), &mut *reference, count);
+                assert_eq!(draw(q, gaussian::<f32>(), &mut *own, count), expected, "{name}");
+            }
+            assert_eq!(draw(q, Bits, &mut *own, 9), draw(cpu, Bits, &mut *reference, 9), "{name}");
+        }
+    }
 }
 
 #[test]
 fn r5_the_number_of_threads_changes_nothing() {
+    let gamma = Gamma::new(0.5f32, 0.0, 1.0).unwrap();
     let [alone, together] = [1, 16].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| draw(&cpu(), gaussian::<f32>(), &mut Philox4x32x10::new(9), 1 << 22))
+        pool.install(|| {
+            let normals =
+                ENGINES.map(|(_, engine)| draw(&cpu(), gaussian::<f32>(), &mut *engine(), 1 << 22));
+            (normals, draw(&cpu(), gamma, &mut *ENGINES[0].1(), 1 << 19))
+        })
     });
     assert!(alone == together);
+}
+
+/// A change to any of these sums changes a stream that users may have stored a state of.
+#[test]
+fn the_streams_are_frozen() {
+    let sum_of = |law: &Law| {
+        let streams = ENGINES
+            .iter()
+            .filter_map(|(_, engine)| (law.draw)(&cpu(), &mut *engine(), 0..5000).ok());
+        let fnv = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        format!("{:08x} {}\n", streams.flatten().fold(0x811C_9DC5, fnv), law.name)
+    };
+    let sums: String = laws().iter().map(sum_of).collect();
+    assert!(sums == include_str!("stream_sums.txt"), "the sums are now\n{sums}");
 }
 
 fn r3_splitting_a_request_changes_nothing<T: Sample>(q: &Queue) {
@@ -147,49 +208,6 @@ fn the_stream_is_as_documented() {
     check_pair::<f64>(doubles[0] as f64, doubles[1], 2f64.powi(64));
 }
 
-/// A Kolmogorov-Smirnov test at the 0.1% level, and the first four moments within five standard errors.
-#[test]
-fn samples_follow_their_laws() {
-    fn check<T: Sample>() {
-        const COUNT: usize = 1 << 21;
-        let engine = &mut Philox4x32x10::new(11);
-        let mut flat: Vec<f64> = draw(&cpu(), uniform::<T>(), engine, COUNT)
-            .into_iter()
-            .map(|x| (x.widen() + 0.3) / 2.0)
-            .collect();
-        let normal: Vec<f64> = draw(&cpu(), gaussian::<T>(), engine, COUNT)
-            .into_iter()
-            .map(|x| (x.widen() - 0.1) / 1.3)
-            .collect();
-        // Two independent normals, here of different pairs, have a uniform exp(-r²/2).
-        let mut radial: Vec<f64> = normal[1..]
-            .chunks_exact(2)
-            .map(|z| (-(z[0] * z[0] + z[1] * z[1]) / 2.0).exp())
-            .collect();
-        for values in [&mut flat, &mut radial] {
-            values.sort_by(f64::total_cmp);
-            let count = values.len() as f64;
-            let distance = values
-                .iter()
-                .enumerate()
-                .map(|(rank, value)| (value - (rank as f64 + 0.5) / count).abs())
-                .fold(0.0, f64::max);
-            assert!(distance * count.sqrt() < 1.95, "distance {distance}");
-        }
-        for (power, moment, variance) in
-            [(1, 0.0, 1.0), (2, 1.0, 2.0), (3, 0.0, 15.0), (4, 3.0, 96.0)]
-        {
-            let found = normal.iter().map(|z| z.powi(power)).sum::<f64>() / COUNT as f64;
-            assert!(
-                (found - moment).abs() < 5.0 * (variance / COUNT as f64).sqrt(),
-                "moment {power} is {found}"
-            );
-        }
-    }
-    check::<f32>();
-    check::<f64>();
-}
-
 fn r1_uniforms_stay_below_the_upper_bound<T: Sample>(q: &Queue) {
     let (engine, (zero, one)) = (&mut Philox4x32x10::new(1), (T::zero(), T::one()));
     let start = T::narrow(2.0) / T::epsilon();
@@ -203,12 +221,6 @@ fn r1_uniforms_stay_below_the_upper_bound<T: Sample>(q: &Queue) {
         draw(q, Uniform::new(zero, one).unwrap(), engine, count)
             .iter()
             .all(|x| (zero..one).contains(x))
-    );
-    assert_same_as_the_cpu(
-        q,
-        Uniform::new(T::min_value(), T::max_value()).unwrap(),
-        engine,
-        10_000,
     );
 }
 
@@ -225,14 +237,4 @@ fn any_layout_is_filled_in_logical_order<T: Sample>(q: &Queue) {
         rng::generate(q, gaussian::<T>(), &mut Philox4x32x10::new(5), output.view_mut()).unwrap();
         assert!(output.contents().iter().eq(&expected), "{placing:?}");
     }
-}
-
-#[test]
-fn bad_parameters_are_refused() {
-    assert_refused(Uniform::new(1.0, 1.0), ("Uniform::new", "b"), "not above");
-    assert_refused(Uniform::new(f32::NAN, 1.0), ("Uniform::new", "a"), "not finite");
-    assert_refused(Uniform::new(0.0, f64::INFINITY), ("Uniform::new", "b"), "not finite");
-    assert_refused(Gaussian::new(f32::INFINITY, 1.0), ("Gaussian::new", "mean"), "not finite");
-    assert_refused(Gaussian::new(0.0, 0.0), ("Gaussian::new", "stddev"), "not positive");
-    assert_refused(Gaussian::new(0.0, f64::NAN), ("Gaussian::new", "stddev"), "not finite");
 }

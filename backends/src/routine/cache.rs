@@ -1,4 +1,4 @@
-//! Caches that stay bounded however many different transforms a program makes. Making a value
+//! Caches that stay bounded however many different plans and tables a program needs. Making a value
 //! can take seconds, so it holds up no other.
 
 use lru::LruCache;
@@ -11,7 +11,7 @@ const MOST_ENTRIES: usize = 64;
 const MOST_BYTES: usize = 256 << 20;
 
 /// The values used last, with their sizes. It keeps the newest whatever its size.
-pub(crate) struct Recent<K, V>(Mutex<LruCache<K, (V, usize), FxBuildHasher>>);
+pub struct Recent<K, V>(Mutex<LruCache<K, (V, usize), FxBuildHasher>>);
 
 impl<K: Hash + Eq, V> Default for Recent<K, V> {
     fn default() -> Self {
@@ -20,6 +20,7 @@ impl<K: Hash + Eq, V> Default for Recent<K, V> {
 }
 
 impl<K: Hash + Eq + Clone, V: Clone> Recent<K, V> {
+    /// The key's value. `make` gives a new one, and its size in bytes.
     pub fn get_or_make<E>(
         &self,
         key: &K,
@@ -44,7 +45,7 @@ impl<K: Hash + Eq + Clone, V: Clone> Recent<K, V> {
 }
 
 /// The values that something else still holds. Threads that want the same one wait for the first.
-pub(crate) struct Shared<K, V>(Mutex<FxHashMap<K, Slot<V>>>);
+pub struct Shared<K, V>(Mutex<FxHashMap<K, Slot<V>>>);
 
 type Slot<V> = Arc<Mutex<Weak<V>>>;
 
@@ -55,6 +56,7 @@ impl<K, V> Default for Shared<K, V> {
 }
 
 impl<K: Hash + Eq + Clone, V> Shared<K, V> {
+    /// The key's value, made anew if nothing holds it.
     pub fn get_or_make<E>(
         &self,
         key: &K,

@@ -1,0 +1,56 @@
+// What a sampler gets: draws of DRAW_WORDS words from the engine, and the element's own reserve of
+// further bits. docs/rng.md defines both, and rng/src/draws.rs is the host's side.
+
+enum { COUNTED, HALVED, PLAIN, SIGNED, MRG, MCG31, MCG59 };
+
+// A draw's digit is uniform below RADIX. CELL is one step of it in a 64-bit fraction.
+#define RADIX (LATTICE == MRG ? (u64)4294967087u : LATTICE == MCG31 ? (u64)2147483646u : (u64)1 << 32)
+#define WHOLE_WORDS (RADIX >> 32)
+#define CELL (WHOLE_WORDS ? RADIX : ~(u64)0 / RADIX)
+
+FUNCTION u64 joined(u32 high, u32 low) { return (u64)high << 32 | low; }
+
+FUNCTION u32 digit_of(const u32* draw) {
+    return LATTICE == MCG59 ? draw[1] << 5 | draw[0] >> 27 : draw[0] - (LATTICE == MCG31);
+}
+
+// A draw as a fraction of 2^WIDTH, where one of a single word stands for `spread`.
+FUNCTION real_bits fraction_or(const u32* draw, u64 spread) {
+    u64 wide = DRAW_WORDS == 1     ? spread
+               : LATTICE == COUNTED ? joined(draw[0], draw[1])
+                                    : joined(draw[1], draw[0]) << (LATTICE == MCG59 ? 5 : 0);
+    return (real_bits)(wide >> (64 - WIDTH));
+}
+
+// A digit stands for the middle of its cell, so that the tails of a law are as deep as its bits.
+FUNCTION real_bits fraction_of(const u32* draw) { return fraction_or(draw, digit_of(draw) * CELL + CELL / 2); }
+
+// The fraction that oneMKL's uniform numbers have.
+FUNCTION real_bits uniform_fraction_of(const u32* draw) {
+    real_bits fraction = fraction_or(draw, draw[0] * (LATTICE == MCG31 ? ~(u64)0 / (RADIX + 1) : CELL));
+    return fraction ^ (real_bits)(LATTICE == COUNTED || LATTICE == SIGNED) << (WIDTH - 1);
+}
+
+// `next_key` serves once the position's 64 bits have wrapped.
+typedef struct { u64 key, next_key, position; } reserve;
+
+FUNCTION reserve reserve_after(reserve start, u64 words) {
+    reserve later = start;
+    later.position += words;
+    if (later.position < words) later.key = start.next_key;
+    return later;
+}
+
+enum { FOR_DIGITS, FOR_GAMMA, FOR_SECOND_GAMMA, FOR_BOOST, FOR_COUNT };
+
+typedef struct { u64 first, second; } fractions;
+
+FUNCTION fractions from_reserve(reserve own, u32 purpose, u32 attempt) {
+    block counter = {{(u32)own.position, (u32)(own.position >> 32), attempt, purpose}};
+    block words = philox(own.key, counter);
+    fractions pair = {joined(words.at[0], words.at[1]), joined(words.at[2], words.at[3])};
+    return pair;
+}
+
+// The 64-bit fraction that starts with a digit and goes on with `more`.
+FUNCTION u64 refined(u32 digit, u64 more) { return digit * CELL + wide_high_product(more, CELL); }

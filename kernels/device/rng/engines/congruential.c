@@ -1,0 +1,46 @@
+// Fills a vector from an engine with a small state and a cheap leap. A work-item makes a run of SPAN
+// words in turn; they cross local memory, so that neighbours then take neighbouring batches.
+//
+// Entry 16 p + d of `leaps` passes d 16^p runs. The number of work-items is a power of two. An engine
+// with outputs of two words starts PHASE words into the first.
+
+#define OUTPUT_WORDS (LATTICE == HALVED || LATTICE == MCG59 ? 2 : 1)
+// Padding spreads the runs over the banks.
+#define PITCH (SPAN + 4)
+#define RUN_BATCHES (SPAN / WORDS)
+
+FUNCTION void make_run(engine_state start, LOCAL block* run) {
+    engine_state state = start;
+    u64 pending = PHASE ? next_output(&state) >> 32 : 0;
+    UNROLL for (int b = 0; b < SPAN / 4; b++) {
+        block words;
+        UNROLL for (int w = 0; w < 4; w++) {
+            if ((w + PHASE) % OUTPUT_WORDS == 0) pending = next_output(&state);
+            words.at[w] = (u32)pending;
+            pending >>= 32;
+        }
+        run[b] = words;
+    }
+}
+
+KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, leaps)) {
+    LOCAL_ARRAY(u32, tile, GROUP_SIZE * PITCH);
+    BIND_FILL;
+    BIND(leaps);
+    engine_state state = start;
+    u32 runs = group_count() * GROUP_SIZE, top = (31 - leading_zeros(runs)) / 4;
+    NO_UNROLL for (u32 place = 0, rest = group_id() * GROUP_SIZE + local_id(); rest; place++, rest /= 16)
+        leap(&state, leaps + (16 * place + rest % 16) * LEAP_WORDS);
+
+    NO_UNROLL for (i64 first = (i64)group_id() * (GROUP_SIZE * RUN_BATCHES); first * SAMPLES < wanted.end; first += (i64)runs * RUN_BATCHES) {
+        make_run(state, (LOCAL block*)(tile + local_id() * PITCH));
+        leap(&state, leaps + (16 * top + (runs >> 4 * top)) * LEAP_WORDS);
+        group_barrier();
+        u32 count = (u32)MIN(GROUP_SIZE * RUN_BATCHES, (wanted.end + SAMPLES - 1) / SAMPLES - first);
+        NO_UNROLL for (u32 at = local_id(); at < count; at += GROUP_SIZE) {
+            batch_words words = *(LOCAL batch_words*)(tile + at / RUN_BATCHES * PITCH + at % RUN_BATCHES * WORDS);
+            emit(FILL, first + at, words.at, false);
+        }
+        group_barrier();
+    }
+}

@@ -1,0 +1,30 @@
+// Gamma variates, by Marsaglia and Tsang. A shape under one is raised by one, and the variate is
+// then scaled by exp(-E boost), where E is exponential and `boost` is one over the shape.
+
+typedef struct { real d, c, boost; } gamma_shape;
+
+FUNCTION real_bits leading_part(u64 fraction) { return (real_bits)(fraction >> (64 - WIDTH)); }
+
+// Before the boost. The first attempt takes the two given fractions.
+FUNCTION real raised_gamma(gamma_shape shape, real_bits normal, real_bits level, reserve own, u32 purpose) {
+    for (u32 attempt = 1;; attempt++) {
+        real y = shape.c * normal_quantile(normal), root = 1 + y;
+        // Their test, with the terms that cancel taken out, so that it holds for large shapes too.
+        if (root > 0) {
+            real excess = fma(y * y, fma(y, REAL(-0.33333333333333333333), REAL(0.5)), log_remainder(y));
+            if (portable_log(unit_of(level)) <= 3 * shape.d * excess) return shape.d * (root * root * root);
+        }
+        fractions next = from_reserve(own, purpose, attempt);
+        normal = leading_part(next.first);
+        level = leading_part(next.second);
+    }
+}
+
+// Minus the logarithm of the boost's factor.
+FUNCTION real gamma_decay(gamma_shape shape, u64 fraction) { return standard_exponential(leading_part(fraction)) * shape.boost; }
+
+FUNCTION real standard_gamma(gamma_shape shape, real_bits normal, real_bits level, reserve own) {
+    real raised = raised_gamma(shape, normal, level, own, FOR_GAMMA);
+    if (shape.boost == 0) return raised;
+    return flushed(raised * portable_exp(-gamma_decay(shape, from_reserve(own, FOR_BOOST, 0).first)));
+}

@@ -1,0 +1,85 @@
+//! Random numbers: a kernel is a law, and then an engine.
+
+use super::{families, operations};
+use crate::variant::source_file;
+use crate::{Operation, polynomials};
+
+families! {
+    /// A fill. Takes a law, and then an engine, which holds the kernel function.
+    Generate: "generate" ["rng/philox.h", "rng/elementary.h", "rng/draws.h"] [] tables polynomials::macros;
+    {
+        /// What the engine's words mean.
+        lattice: usize,
+        /// Words in a draw.
+        draw_words: usize,
+        /// Draws in a sample.
+        draws: usize,
+        /// Whether two neighbouring samples share their draws.
+        paired: bool,
+        /// Which of its source's laws it is.
+        law: usize,
+        /// Whether values must be kept normal, finite and within the support.
+        guarded: bool,
+        /// Samples in a batch.
+        samples: usize,
+        /// Whether a batch can be written as one.
+        packed: bool,
+        /// Words of the engine's first block or output that are already spent.
+        phase: usize,
+        /// How much the engine makes at a time, as its kernel says.
+        span: usize,
+    }
+
+    /// Correlated normal vectors from standard ones.
+    Correlate: "correlate" ["rng/elementary.h"] ["rng/correlate.c"] tables polynomials::macros;
+    {
+        /// Vectors per work-item.
+        vectors: usize,
+        /// Whether the factor is diagonal.
+        diagonal: bool,
+    }
+
+    /// Multinomial counts from digits.
+    Multinomial: "multinomial" ["rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/laws/counting.h"]
+        ["rng/multinomial.c"] tables polynomials::macros;
+    {
+        /// What the engine's words mean.
+        lattice: usize,
+        /// Words in a draw.
+        draw_words: usize,
+    }
+}
+
+operations! {
+    /// The laws of real numbers.
+    CONTINUOUS: "rng/laws/gamma.h", "rng/laws/continuous.h";
+    /// Uniform integers and bits.
+    INTEGERS: "rng/laws/integers.h";
+    /// Counts by inversion.
+    INVERTED: "rng/laws/inverted.h";
+    /// Poisson counts whose means differ.
+    MIXED_POISSON: "rng/laws/gamma.h", "rng/laws/counting.h", "rng/laws/mixed_poisson.h";
+
+    /// Philox4x32-10.
+    PHILOX: "rng/batches.h", "rng/engines/counter.h", "rng/engines/philox.h", "rng/engines/counted.c";
+    /// ARS-5.
+    ARS: "rng/batches.h", "rng/engines/counter.h", "rng/engines/ars.h", "rng/engines/counted.c";
+    /// Words from the host.
+    ENTROPY: "rng/batches.h", "rng/engines/counter.h", "rng/engines/entropy.h", "rng/engines/counted.c";
+    /// MRG32k3a.
+    MRG: "rng/batches.h", "rng/engines/mrg.h", "rng/engines/congruential.c";
+    /// MCG31m1.
+    MCG31: "rng/batches.h", "rng/engines/mcg31.h", "rng/engines/congruential.c";
+    /// MCG59.
+    MCG59: "rng/batches.h", "rng/engines/mcg59.h", "rng/engines/congruential.c";
+    /// PCG64 DXSM.
+    PCG: "rng/batches.h", "rng/engines/pcg.h", "rng/engines/congruential.c";
+    /// The Mersenne Twister.
+    MT19937: "rng/batches.h", "rng/engines/mt19937.h", "rng/engines/shift_register.c";
+    /// The SIMD-oriented one.
+    SFMT19937: "rng/batches.h", "rng/engines/sfmt19937.h", "rng/engines/shift_register.c";
+    /// R250.
+    R250: "rng/batches.h", "rng/engines/r250.h", "rng/engines/shift_register.c";
+    /// Sobol's and Niederreiter's sequences.
+    DIGITAL: "rng/batches.h", "rng/engines/digital.c";
+}

@@ -1,0 +1,166 @@
+//! The host's side of kernels/device/rng/draws.h: how words become digits and fractions, and each
+//! element's reserve of further bits.
+
+use crate::elementary::Bits;
+use crate::philox::philox;
+use bytemuck::{Pod, Zeroable};
+
+/// What an engine's words mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lattice {
+    /// Philox and ARS: a wide draw is two words, the more significant first.
+    Counted,
+    /// The halves of 64-bit outputs, the lower first.
+    Halved,
+    /// One word for any draw.
+    Plain,
+    /// The same, but oneMKL reads it as signed.
+    Signed,
+    Mrg,
+    Mcg31,
+    Mcg59,
+}
+
+#[inline(always)]
+pub(crate) fn joined(high: u32, low: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+#[inline(always)]
+pub(crate) fn high_product(a: u64, b: u64) -> u64 {
+    ((u128::from(a) * u128::from(b)) >> 64) as u64
+}
+
+impl Lattice {
+    /// Words in one step of the engine, which skips count.
+    #[inline(always)]
+    pub const fn output_words(self) -> usize {
+        1 + matches!(self, Self::Halved | Self::Mcg59) as usize
+    }
+
+    #[inline(always)]
+    pub fn draw_words(self, wide: bool) -> usize {
+        1 + usize::from(self == Self::Mcg59 || wide && matches!(self, Self::Counted | Self::Halved))
+    }
+
+    /// Digits are uniform below it.
+    #[inline(always)]
+    pub fn radix(self) -> u64 {
+        match self {
+            Self::Mrg => (1 << 32) - 209,
+            Self::Mcg31 => (1 << 31) - 2,
+            _ => 1 << 32,
+        }
+    }
+
+    /// One step of a digit in a 64-bit fraction.
+    #[inline(always)]
+    pub fn cell(self) -> u64 {
+        match self {
+            Self::Mrg => u64::MAX / Self::Mrg.radix(),
+            Self::Mcg31 => u64::MAX / Self::Mcg31.radix(),
+            _ => 1 << 32,
+        }
+    }
+
+    #[inline(always)]
+    pub fn digit(self, draw: &[u32]) -> u32 {
+        match self {
+            Self::Mcg59 => draw[1] << 5 | draw[0] >> 27,
+            _ => draw[0] - u32::from(self == Self::Mcg31),
+        }
+    }
+
+    /// The 64-bit fraction that starts with a digit and goes on with `more`.
+    #[inline]
+    pub fn refined(self, digit: u32, more: u64) -> u64 {
+        u64::from(digit) * self.cell() + high_product(more, self.cell())
+    }
+}
+
+/// The use of a block of the reserve.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Digits,
+    Gamma,
+    SecondGamma,
+    Boost,
+    Count,
+}
+
+/// Bits that belong to one position of one stream.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Reserve {
+    /// The second serves once the position has wrapped.
+    pub keys: [u64; 2],
+    pub position: u64,
+}
+
+impl Reserve {
+    #[inline(always)]
+    pub(crate) fn after(self, words: usize) -> Self {
+        let (position, wrapped) = self.position.overflowing_add(words as u64);
+        Self { keys: [self.keys[usize::from(wrapped)], self.keys[1]], position }
+    }
+
+    #[inline]
+    pub(crate) fn fractions(self, purpose: Purpose, attempt: u32) -> [u64; 2] {
+        let counter = [self.position as u32, (self.position >> 32) as u32, attempt, purpose as u32];
+        let [a, b, c, d] = philox(self.keys[0], counter);
+        [joined(a, b), joined(c, d)]
+    }
+}
+
+/// The draws of a block of samples.
+pub struct Draws<'a> {
+    pub lattice: Lattice,
+    pub words: &'a [u32],
+    pub draw_words: usize,
+    pub reserve: Reserve,
+}
+
+impl Draws<'_> {
+    /// The reserve of the sample that starts with draw `index`.
+    #[inline(always)]
+    pub(crate) fn reserve_at(&self, index: usize) -> Reserve {
+        self.reserve.after(index * self.draw_words)
+    }
+
+    #[inline(always)]
+    pub(crate) fn digit(&self, index: usize) -> u32 {
+        self.lattice.digit(&self.words[index * self.draw_words..])
+    }
+
+    /// Each draw as a fraction: that of oneMKL's uniform numbers, or else the middle of its cell.
+    #[inline(always)]
+    pub(crate) fn fractions<T: Bits>(&self, uniform: bool, fractions: &mut [T::Word]) {
+        let lattice = self.lattice;
+        let flip =
+            u64::from(uniform && matches!(lattice, Lattice::Counted | Lattice::Signed)) << 63;
+        if self.draw_words == 2 {
+            let (first, second) = match lattice {
+                Lattice::Counted => (32, 0),
+                Lattice::Mcg59 => (5, 37),
+                _ => (0, 32),
+            };
+            for (fraction, [a, b]) in fractions.iter_mut().zip(self.words.as_chunks().0) {
+                *fraction = T::leading((u64::from(*a) << first | u64::from(*b) << second) ^ flip);
+            }
+        } else if lattice.radix() == 1 << 32 {
+            let low = flip | u64::from(!uniform) << 31;
+            for (fraction, &word) in fractions.iter_mut().zip(self.words) {
+                *fraction = T::leading(u64::from(word) << 32 ^ low);
+            }
+        } else {
+            let (least, cell) = (u64::from(lattice == Lattice::Mcg31), lattice.cell());
+            let (cell, shift) = match uniform {
+                true => (u64::MAX / (lattice.radix() + least), 0),
+                false => (cell, (cell / 2).wrapping_sub(least * cell)),
+            };
+            for (fraction, &word) in fractions.iter_mut().zip(self.words) {
+                *fraction = T::leading(u64::from(word).wrapping_mul(cell).wrapping_add(shift));
+            }
+        }
+    }
+}

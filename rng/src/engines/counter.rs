@@ -1,0 +1,235 @@
+//! Engines whose blocks of four words are a function of a key and a counter.
+
+use super::{after, pseudo_random_engine, two_limbs};
+use crate::device::{Job, Launch};
+use crate::draws::Lattice;
+use crate::elementary::vectorised;
+use crate::philox::{philox, words_of};
+use crate::sampler::Effort;
+use crate::stream::{Core, Deterministic, PseudoRandom, Stream};
+use crate::table::shared_table;
+use aes::hazmat::{Block8, cipher_round, cipher_round_par, inv_mix_columns};
+use omnimath_backends::Result;
+use omnimath_backends::routine::Argument;
+use omnimath_kernels::families::rng::{ARS, PHILOX};
+use omnimath_kernels::{Operation, tuning};
+use std::marker::PhantomData;
+
+pseudo_random_engine! {
+    /// Philox4x32-10, the default engine. Its outputs are 32-bit words, four to a counter.
+    Philox4x32x10(Counter<Philox>), u64
+}
+
+impl Philox4x32x10 {
+    /// From the key, then the counter's low and high halves. Missing ones are zero.
+    pub fn with_seeds(seeds: &[u64]) -> Self {
+        Self::with_counter(two_limbs(seeds) as u64, two_limbs(after(seeds, 1)))
+    }
+
+    /// The stream whose key is `seed`, from the block of `counter` on.
+    pub fn with_counter(seed: u64, counter: u128) -> Self {
+        Self(Counter::stream(seed.into(), counter))
+    }
+}
+
+pseudo_random_engine! {
+    /// ARS-5, which is five rounds of AES. Its outputs are 32-bit words, four to a counter.
+    Ars5(Counter<Ars>), u64
+}
+
+impl Ars5 {
+    /// From the key's low and high halves, then the counter's. Missing ones are zero.
+    pub fn with_seeds(seeds: &[u64]) -> Self {
+        Self(Counter::stream(two_limbs(seeds), two_limbs(after(seeds, 2))))
+    }
+}
+
+/// Blocks that the host makes side by side.
+const LANES: usize = 8;
+
+pub trait Cipher: Clone + Send + Sync + 'static {
+    const NAME: &'static str;
+
+    /// Makes the blocks from `counter` on.
+    fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]);
+
+    fn launch(job: &Job, state: [u128; 2], phase: usize) -> Result<()>;
+}
+
+#[derive(Clone)]
+pub struct Philox;
+
+impl Cipher for Philox {
+    const NAME: &'static str = "philox4x32x10";
+
+    fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]) {
+        let (blocks, [low, b, c, d]) = (groups.as_flattened_mut(), words_of(counter));
+        let (near, far) = blocks.split_at_mut(blocks.len().min((!low as usize).saturating_add(1)));
+        vectorised!(for (step, block) in near.iter_mut().enumerate() {
+            *block = philox(key as u64, [low.wrapping_add(step as u32), b, c, d]);
+        });
+        for (step, block) in (near.len()..).zip(far) {
+            *block = philox(key as u64, words_of(counter.wrapping_add(step as u128)));
+        }
+    }
+
+    fn launch(job: &Job, state: [u128; 2], phase: usize) -> Result<()> {
+        // SAFETY: Philox reads no table.
+        unsafe { launch_counted(job, &PHILOX, state, phase, Argument::NULL) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Ars;
+
+impl Cipher for Ars {
+    const NAME: &'static str = "ars5";
+
+    fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]) {
+        let round_key = |round: u64| {
+            let low = (key as u64).wrapping_add(round.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+            let high = ((key >> 64) as u64).wrapping_add(round.wrapping_mul(0xBB67_AE85_84CA_A73B));
+            u128::from(high) << 64 | u128::from(low)
+        };
+        // The last round mixes no columns, so it is undone, and its key is added afterwards.
+        let keys = [round_key(1), round_key(2), round_key(3), round_key(4), 0]
+            .map(|key| Block8::from_fn(|_| key.to_le_bytes().into()));
+        for (first, group) in (0..).step_by(LANES).zip(groups) {
+            let mut blocks = Block8::from_fn(|lane| {
+                (counter.wrapping_add(first + lane as u128) ^ key).to_le_bytes().into()
+            });
+            keys.iter().for_each(|keys| cipher_round_par(&mut blocks, keys));
+            for (words, mut block) in group.iter_mut().zip(blocks) {
+                inv_mix_columns(&mut block);
+                *words = words_of(u128::from_le_bytes(block.into()) ^ round_key(5));
+            }
+        }
+    }
+
+    fn launch(job: &Job, state: [u128; 2], phase: usize) -> Result<()> {
+        // AES substitutes zero for this byte.
+        const VANISHING: u8 = 0x52;
+        let column_of = |byte: u8| {
+            let mut block = aes::Block::from_fn(|at| if at == 0 { byte } else { VANISHING });
+            cipher_round(&mut block, &aes::Block::default());
+            u128::from_le_bytes(block.into()) as u32
+        };
+        let columns = || (0..=u8::MAX).map(column_of).collect();
+        let table = shared_table(job.call, (Self::NAME, [0; 2]), columns)?;
+        // SAFETY: the table has a word for each byte.
+        unsafe { launch_counted(job, &ARS, state, phase, table.start().read()) }
+    }
+}
+
+/// Launches counted.c from a key and a counter.
+///
+/// # Safety
+///
+/// `table` must hold what `source` reads from it.
+pub(super) unsafe fn launch_counted(
+    job: &Job,
+    source: &'static Operation,
+    state: [u128; 2],
+    phase: usize,
+    table: Argument,
+) -> Result<()> {
+    let (batches, group_size) =
+        (job.batches(4), job.call.info().fitting_group_size(tuning::GROUP_SIZE));
+    let span = if job.effort() == Effort::Straight { tuning::rng::COUNTED_BATCHES } else { 1 };
+    let groups = batches.count.div_ceil(group_size * span);
+    let launch = Launch { source, batches, phase, span, group_size, groups };
+    // SAFETY: these are the parameters of counted.c.
+    unsafe { job.launch(launch, &[Argument::fields(&state), table]) }
+}
+
+#[derive(Clone)]
+pub struct Counter<C> {
+    key: u128,
+    counter: u128,
+    /// Words of the counter's block that are spent.
+    phase: usize,
+    /// Blocks that were made for single words, and the counter of the first.
+    kept: Option<(u128, [[u32; 4]; LANES])>,
+    cipher: PhantomData<C>,
+}
+
+impl<C: Cipher> Counter<C> {
+    fn new(key: u128, counter: u128, phase: usize) -> Self {
+        Self { key, counter, phase, kept: None, cipher: PhantomData }
+    }
+
+    /// A counter is a position in the key's stream, to the reserve too.
+    fn stream(key: u128, counter: u128) -> Stream<Self> {
+        let mut stream = Stream::new(Self::new(key, 0, 0));
+        stream.skip(&[counter << 2, counter >> 62, counter >> 126].map(|limb| limb as u64));
+        stream
+    }
+}
+
+impl<C: Cipher> Core for Counter<C> {
+    #[inline]
+    fn lattice(&self) -> Lattice {
+        Lattice::Counted
+    }
+
+    fn fork(&self) -> Box<dyn Core> {
+        Box::new(self.clone())
+    }
+
+    #[inline]
+    fn advance(&mut self, words: u64) {
+        let words = u128::from(words) + self.phase as u128;
+        (self.counter, self.phase) = (self.counter.wrapping_add(words / 4), words as usize % 4);
+    }
+
+    fn fill(&mut self, words: &mut [u32]) -> Result<()> {
+        let (head, rest) = words.split_at_mut(words.len().min(self.phase.wrapping_neg() % 4));
+        head.fill_with(|| self.next_word());
+        let (groups, tail) = rest.as_chunks_mut::<{ 4 * LANES }>();
+        C::encrypt(self.key, self.counter, bytemuck::cast_slice_mut(groups));
+        self.advance((groups.len() * 4 * LANES) as u64);
+        tail.fill_with(|| self.next_word());
+        Ok(())
+    }
+
+    fn launch(&mut self, job: &Job) -> Result<()> {
+        C::launch(job, [self.key, self.counter], self.phase).map(|()| self.advance(job.spent()))
+    }
+}
+
+impl<C: Cipher> Deterministic for Counter<C> {
+    const NAME: &'static str = C::NAME;
+
+    fn skip(&mut self, outputs: &[u64]) {
+        self.counter = self.counter.wrapping_add(two_limbs(after(outputs, 1)) << 62);
+        self.advance(two_limbs(outputs) as u64);
+    }
+
+    fn save(&self) -> Vec<u32> {
+        [&words_of(self.key)[..], &words_of(self.counter), &[self.phase as u32]].concat()
+    }
+
+    fn restore(words: &[u32]) -> Option<Self> {
+        let (&[key, counter], &[phase @ 0..4]) = words.as_chunks::<4>() else { return None };
+        let whole =
+            |words: [u32; 4]| words.iter().rev().fold(0, |high, &low| high << 32 | u128::from(low));
+        Some(Self::new(whole(key), whole(counter), phase as usize))
+    }
+}
+
+impl<C: Cipher> PseudoRandom for Counter<C> {
+    #[inline]
+    fn next_word(&mut self) -> u32 {
+        let is_stale =
+            |(first, _): &mut (u128, _)| self.counter.wrapping_sub(*first) >= LANES as u128;
+        self.kept.take_if(is_stale);
+        let (first, blocks) = self.kept.get_or_insert_with(|| {
+            let mut group = [[[0; 4]; LANES]];
+            C::encrypt(self.key, self.counter, &mut group);
+            (self.counter, group[0])
+        });
+        let word = blocks[self.counter.wrapping_sub(*first) as usize][self.phase];
+        self.advance(1);
+        word
+    }
+}

@@ -1,0 +1,93 @@
+//! One call's checks, and its way to the host or a device.
+
+use crate::sampler::{Description, Effort, Sampler};
+use crate::stream::{Core, Stream};
+use crate::{device, host};
+use ndarray::{ArrayViewD, IxDyn};
+use omnimath_backends::routine::{Call, OperandMut, Resident};
+use omnimath_backends::{Element, Result};
+use omnimath_kernels::Precision;
+
+/// Refuses `count` samples that the device or the engine cannot give.
+pub(crate) fn check(
+    call: Call,
+    stream: &Stream<dyn Core>,
+    law: &Description,
+    count: usize,
+) -> Result<()> {
+    if law.precision == Precision::Double {
+        Call::computing::<f64>(call.queue(), "generate")?;
+    }
+    match stream.core.words_left() {
+        Some(_) if law.effort == Effort::Retrying || law.usage.draws() > 1 => Err(call.invalid(
+            "engine",
+            "it is quasi-random, but this distribution is not made by inverting one coordinate",
+        )),
+        Some(left) if left < count as u64 => Err(call.invalid(
+            "output",
+            format!("it has {count} elements, but the sequence ends after {left} more"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Runs one of two ways to write all of `output`, which see it as a vector in row-major order.
+pub(crate) fn overwrite<T: Element, S: ?Sized>(
+    call: Call,
+    state: &mut S,
+    output: &mut OperandMut<T>,
+    on_host: impl FnOnce(&mut S, &mut [T]) -> Result<()>,
+    on_device: impl FnOnce(&mut S, Resident) -> Result<()>,
+) -> Result<()> {
+    if output.is_empty() {
+        return Ok(());
+    }
+    if !call.is_cpu() {
+        let axes = output.shape().len();
+        return call.with_resident([output.overwrite().batched(axes)], |[output]| {
+            on_device(state, output)
+        });
+    }
+    let mut output = output.on_host()?;
+    let mut output = output.array::<IxDyn>();
+    if let Some(output) = output.as_slice_mut() {
+        return on_host(state, output);
+    }
+    let mut row_major = vec![T::zeroed(); output.len()];
+    on_host(state, &mut row_major)?;
+    let samples = ArrayViewD::from_shape(output.raw_dim(), &row_major).expect("the lengths agree");
+    output.assign(&samples);
+    Ok(())
+}
+
+/// Fills `output` with samples that do not depend on each other.
+pub(crate) fn fill<T: Element>(
+    call: Call,
+    stream: &mut Stream<dyn Core>,
+    sampler: &dyn Sampler<T>,
+    output: &mut OperandMut<T>,
+) -> Result<()> {
+    let law = sampler.describe();
+    check(call, stream, &law, output.len())?;
+    overwrite(
+        call,
+        stream,
+        output,
+        |stream, output| host::fill(stream, sampler, output).map(drop),
+        |stream, output| {
+            device::fill(call, stream, &law, device::Target::of::<T>(output)).map(drop)
+        },
+    )
+}
+
+/// The vectors of `size` in an output, which has them along its last axis or is flat.
+pub(crate) fn count_vectors<T>(call: Call, output: &OperandMut<T>, size: usize) -> Result<usize> {
+    match *output.shape() {
+        [.., _, last] if last == size => Ok(output.len() / size),
+        [] | [_] if output.len().is_multiple_of(size) => Ok(output.len() / size),
+        ref shape => Err(call.invalid(
+            "output",
+            format!("its shape is {shape:?}, but a sample is a vector of {size}"),
+        )),
+    }
+}

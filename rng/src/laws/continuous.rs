@@ -1,0 +1,256 @@
+//! The host's side of kernels/device/rng/laws/continuous.h.
+
+use super::gamma::Shape;
+use crate::draws::{Draws, Purpose};
+use crate::elementary::*;
+use crate::fill::fill;
+use crate::sampler::{BLOCK, Description, Effort, MOST_DRAWS, Sampler, Usage};
+use crate::stream::{Core, Stream};
+use num_traits::Zero;
+use omnimath_backends::Result;
+use omnimath_backends::routine::{Call, OperandMut};
+use omnimath_kernels::families::rng::CONTINUOUS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Law {
+    Uniform,
+    Gaussian,
+    Lognormal,
+    Exponential,
+    Laplace,
+    Weibull,
+    Cauchy,
+    Rayleigh,
+    Gumbel,
+    Gamma,
+    Beta,
+}
+
+/// The kernels' `distribution`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(super) struct Parameters<T> {
+    pub location: T,
+    pub scale: T,
+    pub factor: T,
+    pub lowest: T,
+    pub highest: T,
+    pub inner_scale: T,
+    pub inner_location: T,
+    pub shapes: [[T; 3]; 2],
+}
+
+// SAFETY: it is `repr(C)`, and all of its fields are `T`s, so it has no padding.
+unsafe impl<T: Sample> bytemuck::Zeroable for Parameters<T> {}
+// SAFETY: as above.
+unsafe impl<T: Sample> bytemuck::Pod for Parameters<T> {}
+
+/// A standard variate, scaled and shifted.
+#[derive(Clone, Copy, Debug)]
+pub struct Continuous<T> {
+    law: Law,
+    /// Whether normal variates come in pairs, by Box and Muller.
+    pub(super) paired: bool,
+    pub(super) parameters: Parameters<T>,
+}
+
+impl<T: Sample> Continuous<T> {
+    pub(super) fn new(law: Law, location: T, scale: T) -> Self {
+        let (lowest, highest, factor) = (T::min_value(), T::max_value(), T::one());
+        let parameters =
+            Parameters { location, scale, factor, lowest, highest, ..bytemuck::Zeroable::zeroed() };
+        Self { law, paired: matches!(law, Law::Gaussian | Law::Lognormal), parameters }
+    }
+
+    pub(super) fn suited_to(mut self, stream: &Stream<dyn Core>) -> Self {
+        self.paired &= !stream.is_quasi();
+        self
+    }
+
+    /// Whether no value can overflow, be subnormal or leave the support, even without a guard. That
+    /// holds if each variate is zero or within 2^±66, and these are well within the range too.
+    fn is_tame(&self) -> bool {
+        let Parameters { location, scale, inner_scale, inner_location, .. } = self.parameters;
+        let is_moderate = |x: T, limit: f64| (limit.recip()..=limit).contains(&x.abs().widen());
+        let has_tame_variates = match self.law {
+            Law::Weibull | Law::Gamma | Law::Beta => false,
+            Law::Lognormal => {
+                location == T::zero()
+                    && inner_location.abs().widen() + 10.0 * inner_scale.widen() < 40.0
+            }
+            _ => true,
+        };
+        has_tame_variates
+            && is_moderate(scale, 1e9)
+            && (location == T::zero() || is_moderate(location, 1e18))
+    }
+
+    /// One gamma variate before its boost for each `STRIDE` fractions, from the two at `first`.
+    #[inline(always)]
+    fn raised_gammas<const STRIDE: usize>(
+        &self,
+        second: bool,
+        draws: &Draws,
+        fractions: &[T::Word],
+        output: &mut [T],
+    ) {
+        let (shape, first) =
+            (Shape::of(self.parameters.shapes[usize::from(second)]), 2 * usize::from(second));
+        let purpose = if second { Purpose::SecondGamma } else { Purpose::Gamma };
+        let samples = fractions.as_chunks::<STRIDE>().0;
+        for (variate, own) in output.iter_mut().zip(samples) {
+            *variate = shape.attempt(central_quantile(own[first]), own[first + 1]);
+        }
+        for (index, (variate, own)) in output.iter_mut().zip(samples).enumerate() {
+            if variate.is_nan() {
+                *variate = shape.raised(
+                    [own[first], own[first + 1]],
+                    draws.reserve_at(STRIDE * index),
+                    purpose,
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn betas(&self, draws: &Draws, fractions: &[T::Word], xs: &mut [T]) {
+        let ys = &mut [T::zero(); BLOCK][..xs.len()];
+        self.raised_gammas::<4>(false, draws, fractions, xs);
+        self.raised_gammas::<4>(true, draws, fractions, ys);
+        let [p, q] = self.parameters.shapes.map(Shape::of);
+        if p.boost + q.boost > T::zero() {
+            for (index, (x, y)) in xs.iter_mut().zip(&mut *ys).enumerate() {
+                let [first, second] = draws.reserve_at(4 * index).fractions(Purpose::Boost, 0);
+                let gap = p.decay(first) - q.decay(second);
+                let lowered = if gap > T::zero() { x } else { y };
+                *lowered = flushed(*lowered * exp(-gap.abs()));
+            }
+        }
+        for (x, &y) in xs.iter_mut().zip(&*ys) {
+            let lesser = flushed(if *x < y { *x } else { y } * reciprocal(*x + y));
+            *x = if *x < y { lesser } else { T::one() - lesser };
+        }
+    }
+
+    #[inline(always)]
+    fn standard_variates(&self, draws: &Draws, fractions: &[T::Word], output: &mut [T]) {
+        macro_rules! each {
+            (|$u:ident| $variate:expr) => {
+                for (variate, &$u) in output.iter_mut().zip(fractions) {
+                    *variate = $variate;
+                }
+            };
+        }
+        let dropped = T::WIDTH - T::FRACTION_BITS - 1;
+        match self.law {
+            Law::Gaussian | Law::Lognormal if self.paired => {
+                for (pair, &[length, turn]) in
+                    output.as_chunks_mut().0.iter_mut().zip(fractions.as_chunks().0)
+                {
+                    let radius = (T::narrow(-2.0) * log(unit_of::<T>(length))).sqrt();
+                    let (cosine, sine) = unit_circle::<T>(turn);
+                    *pair = [radius * sine, radius * cosine];
+                }
+            }
+            Law::Gaussian | Law::Lognormal => {
+                each!(|u| central_quantile(u));
+                for (variate, &u) in
+                    output.iter_mut().zip(fractions).filter(|(variate, _)| variate.is_nan())
+                {
+                    *variate = normal_quantile(u);
+                }
+            }
+            Law::Uniform => {
+                each!(|u| T::nearest_to_signed(u >> dropped) * (T::epsilon() * T::narrow(0.5)))
+            }
+            Law::Exponential => each!(|u| standard_exponential(u)),
+            Law::Laplace => each!(|u| signed_as(u, standard_exponential(folded(u)))),
+            Law::Weibull | Law::Gumbel => each!(|u| log(standard_exponential(u))),
+            Law::Rayleigh => each!(|u| standard_exponential::<T>(u).sqrt()),
+            Law::Cauchy => each!(|u| {
+                let (tails, is_central) = (folded(u), is_upper_half(folded(u)));
+                let (cosine, sine) =
+                    near_axis(unit_of::<T>(if is_central { !tails } else { tails }));
+                let (above, below) = if is_central { (sine, cosine) } else { (cosine, sine) };
+                signed_as(u, above * reciprocal(below))
+            }),
+            Law::Gamma => {
+                self.raised_gammas::<2>(false, draws, fractions, output);
+                let shape = Shape::of(self.parameters.shapes[0]);
+                for (index, variate) in output.iter_mut().enumerate() {
+                    *variate = shape.boosted(*variate, draws.reserve_at(2 * index));
+                }
+            }
+            Law::Beta => self.betas(draws, fractions, output),
+        }
+    }
+
+    #[inline(always)]
+    fn place(&self, output: &mut [T]) {
+        let Parameters {
+            location,
+            scale,
+            factor,
+            lowest,
+            highest,
+            inner_scale,
+            inner_location,
+            ..
+        } = self.parameters;
+        if matches!(self.law, Law::Lognormal | Law::Weibull) {
+            for variate in &mut *output {
+                *variate = exp(variate.mul_add(inner_scale, inner_location));
+            }
+        }
+        for variate in output {
+            let value = flushed(variate.mul_add(scale, location)) * factor;
+            let value = if value > lowest { value } else { lowest };
+            *variate = if value < highest { value } else { highest };
+        }
+    }
+}
+
+impl<T: Sample> super::Distribution<T> for Continuous<T> {
+    fn fill(
+        &self,
+        call: Call,
+        stream: &mut Stream<dyn Core>,
+        output: &mut OperandMut<T>,
+    ) -> Result<()> {
+        let sampler = self.suited_to(stream);
+        fill(call, stream, &sampler, output)
+    }
+}
+
+impl<T: Sample> Sampler<T> for Continuous<T> {
+    fn describe(&self) -> Description<'_> {
+        let (draws, effort) = match self.law {
+            Law::Gamma => (2, Effort::Retrying),
+            Law::Beta => (4, Effort::Retrying),
+            Law::Gaussian | Law::Lognormal if !self.paired => (1, Effort::Branching),
+            _ => (1, Effort::Straight),
+        };
+        Description {
+            usage: if T::WIDTH == 64 { Usage::Wide(draws) } else { Usage::Narrow(draws) },
+            paired: self.paired,
+            effort,
+            source: &CONTINUOUS,
+            law: self.law as usize,
+            precision: T::PRECISION,
+            guarded: !self.is_tame(),
+            parameters: bytemuck::bytes_of(&self.parameters),
+            table: None,
+        }
+    }
+
+    fn sample(&self, draws: &Draws, _: usize, output: &mut [T]) {
+        let count = draws.words.len() / draws.draw_words;
+        let mut fractions = arrayvec::ArrayVec::<_, { BLOCK * MOST_DRAWS }>::new();
+        fractions.extend(std::iter::repeat_n(T::Word::zero(), count));
+        vectorised!({
+            draws.fractions::<T>(self.law == Law::Uniform, &mut fractions);
+            self.standard_variates(draws, &fractions, output);
+            self.place(output);
+        });
+    }
+}

@@ -1,0 +1,156 @@
+//! The host's side of kernels/device/rng/laws/counting.h.
+
+use crate::draws::{Lattice, Purpose, Reserve};
+use crate::elementary::*;
+
+/// The mean from which rejection is used. Its hat holds from here on.
+const LEAST_REJECTED_MEAN: f64 = 10.0;
+
+/// A value that a Poisson count or a gamma variate of this mean passes with a chance under 2⁻⁶⁴.
+pub(super) fn reach(mean: f64) -> f64 {
+    mean + (90.0 * mean).sqrt() + 45.0
+}
+
+/// Two fractions, the first of which starts with the digit.
+#[inline(always)]
+pub(super) fn first_attempt(lattice: Lattice, digit: u32, own: Reserve) -> [u64; 2] {
+    let [more, second] = own.fractions(Purpose::Digits, 0);
+    [lattice.refined(digit, more), second]
+}
+
+#[inline(always)]
+fn log_poisson(k: f64, mean: f64) -> f64 {
+    if k < 16.0 {
+        let factorial = (2..=k as u32).fold(1.0, |product, factor| product * f64::from(factor));
+        return k.mul_add(log(mean), -mean) - log(factorial);
+    }
+    let (r, terms) = (1.0 / k, [-1.0 / 1680.0, 1.0 / 1260.0, -1.0 / 360.0, 1.0 / 12.0]);
+    let mut series = 1.0 / 1188.0;
+    for term in terms {
+        series = (r * r).mul_add(series, term);
+    }
+    k.mul_add(log_remainder((mean - k) * r), -(r * series)) - 0.5 * log(std::f64::consts::TAU * k)
+}
+
+/// A binomial law with p up to a half, or a Poisson law, which has no trials and a p of zero.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CountLaw {
+    mean: f64,
+    trials: f64,
+    p: f64,
+}
+
+/// Of the transformed rejection.
+struct Hat {
+    a: f64,
+    b: f64,
+    height: f64,
+    squeeze: f64,
+}
+
+/// The squeeze holds this far from the ends of the unit interval.
+const SQUEEZED_EDGE: f64 = 0.07;
+
+impl CountLaw {
+    pub fn poisson(mean: f64) -> Self {
+        Self { mean, trials: 0.0, p: 0.0 }
+    }
+
+    pub fn binomial(trials: u32, p: f64) -> Self {
+        Self { mean: f64::from(trials) * p, trials: trials.into(), p }
+    }
+
+    #[inline(always)]
+    fn log_chance(self, k: f64) -> f64 {
+        let (Self { mean, trials, p }, own) = (self, log_poisson(k, self.mean));
+        if p == 0.0 {
+            own
+        } else {
+            own + log_poisson(trials - k, trials - mean) - log_poisson(trials, trials)
+        }
+    }
+
+    #[inline(always)]
+    fn hat(self) -> Hat {
+        let b = 2.53f64.mul_add((self.mean * (1.0 - self.p)).sqrt(), 1.15);
+        let a = 0.0248f64.mul_add(b, 0.01f64.mul_add(self.p, -0.0873));
+        Hat { a, b, height: 1.15 + 2.5 / b, squeeze: 0.9 - 4.2 / b }
+    }
+
+    #[inline(always)]
+    fn search(self, fraction: u64) -> Option<f64> {
+        let Self { mean, trials, p } = self;
+        let (odds, mut chance) = (p / (1.0 - p), exp(trials.mul_add(log_remainder(-p), -mean)));
+        let (mut k, mut u) = (0.0, unit_of::<f64>(fraction));
+        while chance > f64::BITS_TO_UNIT {
+            if u <= chance {
+                return Some(k);
+            }
+            u -= chance;
+            chance *= if p == 0.0 { mean } else { (trials - k) * odds } / (k + 1.0);
+            k += 1.0;
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn try_under_hat(self, [across, up]: [u64; 2]) -> Option<f64> {
+        let Hat { a, b, height, squeeze } = self.hat();
+        let (edge, level) = (0.5 * unit_of::<f64>(folded(across)), unit_of::<f64>(up));
+        let u = if is_upper_half(across) { 0.5 - edge } else { edge - 0.5 };
+        let k = (2.0 * a / edge + b).mul_add(u, self.mean + 0.5).floor();
+        let largest = if self.p == 0.0 { (1u64 << 40) as f64 } else { self.trials };
+        let is_accepted = edge >= SQUEEZED_EDGE && level <= squeeze
+            || (0.0..=largest).contains(&k)
+                && log(level * height / (a / (edge * edge) + b)) <= self.log_chance(k);
+        is_accepted.then_some(k)
+    }
+
+    #[inline(always)]
+    pub fn draw(self, mut pair: [u64; 2], own: Reserve) -> u32 {
+        for attempt in 1.. {
+            let count = match self.mean < LEAST_REJECTED_MEAN {
+                true => self.search(pair[0]),
+                false => self.try_under_hat(pair),
+            };
+            if let Some(count) = count {
+                return count as u32;
+            }
+            pair = own.fractions(Purpose::Count, attempt);
+        }
+        unreachable!("most attempts succeed")
+    }
+}
+
+/// Rejection is exact only if so, and no sample of a feasible size would show a slight failure.
+#[test]
+fn the_hat_covers_each_law_and_the_squeeze_lies_under_it() {
+    let means = (0..800).map(|i| LEAST_REJECTED_MEAN + 0.037 * f64::from(i));
+    for mean in means.chain((0..100).map(|i| 40.0 * 1.15f64.powi(i))) {
+        let binomials =
+            [0.01, 0.1, 0.3, 0.5].map(|p| CountLaw::binomial((mean / p).ceil() as u32, p));
+        for law in binomials.into_iter().chain([CountLaw::poisson(mean)]) {
+            let Hat { a, b, height, squeeze } = law.hat();
+            let edge_at = |x: f64| {
+                let distance = (x - law.mean - 0.5).abs();
+                let sum = 2.0 * a + b / 2.0 + distance;
+                0.5 - (sum - (sum * sum - 2.0 * b * distance).sqrt()) / (2.0 * b)
+            };
+            let last = if law.p == 0.0 { reach(law.mean) } else { reach(law.mean).min(law.trials) };
+            let first = (2.0 * law.mean - last).max(0.0) as usize;
+            for k in
+                (first..=last as usize).step_by(1 + last.sqrt() as usize / 50).map(|k| k as f64)
+            {
+                let ends =
+                    [edge_at(k), edge_at(k + 1.0), edge_at((law.mean + 0.5).clamp(k, k + 1.0))];
+                let accepted =
+                    |edge: f64| law.log_chance(k).exp() * (a / (edge * edge) + b) / height;
+                assert!(ends.iter().all(|&edge| accepted(edge) <= 1.0), "{law:?} at {k}");
+                assert!(
+                    ends.iter().all(|&edge| edge < SQUEEZED_EDGE || accepted(edge) >= squeeze),
+                    "{law:?} at {k}"
+                );
+            }
+        }
+    }
+}

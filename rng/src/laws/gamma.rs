@@ -1,0 +1,69 @@
+//! The host's side of kernels/device/rng/laws/gamma.h.
+
+use crate::draws::{Purpose, Reserve};
+use crate::elementary::*;
+
+/// The `gamma_shape` of the kernels.
+#[derive(Clone, Copy)]
+pub(super) struct Shape<T> {
+    d: T,
+    c: T,
+    pub boost: T,
+}
+
+impl<T: Sample> Shape<T> {
+    pub fn fields(alpha: T) -> [T; 3] {
+        let alpha = alpha.widen();
+        let (raised, boost) = if alpha < 1.0 { (alpha + 1.0, alpha.recip()) } else { (alpha, 0.0) };
+        let d = T::narrow(raised - 1.0 / 3.0);
+        [d, T::narrow((9.0 * d.widen()).sqrt().recip()), T::narrow(boost)]
+    }
+
+    #[inline(always)]
+    pub fn of([d, c, boost]: [T; 3]) -> Self {
+        Self { d, c, boost }
+    }
+
+    /// The variate before its boost, or NaN if the attempt fails or `normal` is NaN.
+    #[inline(always)]
+    pub fn attempt(self, normal: T, level: T::Word) -> T {
+        let y = self.c * normal;
+        let root = T::one() + y;
+        let cubic = y.mul_add(T::narrow(-1.0 / 3.0), T::narrow(0.5));
+        let excess = (y * y).mul_add(cubic, log_remainder(y));
+        let is_below = log(unit_of::<T>(level)) <= T::narrow(3.0) * self.d * excess;
+        if (root > T::zero()) & is_below { self.d * (root * root * root) } else { T::nan() }
+    }
+
+    /// The variate before its boost. The first attempt takes the two given fractions.
+    #[inline(always)]
+    pub fn raised(
+        self,
+        [mut normal, mut level]: [T::Word; 2],
+        own: Reserve,
+        purpose: Purpose,
+    ) -> T {
+        for attempt in 1.. {
+            let variate = self.attempt(normal_quantile(normal), level);
+            if !variate.is_nan() {
+                return variate;
+            }
+            [normal, level] = own.fractions(purpose, attempt).map(T::leading);
+        }
+        unreachable!("most attempts succeed")
+    }
+
+    /// Minus the logarithm of the boost's factor.
+    #[inline(always)]
+    pub fn decay(self, fraction: u64) -> T {
+        standard_exponential::<T>(T::leading(fraction)) * self.boost
+    }
+
+    #[inline(always)]
+    pub fn boosted(self, raised: T, own: Reserve) -> T {
+        if self.boost == T::zero() {
+            return raised;
+        }
+        flushed(raised * exp(-self.decay(own.fractions(Purpose::Boost, 0)[0])))
+    }
+}

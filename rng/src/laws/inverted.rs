@@ -1,0 +1,180 @@
+//! The host's side of kernels/device/rng/laws/inverted.h, and its tables. They are made with
+//! arithmetic alone, so every host makes the same.
+
+use super::Count;
+use crate::draws::{Draws, Purpose, high_product};
+use crate::sampler::{Description, Effort, Sampler, Usage};
+use crate::table::Table;
+use omnimath_kernels::Precision;
+use omnimath_kernels::families::rng::INVERTED;
+use std::ops::RangeInclusive;
+
+const ONE: f64 = (1u128 << 64) as f64;
+/// A count is left out of a table if it is this much rarer than the mode.
+const NEGLIGIBLE: f64 = 1.0 / (1u128 << 66) as f64;
+/// The guide has at least so many entries, so that most searches end at their first step.
+const LEAST_GUIDE: usize = 256;
+
+#[derive(Clone, Copy, Debug)]
+enum Law {
+    Tabulated,
+    Geometric,
+    Bernoulli,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Inverted {
+    law: Law,
+    /// `first`, `size` and `guide_shift`.
+    parameters: [u64; 3],
+    table: Option<Table<u64>>,
+}
+
+impl Inverted {
+    pub fn bernoulli(p: f64) -> Self {
+        let parameters = if p < 1.0 { [1, (p * ONE) as u64, 0] } else { [0; 3] };
+        Self { law: Law::Bernoulli, parameters, table: None }
+    }
+
+    /// Also gives the largest count.
+    pub fn geometric(p: f64) -> (Self, f64) {
+        // The chance of a success within 2^bit trials, and of none. The smaller one is the accurate one.
+        let doubled = |&(some, none): &(f64, f64)| {
+            let twice = some * (2.0 - some);
+            Some((twice, if twice < 0.5 { 1.0 - twice } else { none * none }))
+        };
+        let table: Vec<u64> = std::iter::successors(Some((p, 1.0 - p)), doubled)
+            .map(
+                |(some, none)| {
+                    if some < 0.5 { !((some * ONE) as u64) } else { (none * ONE) as u64 }
+                },
+            )
+            .take_while(|&chance| chance > 0)
+            .collect();
+        let (parameters, largest) =
+            ([0, table.len() as u64, 0], 2f64.powi(table.len() as i32) - 1.0);
+        (Self { law: Law::Geometric, parameters, table: Some(Table::new(table)) }, largest)
+    }
+
+    /// A law with one peak, near `mode`. `ratio` gives the chance of k + 1 over that of k.
+    pub fn tabulated(support: RangeInclusive<u32>, mode: f64, ratio: impl Fn(f64) -> f64) -> Self {
+        let mode = (mode as u32).clamp(*support.start(), *support.end());
+        let fixed = |weight: &mut f64, next: f64| {
+            *weight = next;
+            (next >= NEGLIGIBLE).then_some((next * (1u128 << 100) as f64) as u128)
+        };
+        let below = (*support.start()..mode).rev().scan(1.0, |w, k| fixed(w, *w / ratio(k.into())));
+        let mut sums: Vec<u128> = below.collect();
+        let mut first = mode - sums.len() as u32;
+        sums.reverse();
+        sums.push(1 << 100);
+        sums.extend((mode..*support.end()).scan(1.0, |w, k| fixed(w, *w * ratio(k.into()))));
+        let total = sums.iter_mut().fold(0, |sum, weight| {
+            *weight += sum;
+            *weight
+        });
+
+        // Each tail is summed from its own end, so it keeps its relative accuracy.
+        let unit = ONE / total as f64;
+        let last_fraction = |&sum: &u128| match sum < total / 2 {
+            true => ((sum as f64 * unit) as u64).checked_sub(1),
+            false => Some(!(((total - sum) as f64 * unit) as u64)),
+        };
+        let mut table: Vec<u64> = sums.iter().filter_map(last_fraction).collect();
+        first += (sums.len() - table.len()) as u32;
+
+        let (size, entries) = (table.len(), table.len().next_power_of_two().max(LEAST_GUIDE));
+        let mut at = 0;
+        let mut start_of = |entry: usize| {
+            while table[at] < (entry as u64) << (64 - entries.ilog2()) {
+                at += 1;
+            }
+            at as u64
+        };
+        let guide: Vec<u64> = (0..entries / 2)
+            .map(|pair| start_of(2 * pair) | start_of(2 * pair + 1) << 32)
+            .collect();
+        table.extend(guide);
+        let parameters = [first.into(), size as u64, (32 - entries.ilog2()).into()];
+        Self { law: Law::Tabulated, parameters, table: Some(Table::new(table)) }
+    }
+
+    /// The count of a fraction, and the last fraction that gives it.
+    #[inline(always)]
+    fn invert(
+        law: Law,
+        [first, size, guide_shift]: [u64; 3],
+        table: &[u64],
+        fraction: u64,
+    ) -> (u64, u64) {
+        match law {
+            Law::Tabulated => {
+                let entry = (fraction >> 32 >> guide_shift) as usize;
+                let mut at = (table[size as usize + entry / 2] >> (entry % 2 * 32)) as u32 as usize;
+                while table[at] < fraction {
+                    at += 1;
+                }
+                (first + at as u64, table[at])
+            }
+            Law::Geometric => {
+                let (mut count, mut beyond, mut last) = (0, u64::MAX, u64::MAX);
+                for &chance in table.iter().rev() {
+                    let further = high_product(beyond, chance);
+                    let passes = !fraction < further;
+                    count = 2 * count + u64::from(passes);
+                    (beyond, last) = std::hint::select_unpredictable(
+                        passes,
+                        (further, last),
+                        (beyond, !further),
+                    );
+                }
+                (count, last)
+            }
+            Law::Bernoulli => std::hint::select_unpredictable(
+                fraction < size,
+                (first, size.wrapping_sub(1)),
+                (1 - first, u64::MAX),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn sample_as<T: Count>(&self, law: Law, draws: &Draws, output: &mut [T]) {
+        let (table, cell) = (self.table.as_deref().unwrap_or_default(), draws.lattice.cell());
+        for (index, value) in output.iter_mut().enumerate() {
+            let digit = draws.digit(index);
+            let (mut count, last) =
+                Self::invert(law, self.parameters, table, u64::from(digit) * cell);
+            if last < u64::from(digit) * cell + (cell - 1) {
+                let more = draws.reserve_at(index).fractions(Purpose::Digits, 0)[0];
+                count =
+                    Self::invert(law, self.parameters, table, draws.lattice.refined(digit, more)).0;
+            }
+            *value = T::wrapped(count);
+        }
+    }
+}
+
+impl<T: Count> Sampler<T> for Inverted {
+    fn describe(&self) -> Description<'_> {
+        Description {
+            usage: Usage::Narrow(1),
+            paired: false,
+            effort: Effort::Branching,
+            source: &INVERTED,
+            law: self.law as usize,
+            precision: Precision::Single,
+            guarded: false,
+            parameters: bytemuck::bytes_of(&self.parameters),
+            table: self.table.as_ref(),
+        }
+    }
+
+    fn sample(&self, draws: &Draws, _: usize, output: &mut [T]) {
+        match self.law {
+            Law::Tabulated => self.sample_as(Law::Tabulated, draws, output),
+            Law::Geometric => self.sample_as(Law::Geometric, draws, output),
+            Law::Bernoulli => self.sample_as(Law::Bernoulli, draws, output),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The host's side of kernels/device/rng/laws/mixed_poisson.h.
+
+use super::Count;
+use super::counting::{CountLaw, first_attempt};
+use super::gamma::Shape;
+use crate::draws::{Draws, Purpose};
+use crate::elementary::vectorised;
+use crate::sampler::{Description, Effort, Sampler, Usage};
+use crate::table::Table;
+use omnimath_kernels::Precision;
+use omnimath_kernels::families::rng::MIXED_POISSON;
+
+/// Poisson counts whose means differ.
+#[derive(Clone, Debug)]
+pub(super) enum MixedPoisson {
+    /// The bits of each element's mean.
+    Given(Table<u64>),
+    /// The shape and the scale of a gamma law of means.
+    Gamma([f64; 4]),
+}
+
+impl MixedPoisson {
+    pub fn gamma(alpha: f64, scale: f64) -> Self {
+        let [d, c, boost] = Shape::fields(alpha);
+        Self::Gamma([d, c, boost, scale])
+    }
+}
+
+impl<T: Count> Sampler<T> for MixedPoisson {
+    fn describe(&self) -> Description<'_> {
+        let (law, parameters, table) = match self {
+            Self::Given(means) => (0, &[0.0; 4], Some(means)),
+            Self::Gamma(parameters) => (1, parameters, None),
+        };
+        Description {
+            usage: Usage::Narrow(1),
+            paired: false,
+            effort: Effort::Retrying,
+            source: &MIXED_POISSON,
+            law,
+            precision: Precision::Double,
+            guarded: false,
+            parameters: bytemuck::bytes_of(parameters),
+            table,
+        }
+    }
+
+    fn sample(&self, draws: &Draws, first: usize, output: &mut [T]) {
+        vectorised!(for (index, value) in output.iter_mut().enumerate() {
+            let own = draws.reserve_at(index);
+            let pair = first_attempt(draws.lattice, draws.digit(index), own);
+            let (mean, pair) = match *self {
+                Self::Given(ref means) => (f64::from_bits(means[first + index]), pair),
+                Self::Gamma([d, c, boost, scale]) => {
+                    let shape = Shape::of([d, c, boost]);
+                    let variate = shape.boosted(shape.raised(pair, own, Purpose::Gamma), own);
+                    (scale * variate, own.fractions(Purpose::Count, 0))
+                }
+            };
+            *value = T::wrapped(CountLaw::poisson(mean).draw(pair, own).into());
+        });
+    }
+}

@@ -1,0 +1,126 @@
+//! Vectors of counts.
+
+use super::checks::Checks;
+use super::counting::{CountLaw, first_attempt};
+use super::integers::Integers;
+use super::{Count, Distribution};
+use crate::draws::{Lattice, Reserve};
+use crate::elementary::vectorised;
+use crate::fill::{check, count_vectors, overwrite};
+use crate::sampler::{Description, Effort, Sampler};
+use crate::stream::{Core, Stream};
+use crate::table::Table;
+use crate::{device, host};
+use omnimath_backends::Result;
+use omnimath_backends::routine::{Argument, Call, OperandMut};
+use omnimath_kernels::families::rng as kernels;
+use omnimath_kernels::{Precision, tuning};
+use rayon::prelude::*;
+use std::borrow::Borrow;
+use std::marker::PhantomData;
+
+/// How far probabilities that were rounded to `f32` may be from a sum of one.
+const SUM_TOLERANCE: f64 = 1e-6;
+
+/// How many of some trials fall in each category. The output's last axis is the categories, or it
+/// is flat and holds whole vectors. The device needs `f64`.
+#[derive(Clone, Debug)]
+pub struct Multinomial<T> {
+    trials: u32,
+    /// The chance of each category among those from it on, and then of the later ones.
+    chances: Table<f64>,
+    count: PhantomData<T>,
+}
+
+impl<T: Count> Multinomial<T> {
+    /// The probabilities must sum to one, within 10⁻⁶.
+    pub fn new(trials: u32, p: impl IntoIterator<Item = impl Borrow<f64>>) -> Result<Self> {
+        let checks = Checks("Multinomial::new");
+        checks.fits::<T>("trials", trials.into())?;
+        let p: Vec<f64> = p.into_iter().map(|p| *p.borrow()).collect();
+        let (mut chances, mut sum) = (vec![[0.0, 1.0]; p.len()], 0.0);
+        for (&p, chances) in p.iter().zip(&mut chances).rev() {
+            checks.probability(p)?;
+            let later = sum;
+            sum += p;
+            if p > 0.0 {
+                *chances = [p / sum, later / sum];
+            }
+        }
+        checks.expect((sum - 1.0).abs() <= SUM_TOLERANCE, "p", || {
+            format!("they sum to {sum}, not to 1")
+        })?;
+        Ok(Self { trials, chances: Table::new(chances.into_flattened()), count: PhantomData })
+    }
+
+    /// The host's side of kernels/device/rng/multinomial.c.
+    #[inline(always)]
+    fn count(&self, lattice: Lattice, start: Reserve, digits: &mut [u32]) {
+        let mut left = self.trials;
+        for (category, (value, &[p, q])) in
+            digits.iter_mut().zip(self.chances.as_chunks().0).enumerate()
+        {
+            let (own, lesser) = (start.after(category * lattice.draw_words(false)), p.min(q));
+            let count = match left == 0 || lesser == 0.0 {
+                true => 0,
+                false => {
+                    CountLaw::binomial(left, lesser).draw(first_attempt(lattice, *value, own), own)
+                }
+            };
+            *value = if p > q { left - count } else { count };
+            left -= *value;
+        }
+    }
+}
+
+impl<T: Count> Distribution<T> for Multinomial<T> {
+    fn fill(
+        &self,
+        call: Call,
+        stream: &mut Stream<dyn Core>,
+        output: &mut OperandMut<T>,
+    ) -> Result<()> {
+        let (lattice, categories) = (stream.core.lattice(), self.chances.len() / 2);
+        let (vectors, draw_words) =
+            (count_vectors(call, output, categories)?, lattice.draw_words(false));
+        let digits = || Sampler::<u32>::describe(&Integers::DIGITS);
+        let whole =
+            Description { effort: Effort::Retrying, precision: Precision::Double, ..digits() };
+        check(call, stream, &whole, output.len())?;
+        let on_host = |stream: &mut _, output: &mut [T]| {
+            let output = bytemuck::cast_slice_mut(output);
+            let start = host::fill(stream, &Integers::DIGITS, output)?;
+            let least = crate::sampler::BLOCK.div_ceil(categories);
+            output.par_chunks_mut(categories).with_min_len(least).enumerate().for_each(
+                |(vector, digits)| {
+                    vectorised!(self.count(
+                        lattice,
+                        start.after(vector * categories * draw_words),
+                        digits
+                    ));
+                },
+            );
+            Ok(())
+        };
+        overwrite(call, stream, output, on_host, |stream, output| {
+            let target = device::Target::of::<T>(output);
+            let start = [device::fill(call, stream, &digits(), target)?];
+            let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);
+            let kernel = kernels::Multinomial { lattice: lattice as usize, draw_words };
+            self.chances.on_device(call, |chances| {
+                let arguments = [
+                    Argument::fields(&start),
+                    Argument::size(vectors),
+                    Argument::size(categories),
+                    Argument::value(self.trials),
+                    chances,
+                    target.start.write(),
+                    Argument::stride(target.stride),
+                ];
+                let variant = kernel.variant(Precision::Double, group_size);
+                // SAFETY: these are the parameters of multinomial.c, and the output holds the vectors.
+                unsafe { call.launch(&variant, vectors.div_ceil(group_size), &arguments) }
+            })
+        })
+    }
+}

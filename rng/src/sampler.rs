@@ -1,0 +1,61 @@
+//! What turns draws into samples, on a device and on the host.
+
+use crate::draws::Draws;
+use crate::table::Table;
+use omnimath_kernels::{Operation, Precision};
+
+/// The most samples that the host asks for at a time.
+pub(crate) const BLOCK: usize = 256;
+/// The most draws that a sample takes.
+pub(crate) const MOST_DRAWS: usize = 4;
+
+/// What a sample takes from the engine.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Usage {
+    /// One word, whatever it means.
+    Word,
+    /// So many draws of up to 32 bits.
+    Narrow(usize),
+    /// So many draws of up to 64 bits.
+    Wide(usize),
+}
+
+impl Usage {
+    pub fn draws(self) -> usize {
+        match self {
+            Self::Word => 1,
+            Self::Narrow(draws) | Self::Wide(draws) => draws,
+        }
+    }
+}
+
+/// How much code a sample takes, which decides how far a kernel is unrolled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    Straight,
+    Branching,
+    /// Rejection, which a quasi-random engine cannot serve.
+    Retrying,
+}
+
+pub(crate) struct Description<'a> {
+    pub usage: Usage,
+    /// Whether two neighbouring samples share their draws.
+    pub paired: bool,
+    pub effort: Effort,
+    pub source: &'static Operation,
+    /// The `LAW` of that source.
+    pub law: usize,
+    pub precision: Precision,
+    pub guarded: bool,
+    /// The fields of its `distribution`.
+    pub parameters: &'a [u8],
+    pub table: Option<&'a Table<u64>>,
+}
+
+pub(crate) trait Sampler<T>: Sync {
+    fn describe(&self) -> Description<'_>;
+
+    /// Makes up to a [`BLOCK`] of samples, whole pairs if it is paired, from sample `first` of a call on.
+    fn sample(&self, draws: &Draws, first: usize, output: &mut [T]);
+}
