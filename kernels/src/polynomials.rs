@@ -103,19 +103,16 @@ impl<T: LowerExp> Polynomials<T> {
         // Rust prints the shortest decimal that reads back as the same bits.
         let literal = |value: &T| format!("REAL({value:e})");
         let polynomials = [
-            ("LOG", self.log),
-            ("SINE", self.sine),
-            ("COSINE", self.cosine),
-            ("EXP", self.exp),
-            ("QUANTILE", self.quantile),
-            ("QUANTILE_TAIL", self.quantile_tail),
+            ("log", self.log),
+            ("sine", self.sine),
+            ("cosine", self.cosine),
+            ("exp", self.exp),
+            ("quantile", self.quantile),
+            ("quantile_tail", self.quantile_tail),
         ]
         .map(|(name, coefficients)| {
-            let horner = coefficients
-                .iter()
-                .map(literal)
-                .reduce(|higher, next| format!("fma({higher}, x, {next})"));
-            format!("#define {name}_POLYNOMIAL(x) {}\n", horner.unwrap_or_default())
+            let terms: Vec<_> = coefficients.iter().map(literal).collect();
+            format!("#define {name}_polynomial_coefficients {{{}}}\n", terms.join(", "))
         });
         let constants = [
             ("LN_2_REST", &self.ln_2_rest),

@@ -93,8 +93,11 @@ impl Job<'_> {
             paired: law.paired,
             law: law.law,
             guarded: law.guarded,
+            effort: law.effort as usize,
             samples: launch.batches.samples,
-            packed: target.stride == 1 && target.start.is_aligned_at(-(run.skip as isize)),
+            packed: law.effort != Effort::Retrying
+                && target.stride == 1
+                && target.start.is_aligned_at(-(run.skip as isize)),
             phase: launch.phase,
             span: launch.span,
         };

@@ -2,7 +2,9 @@
 //! element's reserve of further bits.
 
 use crate::elementary::Bits;
-use crate::philox::philox;
+use crate::philox::{philox, philox_run};
+use crate::sampler::BLOCK;
+use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 
 /// What an engine's words mean.
@@ -38,9 +40,15 @@ impl Lattice {
         1 + matches!(self, Self::Halved | Self::Mcg59) as usize
     }
 
+    /// Whether a wide draw has 64 fair bits.
+    #[inline(always)]
+    pub fn has_wide_draws(self) -> bool {
+        matches!(self, Self::Counted | Self::Halved)
+    }
+
     #[inline(always)]
     pub fn draw_words(self, wide: bool) -> usize {
-        1 + usize::from(self == Self::Mcg59 || wide && matches!(self, Self::Counted | Self::Halved))
+        1 + usize::from(self == Self::Mcg59 || wide && self.has_wide_draws())
     }
 
     /// Digits are uniform below it.
@@ -106,10 +114,18 @@ impl Reserve {
 
     #[inline]
     pub(crate) fn fractions(self, purpose: Purpose, attempt: u32) -> [u64; 2] {
-        let counter = [self.position as u32, (self.position >> 32) as u32, attempt, purpose as u32];
-        let [a, b, c, d] = philox(self.keys[0], counter);
-        [joined(a, b), joined(c, d)]
+        fractions_of(philox(self.keys[0], self.counter(purpose, attempt)))
     }
+
+    #[inline]
+    fn counter(self, purpose: Purpose, attempt: u32) -> [u32; 4] {
+        [self.position as u32, (self.position >> 32) as u32, attempt, purpose as u32]
+    }
+}
+
+#[inline(always)]
+fn fractions_of([a, b, c, d]: [u32; 4]) -> [u64; 2] {
+    [joined(a, b), joined(c, d)]
 }
 
 /// The draws of a block of samples.
@@ -127,9 +143,32 @@ impl Draws<'_> {
         self.reserve.after(index * self.draw_words)
     }
 
+    /// The first attempt of each sample's reserve, for samples of so many draws.
     #[inline(always)]
-    pub(crate) fn digit(&self, index: usize) -> u32 {
-        self.lattice.digit(&self.words[index * self.draw_words..])
+    pub(crate) fn first_attempts(
+        &self,
+        purpose: Purpose,
+        draws: usize,
+    ) -> ArrayVec<[u64; 2], BLOCK> {
+        let (step, mut blocks) = (draws * self.draw_words, [[0; 4]; BLOCK]);
+        let blocks = &mut blocks[..self.words.len() / step];
+        let before_carry = !(self.reserve.position as u32) as usize / step;
+        let (near, far) = blocks.split_at_mut(blocks.len().min(before_carry.saturating_add(1)));
+        for (start, blocks) in [(self.reserve.after(near.len() * step), far), (self.reserve, near)]
+        {
+            philox_run(start.keys[0], start.counter(purpose, 0), step as u32, blocks);
+        }
+        blocks.iter().map(|&block| fractions_of(block)).collect()
+    }
+
+    /// The digits of a block of single draws.
+    #[inline(always)]
+    pub(crate) fn digits<'a>(&'a self, room: &'a mut ArrayVec<u32, BLOCK>) -> &'a [u32] {
+        if !matches!(self.lattice, Lattice::Mcg31 | Lattice::Mcg59) {
+            return self.words;
+        }
+        room.extend(self.words.chunks_exact(self.draw_words).map(|draw| self.lattice.digit(draw)));
+        room
     }
 
     /// Each draw as a fraction: that of oneMKL's uniform numbers, or else the middle of its cell.

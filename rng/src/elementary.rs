@@ -84,13 +84,20 @@ bits!(f64, u64, i64, DOUBLE);
 /// Runs a loop compiled for the processor at hand, where a fused multiply-add is an instruction.
 macro_rules! vectorised {
     ($work:expr) => {
-        pulp::Arch::new().dispatch(
+        crate::elementary::dispatch(
             #[inline(always)]
             || $work,
         )
     };
 }
 pub(crate) use vectorised;
+
+/// The bound makes the closure an `FnOnce` itself. Any other kind is called through a shim, which is
+/// compiled without the processor's features.
+#[inline(always)]
+pub(crate) fn dispatch<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
 
 #[inline(always)]
 fn horner<T: Bits>(coefficients: &[T], x: T) -> T {
@@ -216,22 +223,35 @@ fn quantile_arguments<T: Bits>(fraction: T::Word) -> (T, T) {
     (signed_as(fraction, x), -log(tails.mul_add(x, tails)))
 }
 
-/// [`normal_quantile`], but NaN in the tails, so that a loop of it has no branch.
-#[inline(always)]
-pub(crate) fn central_quantile<T: Bits>(fraction: T::Word) -> T {
-    let (x, w) = quantile_arguments::<T>(fraction);
-    let central = x * horner(T::POLYNOMIALS.quantile, w - T::narrow(3.125));
-    if w < T::narrow(6.25) { central } else { T::nan() }
-}
+const CENTRAL: f64 = 6.25;
 
 #[inline(always)]
 pub(crate) fn normal_quantile<T: Bits>(fraction: T::Word) -> T {
-    let central = central_quantile::<T>(fraction);
-    if !central.is_nan() {
-        return central;
-    }
     let (x, w) = quantile_arguments::<T>(fraction);
-    x * horner(T::POLYNOMIALS.quantile_tail, w.sqrt() - T::POLYNOMIALS.quantile_tail_middle)
+    x * match w < T::narrow(CENTRAL) {
+        true => horner(T::POLYNOMIALS.quantile, w - T::narrow(CENTRAL / 2.0)),
+        false => {
+            horner(T::POLYNOMIALS.quantile_tail, w.sqrt() - T::POLYNOMIALS.quantile_tail_middle)
+        }
+    }
+}
+
+/// [`normal_quantile`] of one fraction in each sample, but NaN in the tails. It has no branch, and
+/// one polynomial to a loop, which lets the processor overlap their long chains.
+#[inline(always)]
+pub(crate) fn central_quantiles<T: Bits, const N: usize>(
+    samples: &[[T::Word; N]],
+    at: usize,
+    quantiles: &mut [T],
+) {
+    for (w, sample) in quantiles.iter_mut().zip(samples) {
+        *w = quantile_arguments::<T>(sample[at]).1;
+    }
+    for (w, sample) in quantiles.iter_mut().zip(samples) {
+        let x = signed_as(sample[at], unit_of::<T>(!folded(sample[at])));
+        let central = x * horner(T::POLYNOMIALS.quantile, *w - T::narrow(CENTRAL / 2.0));
+        *w = if *w < T::narrow(CENTRAL) { central } else { T::nan() };
+    }
 }
 
 #[cfg(test)]

@@ -23,9 +23,13 @@ const CUDA_R_16F: u32 = 2;
 const CUDA_R_8I: u32 = 3;
 const CUDA_R_32I: u32 = 10;
 const CUDA_R_16BF: u32 = 14;
+const CURAND_RNG_PSEUDO_MRG32K3A: i32 = 121;
+const CURAND_RNG_PSEUDO_MT19937: i32 = 142;
 const CURAND_RNG_PSEUDO_PHILOX4_32_10: i32 = 161;
+const CURAND_RNG_QUASI_SOBOL32: i32 = 201;
 const CURAND_ORDERING_PSEUDO_DEFAULT: i32 = 101;
 const CURAND_ORDERING_PSEUDO_DYNAMIC: i32 = 104;
+const CURAND_ORDERING_QUASI_DEFAULT: i32 = 201;
 
 const EMPTY_KERNEL: &std::ffi::CStr =
     c".version 7.0\n.target sm_50\n.address_size 64\n.visible .entry empty() { ret; }";
@@ -162,27 +166,39 @@ impl Peer for Cuda {
     }
 
     fn random(&self, call: RandomCall) -> Result<Vec<Job<'static>>> {
-        let (stream, output, suffix) =
-            (self.stream, call.output, pick(call.precision, "", "Double"));
+        const BOTH: &[i32] = &[CURAND_ORDERING_PSEUDO_DEFAULT, CURAND_ORDERING_PSEUDO_DYNAMIC];
+        let (kind, orderings) = match call.engine {
+            "philox4x32x10" => (CURAND_RNG_PSEUDO_PHILOX4_32_10, BOTH),
+            "mrg32k3a" => (CURAND_RNG_PSEUDO_MRG32K3A, BOTH),
+            "mt19937" => (CURAND_RNG_PSEUDO_MT19937, &BOTH[..1]),
+            "sobol" => (CURAND_RNG_QUASI_SOBOL32, &[CURAND_ORDERING_QUASI_DEFAULT][..]),
+            other => bail!("cuRAND has no {other}"),
+        };
+        let RandomCall { output, length, lambda, dimensions, .. } = call;
         // cuRAND makes normals only in pairs.
-        let (length, even_length) = (call.length, call.length / 2 * 2);
-        let ordered = |ordering: i32| {
-            let generator =
-                create!(CURAND, "curandCreateGenerator", CURAND_RNG_PSEUDO_PHILOX4_32_10);
+        let (stream, even_length) = (self.stream, length / 2 * 2);
+        let name = |law: &str| format!("curandGenerate{law}{}", pick(call.precision, "", "Double"));
+        let ordered = |&ordering: &i32| {
+            let generator = create!(CURAND, "curandCreateGenerator", kind);
             job!(CURAND, "curandSetStream", generator, stream)()?;
             job!(CURAND, "curandSetGeneratorOrdering", generator, ordering)()?;
-            let generate = if call.gaussian {
-                let name = format!("curandGenerateNormal{suffix}");
-                in_precision!(call.precision, Real => job!(CURAND, name, generator, output, even_length, 0.0 as Real, 1.0 as Real))
-            } else {
-                job!(CURAND, format!("curandGenerateUniform{suffix}"), generator, output, length)
+            if kind == CURAND_RNG_QUASI_SOBOL32 {
+                job!(CURAND, "curandSetQuasiRandomGeneratorDimensions", generator, dimensions)()?;
+            }
+            let generate = match &*call.routine {
+                "uniform" => job!(CURAND, name("Uniform"), generator, output, length),
+                "poisson" => {
+                    job!(CURAND, "curandGeneratePoisson", generator, output, length, lambda)
+                }
+                law @ ("gaussian" | "lognormal") => {
+                    let name = name(if law == "gaussian" { "Normal" } else { "LogNormal" });
+                    in_precision!(call.precision, Real => job!(CURAND, name, generator, output, even_length, 0.0 as Real, 1.0 as Real))
+                }
+                other => bail!("cuRAND has no {other}"),
             };
             Ok(with_cleanup(generate, job!(CURAND, "curandDestroyGenerator", generator)))
         };
-        [CURAND_ORDERING_PSEUDO_DEFAULT, CURAND_ORDERING_PSEUDO_DYNAMIC]
-            .into_iter()
-            .map(ordered)
-            .collect()
+        orderings.iter().map(ordered).collect()
     }
 
     fn transfer(&self, call: TransferCall) -> Result<Job<'static>> {

@@ -39,7 +39,11 @@ impl FftCall {
 
 pub struct RandomCall {
     pub precision: Precision,
-    pub gaussian: bool,
+    /// As a case names them.
+    pub routine: String,
+    pub engine: &'static str,
+    pub lambda: f64,
+    pub dimensions: u32,
     pub length: usize,
     pub output: Handle,
 }

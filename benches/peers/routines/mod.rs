@@ -85,6 +85,9 @@ pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
         ("i8", ..) if case.routine == "gemm" => {
             Box::new(blas::NarrowGemm::<i8, i32>::new(queue, case)?)
         }
+        ("i32", ..) => rng::counts(queue, case)?,
+        ("s", ..) if rng::REAL_LAWS.contains(&&*case.routine) => rng::reals::<f32>(queue, case)?,
+        ("d", ..) if rng::REAL_LAWS.contains(&&*case.routine) => rng::reals::<f64>(queue, case)?,
         ("s", true, _) => Box::new(blas::Blas::<f32>::new(queue, case)?),
         ("d", true, _) => Box::new(blas::Blas::<f64>::new(queue, case)?),
         ("c", true, _) => Box::new(blas::Blas::<Complex<f32>>::new(queue, case)?),
@@ -104,7 +107,6 @@ fn prepare_in<T: Sample>(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>>
             Box::new(fft::Convolve::<T>::new(source, case)?)
         }
         "convolve" => Box::new(fft::Convolve::<Complex<T>>::new(source, case)?),
-        "uniform" | "gaussian" => Box::new(rng::Fill::<T>::new(source, case)?),
         "mean" | "variance" => Box::new(stats::Moment::<T>::new(source, case)?),
         "upload" | "download" => Box::new(transfer::Transfer::<T>::new(source, case)?),
         other => bail!("{other} is not built"),

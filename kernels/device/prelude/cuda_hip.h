@@ -12,6 +12,7 @@ typedef unsigned long long u64;
 #define LOCAL
 #define NOALIAS __restrict__
 #define CONSTANT static __device__ const
+#define CONSTANT_MEMORY static __constant__
 #define UNROLL _Pragma("unroll")
 #define UNROLL_BY_4 _Pragma("unroll 4")
 #define LOCAL_ARRAY(type, name, count) __shared__ ALIGNED(16) type name[count]

@@ -21,6 +21,7 @@ typedef ulong u64;
 #define GLOBAL __global
 #define LOCAL __local
 #define CONSTANT __constant
+#define CONSTANT_MEMORY __constant
 #define NOALIAS restrict
 #if ON_CPU
 // A CPU's compiler loops over the work-items itself, and takes ten times as long on unrolled code.

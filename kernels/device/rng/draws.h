@@ -14,12 +14,14 @@ FUNCTION u32 digit_of(const u32* draw) {
     return LATTICE == MCG59 ? draw[1] << 5 | draw[0] >> 27 : draw[0] - (LATTICE == MCG31);
 }
 
+// Of a draw of two words.
+FUNCTION u64 wide_fraction(const u32* draw) {
+    return LATTICE == COUNTED ? joined(draw[0], draw[1]) : joined(draw[1], draw[0]) << (LATTICE == MCG59 ? 5 : 0);
+}
+
 // A draw as a fraction of 2^WIDTH, where one of a single word stands for `spread`.
 FUNCTION real_bits fraction_or(const u32* draw, u64 spread) {
-    u64 wide = DRAW_WORDS == 1     ? spread
-               : LATTICE == COUNTED ? joined(draw[0], draw[1])
-                                    : joined(draw[1], draw[0]) << (LATTICE == MCG59 ? 5 : 0);
-    return (real_bits)(wide >> (64 - WIDTH));
+    return (real_bits)((DRAW_WORDS == 1 ? spread : wide_fraction(draw)) >> (64 - WIDTH));
 }
 
 // A digit stands for the middle of its cell, so that the tails of a law are as deep as its bits.
@@ -28,17 +30,17 @@ FUNCTION real_bits fraction_of(const u32* draw) { return fraction_or(draw, digit
 // The fraction that oneMKL's uniform numbers have.
 FUNCTION real_bits uniform_fraction_of(const u32* draw) {
     real_bits fraction = fraction_or(draw, draw[0] * (LATTICE == MCG31 ? ~(u64)0 / (RADIX + 1) : CELL));
-    return fraction ^ (real_bits)(LATTICE == COUNTED || LATTICE == SIGNED) << (WIDTH - 1);
+    return fraction ^ (real_bits)((LATTICE == COUNTED) | (LATTICE == SIGNED)) << (WIDTH - 1);
 }
 
-// `next_key` serves once the position's 64 bits have wrapped.
-typedef struct { u64 key, next_key, position; } reserve;
+// `next_key` serves once the position's 64 bits have wrapped. Most samples never use their reserve, so
+// `offset` is added only then.
+typedef struct { u64 key, next_key, position; } reserve_start;
+typedef struct { reserve_start start; u64 offset; } reserve;
 
-FUNCTION reserve reserve_after(reserve start, u64 words) {
-    reserve later = start;
-    later.position += words;
-    if (later.position < words) later.key = start.next_key;
-    return later;
+FUNCTION reserve reserve_at(reserve_start start, u64 offset) {
+    reserve own = {start, offset};
+    return own;
 }
 
 enum { FOR_DIGITS, FOR_GAMMA, FOR_SECOND_GAMMA, FOR_BOOST, FOR_COUNT };
@@ -46,8 +48,9 @@ enum { FOR_DIGITS, FOR_GAMMA, FOR_SECOND_GAMMA, FOR_BOOST, FOR_COUNT };
 typedef struct { u64 first, second; } fractions;
 
 FUNCTION fractions from_reserve(reserve own, u32 purpose, u32 attempt) {
-    block counter = {{(u32)own.position, (u32)(own.position >> 32), attempt, purpose}};
-    block words = philox(own.key, counter);
+    u64 position = own.start.position + own.offset;
+    block counter = {{(u32)position, (u32)(position >> 32), attempt, purpose}};
+    block words = philox(position < own.offset ? own.start.next_key : own.start.key, counter);
     fractions pair = {joined(words.at[0], words.at[1]), joined(words.at[2], words.at[3])};
     return pair;
 }

@@ -8,13 +8,30 @@ typedef i64 signed_bits;
 #define FRACTION_BITS 52
 #define BITS_TO_UNIT 0x1p-64
 #define LEAST_NORMAL 0x1p-1022
+// NVIDIA's cards spend two instructions on a 64-bit literal, and one on a load from constant memory.
+#define TERMS CONSTANT_MEMORY
 #else
 typedef i32 signed_bits;
 #define FRACTION_BITS 23
 #define BITS_TO_UNIT 0x1p-32f
 #define LEAST_NORMAL 0x1p-126f
+#define TERMS CONSTANT
 #endif
 #define LN_2 REAL(0.69314718055994530942)
+
+#define POLYNOMIAL(name) \
+    TERMS real name##_terms[] = name##_coefficients; \
+    FUNCTION real name(real x) { \
+        real sum = name##_terms[0]; \
+        UNROLL for (u32 i = 1; i < sizeof(name##_terms) / sizeof(real); i++) sum = fma(sum, x, name##_terms[i]); \
+        return sum; \
+    }
+POLYNOMIAL(log_polynomial)
+POLYNOMIAL(sine_polynomial)
+POLYNOMIAL(cosine_polynomial)
+POLYNOMIAL(exp_polynomial)
+POLYNOMIAL(quantile_polynomial)
+POLYNOMIAL(quantile_tail_polynomial)
 
 // Some devices lose subnormals, and one that is rounded up to the least normal number. So all do.
 FUNCTION real flushed(real x) { return fabs(x) <= LEAST_NORMAL ? 0 : x; }
@@ -50,7 +67,7 @@ FUNCTION reduced reduce_for_log(real x) {
     reduced parts = {exponent, real_from_bits(bits_of(x) - ((real_bits)exponent << FRACTION_BITS)) - 1};
     return parts;
 }
-FUNCTION real log_of_parts(i32 exponent, real f) { return fma((real)exponent, LN_2, fma(f * f, LOG_POLYNOMIAL(f), f)); }
+FUNCTION real log_of_parts(i32 exponent, real f) { return fma((real)exponent, LN_2, fma(f * f, log_polynomial(f), f)); }
 
 // The natural logarithm of a positive normal x.
 FUNCTION real portable_log(real x) {
@@ -62,7 +79,7 @@ FUNCTION real portable_log(real x) {
 FUNCTION real log_remainder(real y) {
     reduced parts = reduce_for_log(1 + y);
     real f = parts.exponent ? parts.f : y;
-    return fma(f * f, LOG_POLYNOMIAL(f), fma((real)parts.exponent, LN_2, f - y));
+    return fma(f * f, log_polynomial(f), fma((real)parts.exponent, LN_2, f - y));
 }
 
 // Zero where the result would be subnormal.
@@ -70,7 +87,7 @@ FUNCTION real portable_exp(real x) {
     const real ROUNDER = REAL(1.5) * ((real_bits)1 << FRACTION_BITS);
     real shifted = fma(x, REAL(1.44269504088896340736), ROUNDER), n = shifted - ROUNDER;
     real r = fma(-n, LN_2_REST, fma(-n, LN_2, x));
-    real power = fma(fma(EXP_POLYNOMIAL(r), r, REAL(1.0)), r, REAL(1.0));
+    real power = fma(fma(exp_polynomial(r), r, REAL(1.0)), r, REAL(1.0));
     real result = real_from_bits(bits_of(power) + (bits_of(shifted) << FRACTION_BITS));
     return x < EXP_LOWEST ? 0 : x > EXP_HIGHEST ? real_from_bits(bits_of(REAL(1.0)) | bits_of(REAL(2.0))) : result;
 }
@@ -92,7 +109,7 @@ FUNCTION real_bits folded(real_bits fraction) { return (is_upper_half(fraction) 
 // The cosine and sine of t quarter turns, for |t| up to a half.
 FUNCTION cplx near_axis(real t) {
     real square = t * t;
-    return make_cplx(fma(square, COSINE_POLYNOMIAL(square), REAL(1.0)), t * SINE_POLYNOMIAL(square));
+    return make_cplx(fma(square, cosine_polynomial(square), REAL(1.0)), t * sine_polynomial(square));
 }
 
 // The cosine and sine of `turn` / 2^WIDTH of a full turn.
@@ -107,12 +124,7 @@ FUNCTION cplx unit_circle(real_bits turn) {
 FUNCTION real normal_quantile(real_bits fraction) {
     real tails = unit_of(folded(fraction)), x = unit_of(~folded(fraction));
     real w = -portable_log(fma(tails, x, tails)), factor;
-    if (w < REAL(6.25)) {
-        real t = w - REAL(3.125);
-        factor = QUANTILE_POLYNOMIAL(t);
-    } else {
-        real t = exact_sqrt(w) - QUANTILE_TAIL_MIDDLE;
-        factor = QUANTILE_TAIL_POLYNOMIAL(t);
-    }
+    if (w < REAL(6.25)) factor = quantile_polynomial(w - REAL(3.125));
+    else factor = quantile_tail_polynomial(exact_sqrt(w) - QUANTILE_TAIL_MIDDLE);
     return (is_upper_half(fraction) ? x : -x) * factor;
 }

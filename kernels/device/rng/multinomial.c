@@ -1,7 +1,7 @@
 // Turns each run of `categories` digits into counts, in place: a binomial count of the trials that
 // are left. `chances` holds the chance of each category among those left, and of the rest.
 
-KERNEL multinomial(reserve start, i64 vectors, i64 categories, u32 trials, TABLE(double, chances), MEMORY(u32, counts), i64 stride) {
+KERNEL multinomial(reserve_start start, i64 vectors, i64 categories, u32 trials, TABLE(double, chances), MEMORY(u32, counts), i64 stride) {
     BIND(chances);
     BIND(counts);
     i64 vector = (i64)group_id() * GROUP_SIZE + local_id();
@@ -9,7 +9,7 @@ KERNEL multinomial(reserve start, i64 vectors, i64 categories, u32 trials, TABLE
     u32 left = trials;
     for (i64 category = 0; category < categories; category++) {
         i64 index = vector * categories + category;
-        reserve own = reserve_after(start, index * DRAW_WORDS);
+        reserve own = reserve_at(start, index * DRAW_WORDS);
         double p = chances[2 * category], q = chances[2 * category + 1];
         count_law law = {left * MIN(p, q), (double)left, MIN(p, q)};
         u32 count = law.mean == 0 ? 0 : draw_count(law, first_attempt(counts[index * stride], own), own);

@@ -20,6 +20,8 @@ families! {
         law: usize,
         /// Whether values must be kept normal, finite and within the support.
         guarded: bool,
+        /// How much code a sample takes.
+        effort: usize,
         /// Samples in a batch.
         samples: usize,
         /// Whether a batch can be written as one.
@@ -67,19 +69,19 @@ operations! {
     /// Words from the host.
     ENTROPY: "rng/batches.h", "rng/engines/counter.h", "rng/engines/entropy.h", "rng/engines/counted.c";
     /// MRG32k3a.
-    MRG: "rng/batches.h", "rng/engines/mrg.h", "rng/engines/congruential.c";
+    MRG: "rng/batches.h", "rng/engines/mrg.h", "rng/engines/tile.h", "rng/engines/congruential.c";
     /// MCG31m1.
-    MCG31: "rng/batches.h", "rng/engines/mcg31.h", "rng/engines/congruential.c";
+    MCG31: "rng/batches.h", "rng/engines/mcg31.h", "rng/engines/tile.h", "rng/engines/congruential.c";
     /// MCG59.
-    MCG59: "rng/batches.h", "rng/engines/mcg59.h", "rng/engines/congruential.c";
+    MCG59: "rng/batches.h", "rng/engines/mcg59.h", "rng/engines/tile.h", "rng/engines/congruential.c";
     /// PCG64 DXSM.
-    PCG: "rng/batches.h", "rng/engines/pcg.h", "rng/engines/congruential.c";
+    PCG: "rng/batches.h", "rng/engines/pcg.h", "rng/engines/tile.h", "rng/engines/congruential.c";
     /// The Mersenne Twister.
-    MT19937: "rng/batches.h", "rng/engines/mt19937.h", "rng/engines/shift_register.c";
+    MT19937: "rng/batches.h", "rng/engines/mt19937.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
     /// The SIMD-oriented one.
-    SFMT19937: "rng/batches.h", "rng/engines/sfmt19937.h", "rng/engines/shift_register.c";
+    SFMT19937: "rng/batches.h", "rng/engines/sfmt19937.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
     /// R250.
-    R250: "rng/batches.h", "rng/engines/r250.h", "rng/engines/shift_register.c";
+    R250: "rng/batches.h", "rng/engines/r250.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
     /// Sobol's and Niederreiter's sequences.
     DIGITAL: "rng/batches.h", "rng/engines/digital.c";
 }

@@ -3,8 +3,7 @@
 use super::{after, pseudo_random_engine, two_limbs};
 use crate::device::{Job, Launch};
 use crate::draws::Lattice;
-use crate::elementary::vectorised;
-use crate::philox::{philox, words_of};
+use crate::philox::{philox_run, words_of};
 use crate::sampler::Effort;
 use crate::stream::{Core, Deterministic, PseudoRandom, Stream};
 use crate::table::shared_table;
@@ -63,14 +62,11 @@ impl Cipher for Philox {
     const NAME: &'static str = "philox4x32x10";
 
     fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]) {
-        let (blocks, [low, b, c, d]) = (groups.as_flattened_mut(), words_of(counter));
-        let (near, far) = blocks.split_at_mut(blocks.len().min((!low as usize).saturating_add(1)));
-        vectorised!(for (step, block) in near.iter_mut().enumerate() {
-            *block = philox(key as u64, [low.wrapping_add(step as u32), b, c, d]);
-        });
-        for (step, block) in (near.len()..).zip(far) {
-            *block = philox(key as u64, words_of(counter.wrapping_add(step as u128)));
-        }
+        let blocks = groups.as_flattened_mut();
+        let before_carry = (!(counter as u32) as usize).saturating_add(1);
+        let (near, far) = blocks.split_at_mut(blocks.len().min(before_carry));
+        philox_run(key as u64, words_of(counter), 1, near);
+        philox_run(key as u64, words_of(counter.wrapping_add(near.len() as u128)), 1, far);
     }
 
     fn launch(job: &Job, state: [u128; 2], phase: usize) -> Result<()> {

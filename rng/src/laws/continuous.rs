@@ -98,8 +98,9 @@ impl<T: Sample> Continuous<T> {
             (Shape::of(self.parameters.shapes[usize::from(second)]), 2 * usize::from(second));
         let purpose = if second { Purpose::SecondGamma } else { Purpose::Gamma };
         let samples = fractions.as_chunks::<STRIDE>().0;
+        central_quantiles(samples, first, output);
         for (variate, own) in output.iter_mut().zip(samples) {
-            *variate = shape.attempt(central_quantile(own[first]), own[first + 1]);
+            *variate = shape.squeezed(*variate, own[first + 1]);
         }
         for (index, (variate, own)) in output.iter_mut().zip(samples).enumerate() {
             if variate.is_nan() {
@@ -119,11 +120,16 @@ impl<T: Sample> Continuous<T> {
         self.raised_gammas::<4>(true, draws, fractions, ys);
         let [p, q] = self.parameters.shapes.map(Shape::of);
         if p.boost + q.boost > T::zero() {
-            for (index, (x, y)) in xs.iter_mut().zip(&mut *ys).enumerate() {
-                let [first, second] = draws.reserve_at(4 * index).fractions(Purpose::Boost, 0);
-                let gap = p.decay(first) - q.decay(second);
-                let lowered = if gap > T::zero() { x } else { y };
-                *lowered = flushed(*lowered * exp(-gap.abs()));
+            let (boosts, gaps) = (draws.first_attempts(Purpose::Boost, 4), &mut [T::zero(); BLOCK]);
+            for (gap, boost) in gaps.iter_mut().zip(&boosts) {
+                *gap = p.decay(boost[0]);
+            }
+            for (gap, boost) in gaps.iter_mut().zip(&boosts) {
+                *gap -= q.decay(boost[1]);
+            }
+            for ((x, y), &gap) in xs.iter_mut().zip(&mut *ys).zip(&*gaps) {
+                let lowered = Shape::boosted(if gap > T::zero() { *x } else { *y }, gap.abs());
+                (*x, *y) = if gap > T::zero() { (lowered, *y) } else { (*x, lowered) };
             }
         }
         for (x, &y) in xs.iter_mut().zip(&*ys) {
@@ -153,7 +159,7 @@ impl<T: Sample> Continuous<T> {
                 }
             }
             Law::Gaussian | Law::Lognormal => {
-                each!(|u| central_quantile(u));
+                central_quantiles::<T, 1>(fractions.as_chunks().0, 0, output);
                 for (variate, &u) in
                     output.iter_mut().zip(fractions).filter(|(variate, _)| variate.is_nan())
                 {
@@ -177,8 +183,16 @@ impl<T: Sample> Continuous<T> {
             Law::Gamma => {
                 self.raised_gammas::<2>(false, draws, fractions, output);
                 let shape = Shape::of(self.parameters.shapes[0]);
-                for (index, variate) in output.iter_mut().enumerate() {
-                    *variate = shape.boosted(*variate, draws.reserve_at(2 * index));
+                if shape.boost > T::zero() {
+                    let decays = &mut [T::zero(); BLOCK];
+                    for (decay, boost) in
+                        decays.iter_mut().zip(&draws.first_attempts(Purpose::Boost, 2))
+                    {
+                        *decay = shape.decay(boost[0]);
+                    }
+                    for (variate, &decay) in output.iter_mut().zip(&*decays) {
+                        *variate = Shape::boosted(*variate, decay);
+                    }
                 }
             }
             Law::Beta => self.betas(draws, fractions, output),

@@ -1,6 +1,6 @@
 //! The host's side of kernels/device/rng/laws/counting.h.
 
-use crate::draws::{Lattice, Purpose, Reserve};
+use crate::draws::{Purpose, Reserve};
 use crate::elementary::*;
 
 /// The mean from which rejection is used. Its hat holds from here on.
@@ -9,13 +9,6 @@ const LEAST_REJECTED_MEAN: f64 = 10.0;
 /// A value that a Poisson count or a gamma variate of this mean passes with a chance under 2⁻⁶⁴.
 pub(super) fn reach(mean: f64) -> f64 {
     mean + (90.0 * mean).sqrt() + 45.0
-}
-
-/// Two fractions, the first of which starts with the digit.
-#[inline(always)]
-pub(super) fn first_attempt(lattice: Lattice, digit: u32, own: Reserve) -> [u64; 2] {
-    let [more, second] = own.fractions(Purpose::Digits, 0);
-    [lattice.refined(digit, more), second]
 }
 
 #[inline(always)]
@@ -80,7 +73,8 @@ impl CountLaw {
     #[inline(always)]
     fn search(self, fraction: u64) -> Option<f64> {
         let Self { mean, trials, p } = self;
-        let (odds, mut chance) = (p / (1.0 - p), exp(trials.mul_add(log_remainder(-p), -mean)));
+        let log_at_zero = if p == 0.0 { -mean } else { trials.mul_add(log_remainder(-p), -mean) };
+        let (odds, mut chance) = (p / (1.0 - p), exp(log_at_zero));
         let (mut k, mut u) = (0.0, unit_of::<f64>(fraction));
         while chance > f64::BITS_TO_UNIT {
             if u <= chance {

@@ -24,15 +24,14 @@ impl<T: Sample> Shape<T> {
         Self { d, c, boost }
     }
 
-    /// The variate before its boost, or NaN if the attempt fails or `normal` is NaN.
+    /// The variate before its boost, or NaN unless a bound shows that the attempt succeeds.
     #[inline(always)]
-    pub fn attempt(self, normal: T, level: T::Word) -> T {
-        let y = self.c * normal;
-        let root = T::one() + y;
-        let cubic = y.mul_add(T::narrow(-1.0 / 3.0), T::narrow(0.5));
-        let excess = (y * y).mul_add(cubic, log_remainder(y));
-        let is_below = log(unit_of::<T>(level)) <= T::narrow(3.0) * self.d * excess;
-        if (root > T::zero()) & is_below { self.d * (root * root * root) } else { T::nan() }
+    pub fn squeezed(self, normal: T, level: T::Word) -> T {
+        let (y, one) = (self.c * normal, T::one());
+        let root = one + y;
+        let needed = (T::narrow(0.75) * self.d * (y * y)).mul_add(y * y, T::narrow(0.001));
+        let room = (one - unit_of::<T>(level)) * if root < one { root } else { one };
+        if room >= needed { self.d * (root * root * root) } else { T::nan() }
     }
 
     /// The variate before its boost. The first attempt takes the two given fractions.
@@ -44,9 +43,11 @@ impl<T: Sample> Shape<T> {
         purpose: Purpose,
     ) -> T {
         for attempt in 1.. {
-            let variate = self.attempt(normal_quantile(normal), level);
-            if !variate.is_nan() {
-                return variate;
+            let y = self.c * normal_quantile(normal);
+            let (root, cubic) = (T::one() + y, y.mul_add(T::narrow(-1.0 / 3.0), T::narrow(0.5)));
+            let excess = (y * y).mul_add(cubic, log_remainder(y));
+            if root > T::zero() && log(unit_of::<T>(level)) <= T::narrow(3.0) * self.d * excess {
+                return self.d * (root * root * root);
             }
             [normal, level] = own.fractions(purpose, attempt).map(T::leading);
         }
@@ -60,10 +61,7 @@ impl<T: Sample> Shape<T> {
     }
 
     #[inline(always)]
-    pub fn boosted(self, raised: T, own: Reserve) -> T {
-        if self.boost == T::zero() {
-            return raised;
-        }
-        flushed(raised * exp(-self.decay(own.fractions(Purpose::Boost, 0)[0])))
+    pub fn boosted(raised: T, decay: T) -> T {
+        flushed(raised * exp(-decay))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::draws::{Draws, Lattice, Purpose, Reserve, high_product};
 use crate::elementary::vectorised;
-use crate::sampler::{Description, Effort, Sampler, Usage};
+use crate::sampler::{BLOCK, Description, Effort, Sampler, Usage};
 use omnimath_backends::Element;
 use omnimath_kernels::Precision;
 use omnimath_kernels::families::rng::INTEGERS;
@@ -39,12 +39,16 @@ impl Count for u32 {
     const LARGEST: u32 = u32::MAX;
 }
 
+/// Past this count, a digit would leave too many samples to the reserve. Streams depend on it.
+const LONGEST_NARROW: u64 = 1 << 24;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Law {
     Range,
     UniformBits,
     RawBits,
     Digits,
+    WideRange,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,13 +66,29 @@ impl Integers {
     pub(super) fn range(start: u64, count: u64) -> Self {
         Self { law: Law::Range, parameters: [start, count, count.wrapping_neg() % count] }
     }
+
+    pub(super) fn suited_to(self, lattice: Lattice) -> Self {
+        let is_wide = self.parameters[1] > LONGEST_NARROW && lattice.has_wide_draws();
+        Self { law: if is_wide { Law::WideRange } else { self.law }, ..self }
+    }
 }
 
 /// The part of [`uniform_below`] that the digit decides, and what it leaves over.
 #[inline(always)]
 fn scaled_digit(radix: u64, count: u64, digit: u32) -> (u64, u64) {
-    let part = u64::from(digit) * (count % radix);
+    let part = u64::from(digit) * u64::from((count % radix) as u32);
     (u64::from(digit) * (count / radix) + part / radix, part % radix)
+}
+
+/// Lemire's method, with retries from the reserve.
+#[inline(always)]
+fn fair_below([count, rejected]: [u64; 2], mut fraction: u64, own: impl Fn() -> Reserve) -> u64 {
+    let mut attempt = 0;
+    while fraction.wrapping_mul(count) < rejected {
+        attempt += 1;
+        fraction = own().fractions(Purpose::Digits, attempt)[0];
+    }
+    high_product(fraction, count)
 }
 
 #[inline(always)]
@@ -82,9 +102,7 @@ fn uniform_below(
     if count <= radix - rest {
         return value;
     }
-    let mut fractions = (0..).map(|attempt| own().fractions(Purpose::Digits, attempt)[0]);
-    let fair = fractions.find(|fraction| fraction.wrapping_mul(count) >= rejected);
-    let j = high_product(fair.expect("most attempts succeed"), count);
+    let j = fair_below([count, rejected], own().fractions(Purpose::Digits, 0)[0], own);
     value + j / radix + u64::from(rest + j % radix >= radix)
 }
 
@@ -115,15 +133,34 @@ impl Integers {
             };
         }
         match (self.law, per_sample) {
-            (Law::Range, _) => each!(1, |index, own| {
-                let reserve = || draws.reserve_at(index);
-                start.wrapping_add(uniform_below(
-                    lattice.radix(),
-                    [count, rejected],
-                    lattice.digit(own),
-                    reserve,
-                ))
-            }),
+            (Law::WideRange, _) => {
+                let fractions = &mut [0; BLOCK][..output.len()];
+                draws.fractions::<f64>(false, fractions);
+                for (index, (value, &fraction)) in output.iter_mut().zip(&*fractions).enumerate() {
+                    let offset =
+                        fair_below([count, rejected], fraction, || draws.reserve_at(index));
+                    *value = T::wrapped(start.wrapping_add(offset));
+                }
+            }
+            (Law::Range, _) => {
+                let (radix, mut are_decided) = (lattice.radix(), true);
+                each!(1, |_, own| {
+                    let (offset, rest) = scaled_digit(radix, count, lattice.digit(own));
+                    are_decided &= count <= radix - rest;
+                    start.wrapping_add(offset)
+                });
+                if !are_decided {
+                    each!(1, |index, own| {
+                        let reserve = || draws.reserve_at(index);
+                        start.wrapping_add(uniform_below(
+                            radix,
+                            [count, rejected],
+                            lattice.digit(own),
+                            reserve,
+                        ))
+                    });
+                }
+            }
             (Law::UniformBits, 1) => each!(1, |index, own| word(index, own)),
             (Law::UniformBits, _) => each!(2, |index, own| word(2 * index, own)
                 | word(2 * index + 1, &own[words..]) << 32),
@@ -139,9 +176,14 @@ impl<T: Integer> Sampler<T> for Integers {
                 Law::RawBits => Usage::Word,
                 Law::UniformBits => Usage::Narrow(size_of::<T>() / 4),
                 Law::Range | Law::Digits => Usage::Narrow(1),
+                Law::WideRange => Usage::Wide(1),
             },
             paired: false,
-            effort: if self.law == Law::Range { Effort::Branching } else { Effort::Straight },
+            effort: if matches!(self.law, Law::Range | Law::WideRange) {
+                Effort::Branching
+            } else {
+                Effort::Straight
+            },
             source: &INTEGERS,
             law: self.law as usize,
             precision: Precision::Single,

@@ -3,6 +3,7 @@
 
 use super::Count;
 use crate::draws::{Draws, Purpose, high_product};
+use crate::elementary::vectorised;
 use crate::sampler::{Description, Effort, Sampler, Usage};
 use crate::table::Table;
 use omnimath_kernels::Precision;
@@ -141,16 +142,22 @@ impl Inverted {
     #[inline(always)]
     fn sample_as<T: Count>(&self, law: Law, draws: &Draws, output: &mut [T]) {
         let (table, cell) = (self.table.as_deref().unwrap_or_default(), draws.lattice.cell());
-        for (index, value) in output.iter_mut().enumerate() {
-            let digit = draws.digit(index);
-            let (mut count, last) =
-                Self::invert(law, self.parameters, table, u64::from(digit) * cell);
-            if last < u64::from(digit) * cell + (cell - 1) {
-                let more = draws.reserve_at(index).fractions(Purpose::Digits, 0)[0];
-                count =
-                    Self::invert(law, self.parameters, table, draws.lattice.refined(digit, more)).0;
-            }
+        let (parameters, room) = (self.parameters, &mut Default::default());
+        let (digits, mut are_decided) = (draws.digits(room), true);
+        for (value, &digit) in output.iter_mut().zip(digits) {
+            let (count, last) = Self::invert(law, parameters, table, u64::from(digit) * cell);
             *value = T::wrapped(count);
+            are_decided &= last >= u64::from(digit) * cell + (cell - 1);
+        }
+        if are_decided {
+            return;
+        }
+        for ((value, &digit), [more, _]) in
+            output.iter_mut().zip(digits).zip(draws.first_attempts(Purpose::Digits, 1))
+        {
+            *value = T::wrapped(
+                Self::invert(law, parameters, table, draws.lattice.refined(digit, more)).0,
+            );
         }
     }
 }
@@ -174,7 +181,7 @@ impl<T: Count> Sampler<T> for Inverted {
         match self.law {
             Law::Tabulated => self.sample_as(Law::Tabulated, draws, output),
             Law::Geometric => self.sample_as(Law::Geometric, draws, output),
-            Law::Bernoulli => self.sample_as(Law::Bernoulli, draws, output),
+            Law::Bernoulli => vectorised!(self.sample_as(Law::Bernoulli, draws, output)),
         }
     }
 }

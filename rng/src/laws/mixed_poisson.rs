@@ -1,7 +1,7 @@
 //! The host's side of kernels/device/rng/laws/mixed_poisson.h.
 
 use super::Count;
-use super::counting::{CountLaw, first_attempt};
+use super::counting::CountLaw;
 use super::gamma::Shape;
 use crate::draws::{Draws, Purpose};
 use crate::elementary::vectorised;
@@ -46,18 +46,28 @@ impl<T: Count> Sampler<T> for MixedPoisson {
     }
 
     fn sample(&self, draws: &Draws, first: usize, output: &mut [T]) {
-        vectorised!(for (index, value) in output.iter_mut().enumerate() {
-            let own = draws.reserve_at(index);
-            let pair = first_attempt(draws.lattice, draws.digit(index), own);
-            let (mean, pair) = match *self {
-                Self::Given(ref means) => (f64::from_bits(means[first + index]), pair),
-                Self::Gamma([d, c, boost, scale]) => {
-                    let shape = Shape::of([d, c, boost]);
-                    let variate = shape.boosted(shape.raised(pair, own, Purpose::Gamma), own);
-                    (scale * variate, own.fractions(Purpose::Count, 0))
-                }
-            };
-            *value = T::wrapped(CountLaw::poisson(mean).draw(pair, own).into());
-        });
+        let (reserves, room) = (draws.first_attempts(Purpose::Digits, 1), &mut Default::default());
+        let inputs = draws.digits(room).iter().zip(reserves).enumerate();
+        vectorised!(
+            for (value, (index, (&digit, [more, second]))) in output.iter_mut().zip(inputs) {
+                let (own, pair) =
+                    (draws.reserve_at(index), [draws.lattice.refined(digit, more), second]);
+                let (mean, pair) = match *self {
+                    Self::Given(ref means) => (f64::from_bits(means[first + index]), pair),
+                    Self::Gamma([d, c, boost, scale]) => {
+                        let shape = Shape::of([d, c, boost]);
+                        let mut variate = shape.raised(pair, own, Purpose::Gamma);
+                        if boost > 0.0 {
+                            variate = Shape::boosted(
+                                variate,
+                                shape.decay(own.fractions(Purpose::Boost, 0)[0]),
+                            );
+                        }
+                        (scale * variate, own.fractions(Purpose::Count, 0))
+                    }
+                };
+                *value = T::wrapped(CountLaw::poisson(mean).draw(pair, own).into());
+            }
+        );
     }
 }

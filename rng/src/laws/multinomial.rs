@@ -1,10 +1,10 @@
 //! Vectors of counts.
 
 use super::checks::Checks;
-use super::counting::{CountLaw, first_attempt};
+use super::counting::CountLaw;
 use super::integers::Integers;
 use super::{Count, Distribution};
-use crate::draws::{Lattice, Reserve};
+use crate::draws::{Lattice, Purpose, Reserve};
 use crate::elementary::vectorised;
 use crate::fill::{check, count_vectors, overwrite};
 use crate::sampler::{Description, Effort, Sampler};
@@ -64,7 +64,9 @@ impl<T: Count> Multinomial<T> {
             let count = match left == 0 || lesser == 0.0 {
                 true => 0,
                 false => {
-                    CountLaw::binomial(left, lesser).draw(first_attempt(lattice, *value, own), own)
+                    let [more, second] = own.fractions(Purpose::Digits, 0);
+                    CountLaw::binomial(left, lesser)
+                        .draw([lattice.refined(*value, more), second], own)
                 }
             };
             *value = if p > q { left - count } else { count };

@@ -95,7 +95,8 @@ impl<T: Integer> Distribution<T> for Integers {
         stream: &mut Stream<dyn Core>,
         output: &mut OperandMut<T>,
     ) -> Result<()> {
-        fill(call, stream, self, output)
+        let sampler = self.suited_to(stream.core.lattice());
+        fill(call, stream, &sampler, output)
     }
 }
 

@@ -119,6 +119,7 @@ fn integer_laws() -> Vec<Law> {
         law::<u64>("uniform bits", Ok(UniformBits)),
         law("uniform", Uniform::new(-1_000_000_000, 1_000_000_003)),
         law("uniform", Uniform::new(5, 3u64 << 62)),
+        law("short uniform", Uniform::new(-5i64, 10_000_019)),
         law::<i32>("bernoulli", Bernoulli::new(0.3)),
         law::<u32>("geometric", Geometric::new(1e-7)),
         law::<i32>("binomial", Binomial::new(100, 0.3)),

@@ -22,7 +22,8 @@ use std::ptr::{self, null, null_mut};
 use std::sync::Arc;
 use std::time::Duration;
 
-const OPTIONS: &str = "-cl-std=CL1.2";
+/// Without `-w`, PoCL counts its warnings on the program's standard error.
+const OPTIONS: &str = "-cl-std=CL1.2 -w";
 const SVM_ALIGNMENT: u32 = 128;
 
 #[derive(Clone)]

@@ -9,6 +9,8 @@
 #define PITCH (SPAN + 4)
 #define RUN_BATCHES (SPAN / WORDS)
 
+FUNCTION u32 tempered(u32 word) { return word; }
+
 FUNCTION void make_run(engine_state start, LOCAL block* run) {
     engine_state state = start;
     u64 pending = PHASE ? next_output(&state) >> 32 : 0;
@@ -36,11 +38,7 @@ KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, leaps)) {
         make_run(state, (LOCAL block*)(tile + local_id() * PITCH));
         leap(&state, leaps + (16 * top + (runs >> 4 * top)) * LEAP_WORDS);
         group_barrier();
-        u32 count = (u32)MIN(GROUP_SIZE * RUN_BATCHES, (wanted.end + SAMPLES - 1) / SAMPLES - first);
-        NO_UNROLL for (u32 at = local_id(); at < count; at += GROUP_SIZE) {
-            batch_words words = *(LOCAL batch_words*)(tile + at / RUN_BATCHES * PITCH + at % RUN_BATCHES * WORDS);
-            emit(FILL, first + at, words.at, false);
-        }
+        emit_tile(FILL, first, tile, GROUP_SIZE * RUN_BATCHES, PITCH - SPAN);
         group_barrier();
     }
 }

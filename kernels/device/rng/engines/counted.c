@@ -16,11 +16,10 @@ KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, table)) {
     BIND_FILL;
     BIND(table);
     i64 first = (i64)group_id() * (GROUP_SIZE * SPAN);
-    bool whole = first * SAMPLES >= wanted.skip && (first + GROUP_SIZE * SPAN) * SAMPLES <= wanted.end;
     engine_state state = engine_advanced(start, first * BLOCKS);
     u32 words[WORDS];
 
-    if (SPAN > 1 && PACKED && whole && engine_is_near(state, GROUP_SIZE * SPAN * BLOCKS)) {
+    if (is_plain_run(wanted, first, GROUP_SIZE * SPAN) && engine_is_near(state, GROUP_SIZE * SPAN * BLOCKS)) {
         UNROLL for (int s = 0; s < SPAN; s++) {
             batch_at(state, table, s * GROUP_SIZE + local_id(), true, words);
             emit(FILL, first + local_id() + s * GROUP_SIZE, words, true);

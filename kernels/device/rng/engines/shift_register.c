@@ -42,8 +42,11 @@ KERNEL generate(FILL_PARAMETERS, u32 lead, u32 kept, i64 segment_spans, TABLE(u3
         NO_UNROLL for (u32 word = done; word < MIN(done + SPAN_JUMP_WORDS, JUMP_WORDS); word++) {
             u32 terms = jumps[(group_id() - 1) * JUMP_WORDS + word];
             LOCAL u32* from = sequence + (word - done) * 32 * STEP_WORDS;
-            UNROLL for (u32 bit = 0; bit < 32; bit++)
-                if (terms >> bit & 1) EACH_HELD(h, at) held[h] ^= from[bit * STEP_WORDS + at];
+            // In this order the loads are predicated, and overlap.
+            EACH_HELD(h, at) {
+                UNROLL for (u32 bit = 0; bit < 32; bit++)
+                    if (terms >> bit & 1) held[h] ^= from[bit * STEP_WORDS + at];
+            }
         }
         slide(sequence);
     }
@@ -53,11 +56,7 @@ KERNEL generate(FILL_PARAMETERS, u32 lead, u32 kept, i64 segment_spans, TABLE(u3
     i64 end = MIN(batches, first + segment_spans * (SPAN / WORDS));
     NO_UNROLL for (; first < end; first += SPAN / WORDS) {
         extend(sequence);
-        NO_UNROLL for (u32 at = local_id(); at < (u32)MIN(SPAN / WORDS, end - first); at += GROUP_SIZE) {
-            batch_words words = ((LOCAL batch_words*)(sequence + lead))[at];
-            UNROLL for (int w = 0; w < WORDS; w++) words.at[w] = tempered(words.at[w]);
-            emit(FILL, first + at, words.at, false);
-        }
+        emit_tile(FILL, first, sequence + lead, SPAN / WORDS, 0);
         if (first + SPAN / WORDS >= batches) EACH_HELD(h, at) last_window[at] = sequence[kept + at];
         slide(sequence);
     }

@@ -51,10 +51,12 @@ FUNCTION real standard_variate(distribution d, const u32* draws, reserve own) {
 }
 
 FUNCTION real placed(distribution d, real variate) {
-    if (LAW == LOGNORMAL || LAW == WEIBULL) variate = portable_exp(fma(variate, d.inner_scale, d.inner_location));
+    if ((LAW == LOGNORMAL) | (LAW == WEIBULL)) variate = portable_exp(fma(variate, d.inner_scale, d.inner_location));
     real value = fma(variate, d.scale, d.location);
     if (GUARDED) value = MAX(flushed(value) * d.factor, d.lowest);
-    return GUARDED || LAW == UNIFORM ? MIN(value, d.highest) : value;
+    // `fmin` is one instruction in f32, but more than a comparison in f64.
+    real capped = REAL_BYTES == 4 ? fmin(value, d.highest) : MIN(value, d.highest);
+    return GUARDED | (LAW == UNIFORM) ? capped : value;
 }
 
 // Box and Muller's method makes two values from two draws.

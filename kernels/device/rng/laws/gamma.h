@@ -9,11 +9,15 @@ FUNCTION real_bits leading_part(u64 fraction) { return (real_bits)(fraction >> (
 FUNCTION real raised_gamma(gamma_shape shape, real_bits normal, real_bits level, reserve own, u32 purpose) {
     for (u32 attempt = 1;; attempt++) {
         real y = shape.c * normal_quantile(normal), root = 1 + y;
-        // Their test, with the terms that cancel taken out, so that it holds for large shapes too.
-        if (root > 0) {
+        // The excess is at least -y^4 / 4 min(root, 1), and ln u at most u - 1. The margin is above any
+        // rounding, so this bound changes no outcome.
+        bool is_accepted = (1 - unit_of(level)) * MIN(root, 1) >= fma(REAL(0.75) * shape.d * (y * y), y * y, REAL(0.001));
+        if (!is_accepted && root > 0) {
+            // Their test, with the terms that cancel taken out, so that it holds for large shapes too.
             real excess = fma(y * y, fma(y, REAL(-0.33333333333333333333), REAL(0.5)), log_remainder(y));
-            if (portable_log(unit_of(level)) <= 3 * shape.d * excess) return shape.d * (root * root * root);
+            is_accepted = portable_log(unit_of(level)) <= 3 * shape.d * excess;
         }
+        if (is_accepted) return shape.d * (root * root * root);
         fractions next = from_reserve(own, purpose, attempt);
         normal = leading_part(next.first);
         level = leading_part(next.second);
