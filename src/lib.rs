@@ -11,6 +11,7 @@ pub use {half, ndarray, num_complex};
 #[doc(inline)]
 pub use {
     omnimath_blas as blas, omnimath_fft as fft, omnimath_rng as rng, omnimath_stats as stats,
+    omnimath_vm as vm,
 };
 
 /// What most programs need.
@@ -18,7 +19,7 @@ pub mod prelude {
     pub use crate::rng::{Gaussian, Philox4x32x10, Uniform};
     pub use crate::{
         Buffer, Device, DeviceScalar, Queue, Usm, UsmKind, View, ViewMut, blas, copy, fft, fill,
-        rng, stats,
+        rng, stats, vm,
     };
     pub use ndarray::{Array1, Array2, Axis, Order};
     pub use num_complex::Complex;

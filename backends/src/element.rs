@@ -13,18 +13,28 @@ mod sealed {
 }
 
 /// A type that device memory can hold: an integer, a float or a complex number.
-pub trait Element: sealed::Sealed + bytemuck::Pod + Send + Sync + Debug + PartialEq {}
+pub trait Element: sealed::Sealed + bytemuck::Pod + Send + Sync + Debug + PartialEq {
+    /// NumPy's letter for its kind: `i`, `u`, `f` or `c`.
+    #[doc(hidden)]
+    const KIND: char;
+}
 
 macro_rules! elements {
-    ($($type:ty),*) => {$(
+    ($kind:literal: $($type:ty),*) => {$(
         impl sealed::Sealed for $type {}
-        impl Element for $type {}
+        impl Element for $type {
+            const KIND: char = $kind;
+        }
     )*};
 }
-elements!(i8, i16, i32, i64, u8, u16, u32, u64, half::f16, half::bf16, f32, f64);
+elements!('i': i8, i16, i32, i64);
+elements!('u': u8, u16, u32, u64);
+elements!('f': half::f16, half::bf16, f32, f64);
 
 impl<T: Real> sealed::Sealed for Complex<T> {}
-impl<T: Real> Element for Complex<T> {}
+impl<T: Real> Element for Complex<T> {
+    const KIND: char = 'c';
+}
 
 /// A real or complex float of any width.
 pub trait Floating: Element {

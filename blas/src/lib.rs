@@ -24,8 +24,6 @@ mod storage;
 mod types;
 
 pub use batch::*;
-#[doc(hidden)]
-pub use cpu::pairwise;
 pub use extensions::*;
 pub use imatcopy::{Rearrangement, imatcopy, imatcopy_batch};
 pub use level1::*;

@@ -2,8 +2,9 @@
 
 pub mod blas;
 pub mod rng;
+pub mod stats;
+pub mod vm;
 
-use crate::Operation;
 use crate::variant::source_file;
 
 /// Each family is `Name: "entry" [headers] [bodies];` and its constants.
@@ -81,11 +82,4 @@ families! {
         /// Groups that must fit on a compute unit together.
         residency: usize,
     }
-}
-
-operations! {
-    /// The [`blas::Reduce`] source of the mean.
-    MEAN: "stats/mean.h";
-    /// The [`blas::Reduce`] source of the variance.
-    VARIANCE: "stats/variance.h";
 }

@@ -71,7 +71,28 @@ impl Program {
     }
 }
 
+fn define((name, value): (&str, u32)) -> String {
+    format!("#define {} {value}\n", name.to_uppercase())
+}
+
+/// Files, each under its name for compile errors.
+fn included<'a>(files: impl IntoIterator<Item = &'a SourceFile>) -> String {
+    files.into_iter().map(|file| format!("#line 1 {:?}\n{}\n", file.name, file.text)).collect()
+}
+
 impl Variant {
+    /// Its constants, and its files around `generated`, for a kernel that has the prelude and its types.
+    pub fn own_source(&self, generated: &str) -> String {
+        let family = self.family;
+        let mut source: String =
+            family.constants.iter().copied().zip(self.values).map(define).collect();
+        source.extend(family.tables.map(|generate| generate(self.types.scalar.precision())));
+        source += &included(
+            family.headers.iter().chain(self.operations.iter().flatten().flat_map(|own| own.0)),
+        );
+        source + "#line 1 \"generated\"\n" + generated + "\n" + &included(family.bodies)
+    }
+
     /// The source of this variant for `target`, with `generated` between its headers and bodies.
     pub fn program(&self, target: &Target, generated: &str) -> Program {
         let common = [
@@ -82,24 +103,13 @@ impl Variant {
             ("inline_ptx", target.inline_ptx.into()),
             ("on_cpu", target.on_cpu.into()),
         ];
-        let own = self.family.constants.iter().copied().zip(self.values);
-        let mut source: String = (common.into_iter().chain(own))
-            .map(|(name, value)| format!("#define {} {value}\n", name.to_uppercase()))
-            .collect();
-        source += &self.types.macros();
-        source.extend(self.family.tables.map(|generate| generate(self.types.scalar.precision())));
-
-        let (family, [first, second]) =
-            (self.family, self.operations.map(|own| own.map_or(&[][..], |operation| operation.0)));
-        let named = |files: &'static [SourceFile]| files.iter().map(|file| (file.name, file.text));
-        let before = [target.dialect.prelude(), COMMON_PRELUDE, family.headers, first, second];
-        let parts = (before.into_iter().flat_map(named))
-            .chain([("generated", generated)])
-            .chain(named(family.bodies));
-        source.extend(parts.map(|(name, text)| format!("#line 1 {name:?}\n{text}\n")));
+        let prelude = included(target.dialect.prelude().iter().chain(COMMON_PRELUDE));
         Program {
             entry: self.family.entry,
-            source,
+            source: common.map(define).concat()
+                + &self.types.macros()
+                + &prelude
+                + &self.own_source(generated),
             group_size: self.group_size as usize,
             dynamic_local_bytes: self.dynamic_local_bytes as usize,
         }

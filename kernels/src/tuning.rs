@@ -3,6 +3,8 @@
 pub mod fft;
 pub mod gemm;
 pub mod rng;
+pub mod stats;
+pub mod vm;
 
 use crate::Format;
 

@@ -38,7 +38,7 @@ pub struct Family {
 #[derive(Clone, Copy, Debug)]
 pub struct Variant {
     pub(crate) family: &'static Family,
-    pub(crate) operations: [Option<&'static Operation>; 2],
+    pub(crate) operations: [Option<&'static Operation>; 3],
     pub(crate) types: Types,
     pub(crate) group_size: u32,
     pub(crate) dynamic_local_bytes: u32,
@@ -60,7 +60,7 @@ impl Variant {
         let group_size = group_size as u32;
         Self {
             family,
-            operations: [None; 2],
+            operations: [None; 3],
             types: types.into(),
             group_size,
             dynamic_local_bytes: 0,
@@ -68,10 +68,10 @@ impl Variant {
         }
     }
 
-    /// Supplies the element source, map operation or sampler, and in a second call an engine.
+    /// Supplies the next of up to three operations.
     #[inline]
     pub fn with_operation(mut self, operation: &'static Operation) -> Self {
-        self.operations[usize::from(self.operations[0].is_some())] = Some(operation);
+        self.operations[self.operations.iter().flatten().count()] = Some(operation);
         self
     }
 
@@ -79,6 +79,11 @@ impl Variant {
     #[inline]
     pub fn with_dynamic_local_bytes(self, bytes: usize) -> Self {
         Self { dynamic_local_bytes: bytes as u32, ..self }
+    }
+
+    /// Its types.
+    pub fn types(&self) -> Types {
+        self.types
     }
 
     #[inline]

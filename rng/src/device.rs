@@ -4,11 +4,19 @@ use crate::draws::{Lattice, Reserve};
 use crate::sampler::{Description, Effort};
 use crate::stream::{Core, Run, Stream};
 use arrayvec::ArrayVec;
-use omnimath_backends::Result;
 use omnimath_backends::routine::{Argument, Call, Place, Resident};
+use omnimath_backends::{Element, Result};
 use omnimath_kernels::families::rng::Generate;
 use omnimath_kernels::{Format, Operation, Types};
-use std::any::TypeId;
+
+pub(crate) fn format_of<T: Element>() -> Format {
+    match (T::KIND, size_of::<T>()) {
+        ('f', 4) => Format::F32,
+        ('f', _) => Format::F64,
+        (_, 4) => Format::I32,
+        _ => Format::I64,
+    }
+}
 
 /// A vector on the device.
 #[derive(Clone, Copy)]
@@ -21,13 +29,8 @@ pub(crate) struct Target<'a> {
 
 impl<'a> Target<'a> {
     /// Of elements that one stride steps through.
-    pub fn of<T: 'static>(output: Resident<'a>) -> Self {
-        let format = match TypeId::of::<T>() {
-            id if id == TypeId::of::<f32>() => Format::F32,
-            id if id == TypeId::of::<f64>() => Format::F64,
-            _ if size_of::<T>() == 4 => Format::I32,
-            _ => Format::I64,
-        };
+    pub fn of<T: Element>(output: Resident<'a>) -> Self {
+        let format = format_of::<T>();
         let (start, stride) = (output.start(), output.batch_stride());
         Self { start, stride, length: output.layout().len(), format }
     }
@@ -52,12 +55,19 @@ pub(crate) struct Batches {
     pub count: usize,
 }
 
-/// An engine's kernel, with the constants that its source describes.
+/// An engine's source and the constants that it describes, with its state and its table.
+#[derive(Clone, Copy)]
+pub struct Exposed<'a> {
+    pub(crate) source: &'static Operation,
+    pub(crate) phase: usize,
+    pub(crate) span: usize,
+    pub(crate) arguments: &'a [Argument<'a>],
+}
+
+/// An engine's kernel.
 pub(crate) struct Launch {
-    pub source: &'static Operation,
+    pub kernel: &'static Operation,
     pub batches: Batches,
-    pub phase: usize,
-    pub span: usize,
     pub group_size: usize,
     pub groups: usize,
 }
@@ -83,8 +93,8 @@ impl Job<'_> {
 
     /// # Safety
     ///
-    /// `own` must be the parameters that follow `FILL_PARAMETERS` in the engine's kernel.
-    pub(crate) unsafe fn launch(&self, launch: Launch, own: &[Argument]) -> Result<()> {
+    /// The engine's arguments must be the parameters that follow `FILL_PARAMETERS` in the engine's kernel.
+    pub(crate) unsafe fn launch(&self, engine: Exposed, launch: Launch) -> Result<()> {
         let (Self { law, run, target, .. }, real) = (self, self.law.precision.real());
         let kernel = Generate {
             lattice: self.lattice as usize,
@@ -98,8 +108,8 @@ impl Job<'_> {
             packed: law.effort != Effort::Retrying
                 && target.stride == 1
                 && target.start.is_aligned_at(-(run.skip as isize)),
-            phase: launch.phase,
-            span: launch.span,
+            phase: engine.phase,
+            span: engine.span,
         };
         let types = Types { input: real, scalar: real, output: target.format };
         let variant = kernel.variant(types, launch.group_size).with_operation(law.source);
@@ -112,10 +122,14 @@ impl Job<'_> {
             self.table,
             target.start.write(),
         ]);
-        arguments.extend(own.iter().copied());
+        arguments.extend(engine.arguments.iter().copied());
         // SAFETY: these are the `FILL_PARAMETERS` of batches.h, which keeps to the target's elements.
         unsafe {
-            self.call.launch(&variant.with_operation(launch.source), launch.groups, &arguments)
+            self.call.launch(
+                &variant.with_operation(engine.source).with_operation(launch.kernel),
+                launch.groups,
+                &arguments,
+            )
         }
     }
 }

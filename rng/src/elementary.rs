@@ -81,23 +81,7 @@ macro_rules! bits {
 bits!(f32, u32, i32, SINGLE);
 bits!(f64, u64, i64, DOUBLE);
 
-/// Runs a loop compiled for the processor at hand, where a fused multiply-add is an instruction.
-macro_rules! vectorised {
-    ($work:expr) => {
-        crate::elementary::dispatch(
-            #[inline(always)]
-            || $work,
-        )
-    };
-}
-pub(crate) use vectorised;
-
-/// The bound makes the closure an `FnOnce` itself. Any other kind is called through a shim, which is
-/// compiled without the processor's features.
-#[inline(always)]
-pub(crate) fn dispatch<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}
+pub(crate) use omnimath_backends::vectorised;
 
 #[inline(always)]
 fn horner<T: Bits>(coefficients: &[T], x: T) -> T {

@@ -16,7 +16,7 @@ pub(crate) fn check(
     count: usize,
 ) -> Result<()> {
     if law.precision == Precision::Double {
-        Call::computing::<f64>(call.queue(), "generate")?;
+        call.expect_f64()?;
     }
     match stream.core.words_left() {
         Some(_) if law.effort == Effort::Retrying || law.usage.draws() > 1 => Err(call.invalid(
@@ -28,6 +28,16 @@ pub(crate) fn check(
             format!("it has {count} elements, but the sequence ends after {left} more"),
         )),
         _ => Ok(()),
+    }
+}
+
+pub(crate) fn check_length(call: Call, means: Option<usize>, count: usize) -> Result<()> {
+    match means.filter(|&means| means != count) {
+        Some(means) => {
+            Err(call
+                .invalid("output", format!("it has {count} elements, but there are {means} means")))
+        }
+        None => Ok(()),
     }
 }
 
@@ -69,6 +79,7 @@ pub(crate) fn fill<T: Element>(
 ) -> Result<()> {
     let law = sampler.describe();
     check(call, stream, &law, output.len())?;
+    check_length(call, sampler.length(), output.len())?;
     overwrite(
         call,
         stream,

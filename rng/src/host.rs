@@ -7,7 +7,7 @@ use omnimath_backends::{Element, Result};
 use rayon::prelude::*;
 
 /// Makes the run's samples from `first` on, where `core` stands.
-fn in_turn<T>(
+pub(crate) fn in_turn<T>(
     core: &mut dyn Core,
     sampler: &dyn Sampler<T>,
     run: &Run,

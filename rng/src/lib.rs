@@ -9,6 +9,8 @@ mod elementary;
 mod engines;
 mod fill;
 mod host;
+#[doc(hidden)]
+pub mod inline;
 mod laws;
 mod philox;
 mod sampler;

@@ -11,7 +11,7 @@ pub(crate) const MOST_DRAWS: usize = 4;
 
 /// What a sample takes from the engine.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Usage {
+pub enum Usage {
     /// One word, whatever it means.
     Word,
     /// So many draws of up to 32 bits.
@@ -31,14 +31,14 @@ impl Usage {
 
 /// How much code a sample takes, which decides how far a kernel is unrolled.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Effort {
+pub enum Effort {
     Straight,
     Branching,
     /// Rejection, which a quasi-random engine cannot serve.
     Retrying,
 }
 
-pub(crate) struct Description<'a> {
+pub struct Description<'a> {
     pub usage: Usage,
     /// Whether two neighbouring samples share their draws.
     pub paired: bool,
@@ -53,8 +53,13 @@ pub(crate) struct Description<'a> {
     pub table: Option<&'a Table<u64>>,
 }
 
-pub(crate) trait Sampler<T>: Sync {
+pub trait Sampler<T>: Sync {
     fn describe(&self) -> Description<'_>;
+
+    /// The number of samples that a call must ask for, if each has its own parameters.
+    fn length(&self) -> Option<usize> {
+        None
+    }
 
     /// Makes up to a [`BLOCK`] of samples, whole pairs if it is paired, from sample `first` of a call on.
     fn sample(&self, draws: &Draws, first: usize, output: &mut [T]);

@@ -1,11 +1,11 @@
 //! What every engine has: a source of words, and a record of how far it has come.
 
-use crate::device::Job;
+use crate::device::{Exposed, Job};
 use crate::draws::{Lattice, Reserve};
 use crate::laws::uniform_word;
 use crate::sampler::{Description, Usage};
 use omnimath_backends::Result;
-use omnimath_backends::routine::PARALLEL_ELEMENTS;
+use omnimath_backends::routine::{Call, PARALLEL_ELEMENTS};
 
 /// An engine's sequence of 32-bit words.
 pub trait Core: Send + Sync {
@@ -22,6 +22,11 @@ pub trait Core: Send + Sync {
 
     /// Queues the job's kernel, and then passes over the words that it spends.
     fn launch(&mut self, job: &Job) -> Result<()>;
+
+    /// Gives `work` what lets a kernel read the words at any position, if the engine has that.
+    fn expose(&self, _call: Call, _work: &mut dyn FnMut(Exposed) -> Result<()>) -> Result<()> {
+        unreachable!("only a `Seekable` engine is asked")
+    }
 
     /// The fewest samples that are worth a thread of their own.
     fn least_share(&self) -> usize {

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 /// Data of one engine or distribution and its clones. They go to a device once.
 #[derive(Clone)]
-pub(crate) struct Table<T>(Arc<(Vec<T>, OnceLock<Buffer<T, 1>>)>);
+pub struct Table<T>(Arc<(Vec<T>, OnceLock<Buffer<T, 1>>)>);
 
 impl<T: Element> Table<T> {
     pub fn new(values: Vec<T>) -> Self {

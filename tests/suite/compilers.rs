@@ -77,7 +77,6 @@ fn call_other_domains<T: Sample>(q: &Queue) -> Result<()> {
     blas::gemm(q, one, a.view().step_by(Axis(1), -1), &a, one, &mut c)?;
     copy(q, a.t(), &mut c)?;
     copy(q, a.col(0), c.row_mut(0))?;
-    stats::mean(q, &a, Axis(1), c.row_mut(0))?;
     stats::variance(q, &a, Axis(0), 1, c.row_mut(0))?;
     rng::generate(q, Uniform::new(-one, one)?, engine, c.view_mut().row(0)?.slice(Axis(0), ..3))?;
     rng::generate(q, Gaussian::new(one, one)?, engine, &mut c)?;
@@ -115,14 +114,18 @@ fn compile_for(
         call_other_domains::<f32>,
         call_other_domains::<f64>,
         crate::rng::launch_each_source,
+        crate::vm::launch_each_source,
+        crate::stats::launch_each_source,
     ] {
         calls(&q).unwrap_or_else(|error| panic!("{error}"));
     }
 
     let built = driver.machine.lock().launched().to_vec();
-    for entry in
-        families::ENTRIES.iter().chain(families::blas::ENTRIES).chain(families::rng::ENTRIES)
-    {
+    for entry in families::ENTRIES.iter().chain(families::blas::ENTRIES).chain(
+        [families::rng::ENTRIES, families::stats::ENTRIES, families::vm::ENTRIES]
+            .into_iter()
+            .flatten(),
+    ) {
         assert_eq!(
             built.contains(entry),
             match *entry {

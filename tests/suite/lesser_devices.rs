@@ -1,7 +1,7 @@
 //! A sample of each domain on devices with features hidden, which takes other kernels and preludes.
 
 use crate::harness::*;
-use crate::{blas, dialect, fft, memory, rng, stats};
+use crate::{blas, dialect, fft, memory, rng, stats, vm};
 use omnimath::prelude::{Device, Queue};
 use omnimath::rng::Sample;
 use omnimath::{Backend, Capabilities, Error, Restrictions};
@@ -38,6 +38,8 @@ fn every_domain(q: &Queue) {
     fft::sample::<f32>(q);
     rng::sample::<f32>(q);
     memory::sample(q);
+    vm::sample(q);
+    stats::sample_ranks::<f32>(q);
 }
 
 #[test]

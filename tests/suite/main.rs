@@ -27,3 +27,4 @@ mod queues;
 mod rng;
 mod stats;
 mod views;
+mod vm;

@@ -7,19 +7,21 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::Hash;
 use std::sync::{Arc, Weak};
 
-const MOST_ENTRIES: usize = 64;
+const USUAL_ENTRIES: usize = 64;
 const MOST_BYTES: usize = 256 << 20;
 
 /// The values used last, with their sizes. It keeps the newest whatever its size.
-pub struct Recent<K, V>(Mutex<LruCache<K, (V, usize), FxBuildHasher>>);
+pub struct Recent<K, V, const MOST_ENTRIES: usize = USUAL_ENTRIES>(
+    Mutex<LruCache<K, (V, usize), FxBuildHasher>>,
+);
 
-impl<K: Hash + Eq, V> Default for Recent<K, V> {
+impl<K: Hash + Eq, V, const MOST_ENTRIES: usize> Default for Recent<K, V, MOST_ENTRIES> {
     fn default() -> Self {
         Self(Mutex::new(LruCache::unbounded_with_hasher(FxBuildHasher)))
     }
 }
 
-impl<K: Hash + Eq + Clone, V: Clone> Recent<K, V> {
+impl<K: Hash + Eq + Clone, V: Clone, const MOST_ENTRIES: usize> Recent<K, V, MOST_ENTRIES> {
     /// The key's value. `make` gives a new one, and its size in bytes.
     pub fn get_or_make<E>(
         &self,
@@ -78,8 +80,8 @@ fn recent_values_are_bounded_in_number_and_size() {
     let value = Arc::new(());
     let add =
         |key, bytes| cache.get_or_make(&key, || Ok::<_, ()>((value.clone(), bytes))).map(drop);
-    (0..10 * MOST_ENTRIES).try_for_each(|key| add(key, 1)).unwrap();
-    assert_eq!(Arc::strong_count(&value), 1 + MOST_ENTRIES);
+    (0..10 * USUAL_ENTRIES).try_for_each(|key| add(key, 1)).unwrap();
+    assert_eq!(Arc::strong_count(&value), 1 + USUAL_ENTRIES);
     add(usize::MAX, 2 * MOST_BYTES).unwrap();
     assert_eq!(Arc::strong_count(&value), 2);
     assert!(cache.get_or_make(&usize::MAX, || Err(())).is_ok());

@@ -51,10 +51,20 @@ impl<'q> Call<'q> {
     #[inline]
     pub fn computing<T: Floating>(queue: &'q Queue, routine: &'static str) -> Result<Self> {
         let call = Self::new(queue, routine);
-        if T::FORMAT.precision() == Precision::Double && !call.info().has(Capabilities::F64) {
-            return Err(call.unsupported("it has no f64 arithmetic"));
+        if T::FORMAT.precision() == Precision::Double {
+            call.expect_f64()?;
         }
         Ok(call)
+    }
+
+    /// Refuses a device that cannot compute in `f64`.
+    #[inline]
+    pub fn expect_f64(&self) -> Result<()> {
+        if self.info().has(Capabilities::F64) {
+            Ok(())
+        } else {
+            Err(self.unsupported("it has no f64 arithmetic"))
+        }
     }
 
     /// Its queue.

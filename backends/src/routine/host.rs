@@ -76,6 +76,11 @@ pub struct HostRef<'a, T> {
 pub struct HostMut<'a, T>(HostRef<'a, T>);
 
 impl<T> HostRef<'_, T> {
+    /// The address that its layout's offsets count from.
+    pub(super) fn origin(&self) -> *mut u8 {
+        self.start.0
+    }
+
     /// Its elements. A `D` of higher rank adds leading axes of length one.
     pub fn array<D: Dimension>(&self) -> ArrayView<'_, T, D> {
         // SAFETY: the operand is borrowed, and a buffer is pinned.
@@ -92,7 +97,7 @@ impl<T> HostMut<'_, T> {
 }
 
 impl<T> Operand<'_, T> {
-    fn reach_from_host(&self, access: Access) -> Result<HostRef<'_, T>> {
+    pub(super) fn reach_from_host(&self, access: Access) -> Result<HostRef<'_, T>> {
         let (start, pin) = match self.storage {
             Storage::Host(start) => (start, None),
             Storage::Usm(allocation) if allocation.context().info().backend == Backend::Cpu => (
@@ -122,4 +127,25 @@ impl<T> OperandMut<'_, T> {
     pub fn on_host(&mut self) -> Result<HostMut<'_, T>> {
         self.0.reach_from_host(Access::Write).map(HostMut)
     }
+}
+
+/// Runs work that is inlined here, compiled for the processor at hand: with its vector instructions,
+/// and with a fused multiply-add as an instruction.
+// The bound makes a closure an `FnOnce` itself. Any other kind is called through a shim, which is
+// compiled without the processor's features.
+#[inline(always)]
+pub fn dispatch<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// [`dispatch`] for an expression.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! vectorised {
+    ($work:expr) => {
+        $crate::routine::dispatch(
+            #[inline(always)]
+            || $work,
+        )
+    };
 }

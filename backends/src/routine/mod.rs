@@ -6,6 +6,7 @@
 
 mod cache;
 mod call;
+mod erased;
 mod host;
 mod launch;
 mod residency;
@@ -16,7 +17,8 @@ pub use crate::runtime::{Code, OwnedKernel};
 pub use crate::view::{Layout, Operand, OperandMut};
 pub use cache::{Recent, Shared};
 pub use call::{Call, Factor, RankMarker};
-pub use host::{HostMut, HostRef, PARALLEL_ELEMENTS};
+pub use erased::Erased;
+pub use host::{HostMut, HostRef, PARALLEL_ELEMENTS, dispatch};
 pub(crate) use host::{host_array, host_array_mut};
 pub use launch::{Argument, Place, Scratch, TICKETS};
 pub use residency::{Request, Resident};

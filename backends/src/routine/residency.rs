@@ -1,6 +1,6 @@
 //! Brings operands to the queue's device for the length of a call, and results back.
 
-use super::{Argument, Call, Layout, Operand, OperandMut, Place, copy_within, transfer};
+use super::{Argument, Call, Erased, Layout, Operand, OperandMut, Place, copy_within, transfer};
 use crate::Result;
 use crate::driver::Address;
 use crate::memory::{MirrorLock, Mirrors};
@@ -64,6 +64,15 @@ impl<T> OperandMut<'_, T> {
     }
 }
 
+impl Erased<'_> {
+    /// What the call does with it.
+    #[inline]
+    pub fn request(&self) -> Request<'_> {
+        let Self { element_bytes, reads, writes, .. } = *self;
+        Request { element_bytes, reads, writes, ..self.bytes.read() }
+    }
+}
+
 /// An operand in the memory of the queue's device.
 #[derive(Clone, Copy)]
 pub struct Resident<'a> {
@@ -91,14 +100,18 @@ impl<'a> Resident<'a> {
     }
 
     #[inline(always)]
-    fn all_in_place<const K: usize>(requests: &[Request<'a>; K]) -> Option<[Self; K]> {
-        let in_place = |request: &Request<'a>| match request.storage {
+    fn in_place(request: &Request<'a>) -> Option<Self> {
+        match request.storage {
             Storage::Usm(allocation) => Self::serving(request, allocation, request.layout),
             Storage::Host(_) | Storage::Buffer(_) => None,
-        };
-        let mut residents = [in_place(requests.first()?)?; K];
+        }
+    }
+
+    #[inline(always)]
+    fn all_in_place<const K: usize>(requests: &[Request<'a>; K]) -> Option<[Self; K]> {
+        let mut residents = [Self::in_place(requests.first()?)?; K];
         for index in 1..K {
-            residents[index] = in_place(&requests[index])?;
+            residents[index] = Self::in_place(&requests[index])?;
         }
         Some(residents)
     }
@@ -213,16 +226,40 @@ impl Call<'_> {
         if let Some(residents) = Resident::all_in_place(&requests) {
             return work(residents);
         }
-        let mut locks = lock_buffers(&requests);
-        let mut placements = [const { None }; K];
-        for (request, placement) in requests.iter().zip(&mut placements) {
-            *placement = Some(self.place(request, &mut locks)?);
+        self.with_placed(&requests, |residents| work(std::array::from_fn(|i| residents[i])))
+    }
+
+    /// [`with_resident`](Self::with_resident) for any number of operands.
+    pub fn with_all_resident(
+        &self,
+        requests: &[Request],
+        work: impl FnOnce(&[Resident]) -> Result<()>,
+    ) -> Result<()> {
+        match requests.iter().map(Resident::in_place).collect::<Option<SmallVec<[_; 8]>>>() {
+            Some(residents) => work(&residents),
+            None => self.with_placed(requests, work),
         }
-        let placed = |i: usize| placements[i].as_ref().expect("all are placed");
-        work(std::array::from_fn(|i| placed(i).resident(&requests[i])))?;
-        (0..K)
-            .filter(|&i| requests[i].writes)
-            .try_for_each(|i| self.write_back(&requests[i], placed(i), &mut locks))
+    }
+
+    fn with_placed(
+        &self,
+        requests: &[Request],
+        work: impl FnOnce(&[Resident]) -> Result<()>,
+    ) -> Result<()> {
+        let mut locks = lock_buffers(requests);
+        let mut placements = SmallVec::<[_; 4]>::new();
+        for request in requests {
+            placements.push(self.place(request, &mut locks)?);
+        }
+        let placed = || requests.iter().zip(&placements);
+        work(
+            &placed()
+                .map(|(request, placement)| placement.resident(request))
+                .collect::<SmallVec<[_; 4]>>(),
+        )?;
+        placed()
+            .filter(|(request, _)| request.writes)
+            .try_for_each(|(request, placement)| self.write_back(request, placement, &mut locks))
     }
 
     fn stage<'a>(&self, request: &Request, host: HostPointer) -> Result<Home<'a>> {

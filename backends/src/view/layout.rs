@@ -234,7 +234,7 @@ impl Layout {
     }
 
     /// NumPy's rule: axes are matched from the last, and a length of one stretches.
-    pub(crate) fn broadcast(&self, shape: &[usize]) -> Result<Self, Reason> {
+    pub fn broadcast(&self, shape: &[usize]) -> Result<Self, Reason> {
         let mut stretched = Self::new(self.offset, shape, &[0; MAX_RANK])?;
         let fits = |(&own, &wanted): (&usize, &usize)| own == wanted || own == 1;
         if shape.len() < self.rank || !self.shape().iter().rev().zip(shape.iter().rev()).all(fits) {

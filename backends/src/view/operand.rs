@@ -110,6 +110,11 @@ impl<'a, T> Operand<'a, T> {
         Operand { storage: self.storage, layout: self.layout, element: PhantomData }
     }
 
+    /// Whether it is the caller's own host memory.
+    pub fn is_on_host(&self) -> bool {
+        matches!(self.storage, Storage::Host(_))
+    }
+
     /// Whether it is sure to have the same strides when it is resident.
     pub fn keeps_strides(&self) -> bool {
         matches!(self.storage, Storage::Usm(_))
@@ -137,6 +142,11 @@ impl<'a, T> OperandMut<'a, T> {
     #[inline]
     pub fn t(self) -> Self {
         Self(self.0.t())
+    }
+
+    /// As [`Operand::with_axis_last`].
+    pub fn with_axis_last(self, axis: usize) -> Result<Self, String> {
+        self.0.with_axis_last(axis).map(Self)
     }
 
     /// As [`Operand::with_new_axis`].

@@ -4,7 +4,7 @@ mod elementwise;
 mod level2;
 mod level3;
 mod mixed;
-pub mod pairwise;
+mod pairwise;
 mod reductions;
 mod rotations;
 mod simd;

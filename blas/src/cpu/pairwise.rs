@@ -1,9 +1,8 @@
-//! Accurate sums. Statistics share them; they are not part of the stable API.
+//! Accurate sums.
 
 use super::simd::{LANES, PARALLEL_ELEMENTS, sum_line, vectorised};
 use ndarray::{ArrayView1, Axis};
 use num_traits::Zero;
-use omnimath_backends::Real;
 
 const LEAF: usize = 128 * LANES;
 
@@ -25,9 +24,4 @@ pub(super) fn sum_pairs<T: Copy + Sync, S: Copy + Zero + Send>(
     let (low, high) =
         if x.len() > PARALLEL_ELEMENTS { rayon::join(low, high) } else { (low(), high()) };
     low + high
-}
-
-/// Σ term(xᵢ) in `f64`, likewise.
-pub fn sum<T: Real>(x: ArrayView1<T>, term: impl Fn(f64) -> f64 + Sync) -> f64 {
-    sum_pairs(x, x, &|x, _| term(x.widen()))
 }

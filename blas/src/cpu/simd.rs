@@ -12,10 +12,7 @@ pub(super) const LANES: usize = 16;
 /// Elements that vector instructions get through in the time that waking another thread takes.
 pub(super) const PARALLEL_ELEMENTS: usize = 4 * routine::PARALLEL_ELEMENTS;
 
-#[inline(always)]
-pub(super) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    Arch::new().dispatch(work)
-}
+pub(super) use routine::dispatch as vectorised;
 
 /// yᵢ = new(xᵢ, yᵢ).
 #[inline(always)]

@@ -48,11 +48,10 @@ impl Lowering<'_> {
             structured: usize::from(!a.is_general()) + usize::from(a.is_mirrored()),
             curved: a.is_curved(),
         };
-        let unset = Argument::NULL;
         #[rustfmt::skip]
         let arguments = [
             a.describe(), a.read(), x.describe(), x.read(), y.describe(), y.write(),
-            alpha[0], alpha[1], beta[0], beta[1], Argument::stride(-(run as isize)), unset, unset, unset, unset,
+            alpha[0], alpha[1], beta[0], beta[1], Argument::stride(-(run as isize)),
         ];
         // SAFETY: these are the parameters of matvec.c, which keeps to the stored elements.
         unsafe {

@@ -17,7 +17,8 @@ mod transpose;
 
 pub(crate) use map::Vectors;
 pub(crate) use matrix::Matrix;
-pub use reduce::Reduction;
+pub(crate) use reduce::Reduction;
+pub use shares::{Lines, Shares};
 pub use tiling::with_tile;
 
 use omnimath_backends::Result;

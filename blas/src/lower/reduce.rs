@@ -9,7 +9,7 @@ use omnimath_kernels::{Operation, Precision};
 
 /// A reduction of the last axis of `x`. Its other axes must be batched.
 #[derive(Clone, Copy)]
-pub struct Reduction<'a> {
+pub(crate) struct Reduction<'a> {
     /// The element source.
     pub source: &'static Operation,
     /// The lines.
@@ -24,7 +24,7 @@ pub struct Reduction<'a> {
 
 impl Lowering<'_> {
     /// `results` must be batched, with an element for each line, of which there must be some.
-    pub fn reduce(
+    pub(crate) fn reduce(
         &self,
         Reduction { source, x, conjugated, y, parameter }: Reduction,
         results: Resident,
@@ -65,18 +65,8 @@ impl Lowering<'_> {
             Precision::Single => Argument::value(parameter as f32),
             Precision::Double => Argument::value(parameter),
         };
-        let (y, unset) = (y.map_or(Argument::NULL, |y| y.read()), Argument::NULL);
-        let arguments = [
-            Argument::fields(&reduction),
-            x.read(),
-            y,
-            parameter,
-            results.write(),
-            unset,
-            unset,
-            unset,
-            unset,
-        ];
+        let y = y.map_or(Argument::NULL, |y| y.read());
+        let arguments = [Argument::fields(&reduction), x.read(), y, parameter, results.write()];
         // SAFETY: these are the parameters of reduce.c, which keeps to `count` by `length` elements.
         unsafe { self.launch_shared(&variant, &shares, arguments) }
     }

@@ -2,12 +2,16 @@
 //! device, so results repeat.
 
 use super::Lowering;
+use arrayvec::ArrayVec;
 use omnimath_backends::Result;
-use omnimath_backends::routine::{Argument, TICKETS};
+use omnimath_backends::driver::MAX_PARAMETERS;
+use omnimath_backends::routine::{Argument, Call, Code, TICKETS};
 use omnimath_kernels::families::blas::MAX_PARTIAL_REALS;
 use omnimath_kernels::{Variant, tuning};
 
-pub(super) struct Lines {
+/// What is to be reduced.
+pub struct Lines {
+    /// Their number.
     pub count: usize,
     /// Of the longest.
     pub length: usize,
@@ -17,22 +21,31 @@ pub(super) struct Lines {
     pub ragged: bool,
 }
 
-pub(super) struct Shares {
+/// How they are shared out, as shares.h describes.
+pub struct Shares {
     /// Elements that a work-item loads at a time.
     pub batch: usize,
     /// Lines per group.
     pub across: usize,
+    /// Groups per line.
     pub splits: usize,
-    tiles: usize,
-    chunk: usize,
+    /// Sets of lines.
+    pub tiles: usize,
+    /// Elements of a line per group.
+    pub chunk: usize,
 }
 
 impl Lowering<'_> {
     #[inline]
     pub(super) fn share_out(&self, lines: &Lines) -> Shares {
+        self.share_batches(lines, tuning::REDUCE_BATCH_BYTES >> self.types.input.bytes().ilog2())
+    }
+
+    /// Shares lines out among work-items that take `batch` elements at a time, a power of two.
+    #[inline]
+    pub fn share_batches(&self, lines: &Lines, batch: usize) -> Shares {
         let (units, group_size, bytes) =
             (self.call.info().compute_units, self.group_size(), self.types.input.bytes().ilog2());
-        let batch = tuning::REDUCE_BATCH_BYTES >> bytes;
         let batches = (lines.length + batch - 1) >> batch.ilog2();
         let coalescing = if lines.fastest {
             (tuning::REDUCE_ACROSS_BYTES >> bytes).min(lines.count.next_power_of_two())
@@ -64,11 +77,11 @@ impl Lowering<'_> {
         Shares { batch, across, tiles, splits: lines.length.div_ceil(chunk), chunk }
     }
 
-    /// Fills in the `SPLIT_PARAMETERS` at the end of `arguments`, and launches.
+    /// [`Shares::launch`] for BLAS's own kernels.
     ///
     /// # Safety
     ///
-    /// The other arguments must suit the kernel, whose lines must be those that were shared out.
+    /// As there.
     #[inline]
     pub(super) unsafe fn launch_shared<const N: usize>(
         &self,
@@ -76,21 +89,40 @@ impl Lowering<'_> {
         shares: &Shares,
         arguments: [Argument; N],
     ) -> Result<()> {
-        let (groups, partials, mut arguments) =
-            (shares.tiles * shares.splits, &mut None, arguments);
-        arguments[N - 4..N - 2].copy_from_slice(&[
-            Argument::size(shares.chunk),
-            Argument::value(shares.splits as u32),
-        ]);
-        if shares.splits > 1 {
-            let reals = self.call.scratch(
-                groups * shares.across * MAX_PARTIAL_REALS,
-                self.types.scalar.precision().bytes(),
-            )?;
-            arguments[N - 2..]
-                .copy_from_slice(&[partials.insert(reals).start().write(), self.call.tickets()?]);
-        }
+        let partial_bytes = MAX_PARTIAL_REALS * self.types.scalar.precision().bytes();
+        // SAFETY: the caller vouches for the rest.
+        unsafe { shares.launch(self.call, variant.into(), partial_bytes, &arguments) }
+    }
+}
+
+impl Shares {
+    /// Launches a kernel whose parameters are `arguments`, and then `SPLIT_PARAMETERS`.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must suit the kernel, whose lines must be those that were shared out, and whose
+    /// `partial` must fit `partial_bytes`.
+    #[inline]
+    pub unsafe fn launch(
+        &self,
+        call: Call,
+        code: Code,
+        partial_bytes: usize,
+        arguments: &[Argument],
+    ) -> Result<()> {
+        let (groups, partials) = (self.tiles * self.splits, &mut None);
+        let mut all = ArrayVec::<Argument, MAX_PARAMETERS>::new();
+        all.extend(arguments.iter().copied());
+        all.extend([Argument::size(self.chunk), Argument::value(self.splits as u32)]);
+        all.extend(if self.splits > 1 {
+            [
+                partials.insert(call.scratch(groups * self.across, partial_bytes)?).start().write(),
+                call.tickets()?,
+            ]
+        } else {
+            [Argument::NULL; 2]
+        });
         // SAFETY: there is a partial for each line of each group, and a ticket for each tile.
-        unsafe { self.call.launch(variant, groups, &arguments) }
+        unsafe { call.launch(code, groups, &all) }
     }
 }

@@ -13,6 +13,7 @@ typedef unsigned long long u64;
 #define NOALIAS __restrict__
 #define CONSTANT static __device__ const
 #define CONSTANT_MEMORY static __constant__
+#define IN_F32(function) function##f
 #define UNROLL _Pragma("unroll")
 #define UNROLL_BY_4 _Pragma("unroll 4")
 #define LOCAL_ARRAY(type, name, count) __shared__ ALIGNED(16) type name[count]
@@ -29,6 +30,7 @@ FUNCTION void group_barrier() { __syncthreads(); }
 
 FUNCTION void device_fence() { __threadfence(); }
 FUNCTION u32 atomic_add_word(u32* at, u32 amount) { return atomicAdd(at, amount); }
+FUNCTION void local_add_word(u32* at, u32 amount) { atomicAdd(at, amount); }
 FUNCTION void publish_word(u32* at, u32 word) { *(volatile u32*)at = word; }
 FUNCTION u32 observe_word(u32* at) { return *(volatile u32*)at; }
 

@@ -22,6 +22,7 @@ typedef ulong u64;
 #define LOCAL __local
 #define CONSTANT __constant
 #define CONSTANT_MEMORY __constant
+#define IN_F32(function) function
 #define NOALIAS restrict
 #if ON_CPU
 // A CPU's compiler loops over the work-items itself, and takes ten times as long on unrolled code.
@@ -48,6 +49,7 @@ FUNCTION u32 group_count(void) { return get_num_groups(0); }
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 FUNCTION u32 atomic_add_word(__global u32* at, u32 amount) { return atomic_add(at, amount); }
+FUNCTION void local_add_word(__local u32* at, u32 amount) { atomic_add(at, amount); }
 
 #if INLINE_PTX
 FUNCTION void publish_word(__global u32* at, u32 word) { *(volatile __global u32*)at = word; }

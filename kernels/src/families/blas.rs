@@ -41,7 +41,7 @@ families! {
     }
 
     /// A reduction of each line of a matrix. Takes an element source.
-    Reduce: "reduce" ["blas/reduce/shares.h"] ["blas/reduce/merging.h", "blas/reduce/reduce.c"];
+    Reduce: "reduce" ["blas/reduce/shares.h", "blas/reduce/batch.h"] ["blas/reduce/merging.h", "blas/reduce/reduce.c"];
     {
         /// Lines per group.
         across: usize,

@@ -1,11 +1,11 @@
-//! Random numbers: a kernel is a law, and then an engine.
+//! Random numbers: a kernel is a law, an engine, and what joins them.
 
 use super::{families, operations};
 use crate::variant::source_file;
 use crate::{Operation, polynomials};
 
 families! {
-    /// A fill. Takes a law, and then an engine, which holds the kernel function.
+    /// A fill. Takes a law, an engine, and the engine's kernel.
     Generate: "generate" ["rng/philox.h", "rng/elementary.h", "rng/draws.h"] [] tables polynomials::macros;
     {
         /// What the engine's words mean.
@@ -30,6 +30,19 @@ families! {
         phase: usize,
         /// How much the engine makes at a time, as its kernel says.
         span: usize,
+    }
+
+    /// Samples for another domain's kernel. Takes a law and an engine. Its constants are [`Generate`]'s.
+    Inline: "generate" ["rng/philox.h", "rng/elementary.h", "rng/draws.h"] ["rng/inline.h"] tables polynomials::macros;
+    {
+        #[doc(hidden)] lattice: usize,
+        #[doc(hidden)] draw_words: usize,
+        #[doc(hidden)] draws: usize,
+        #[doc(hidden)] paired: bool,
+        #[doc(hidden)] law: usize,
+        #[doc(hidden)] guarded: bool,
+        #[doc(hidden)] phase: usize,
+        #[doc(hidden)] span: usize,
     }
 
     /// Correlated normal vectors from standard ones.
@@ -63,25 +76,34 @@ operations! {
     MIXED_POISSON: "rng/laws/gamma.h", "rng/laws/counting.h", "rng/laws/mixed_poisson.h";
 
     /// Philox4x32-10.
-    PHILOX: "rng/batches.h", "rng/engines/counter.h", "rng/engines/philox.h", "rng/engines/counted.c";
+    PHILOX: "rng/engines/counter.h", "rng/engines/philox.h", "rng/engines/counted.h";
     /// ARS-5.
-    ARS: "rng/batches.h", "rng/engines/counter.h", "rng/engines/ars.h", "rng/engines/counted.c";
+    ARS: "rng/engines/counter.h", "rng/engines/ars.h", "rng/engines/counted.h";
     /// Words from the host.
-    ENTROPY: "rng/batches.h", "rng/engines/counter.h", "rng/engines/entropy.h", "rng/engines/counted.c";
+    ENTROPY: "rng/engines/counter.h", "rng/engines/entropy.h";
     /// MRG32k3a.
-    MRG: "rng/batches.h", "rng/engines/mrg.h", "rng/engines/tile.h", "rng/engines/congruential.c";
+    MRG: "rng/engines/mrg.h", "rng/engines/congruential.h";
     /// MCG31m1.
-    MCG31: "rng/batches.h", "rng/engines/mcg31.h", "rng/engines/tile.h", "rng/engines/congruential.c";
+    MCG31: "rng/engines/mcg31.h", "rng/engines/congruential.h";
     /// MCG59.
-    MCG59: "rng/batches.h", "rng/engines/mcg59.h", "rng/engines/tile.h", "rng/engines/congruential.c";
+    MCG59: "rng/engines/mcg59.h", "rng/engines/congruential.h";
     /// PCG64 DXSM.
-    PCG: "rng/batches.h", "rng/engines/pcg.h", "rng/engines/tile.h", "rng/engines/congruential.c";
+    PCG: "rng/engines/pcg.h", "rng/engines/congruential.h";
     /// The Mersenne Twister.
-    MT19937: "rng/batches.h", "rng/engines/mt19937.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
+    MT19937: "rng/engines/mt19937.h";
     /// The SIMD-oriented one.
-    SFMT19937: "rng/batches.h", "rng/engines/sfmt19937.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
+    SFMT19937: "rng/engines/sfmt19937.h";
     /// R250.
-    R250: "rng/batches.h", "rng/engines/r250.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
+    R250: "rng/engines/r250.h";
     /// Sobol's and Niederreiter's sequences.
-    DIGITAL: "rng/batches.h", "rng/engines/digital.c";
+    DIGITAL: "rng/engines/digital.h";
+
+    /// The kernel of a counter-based engine.
+    COUNTED_FILL: "rng/batches.h", "rng/engines/counted.c";
+    /// That of a congruential one.
+    CONGRUENTIAL_FILL: "rng/batches.h", "rng/engines/tile.h", "rng/engines/congruential.c";
+    /// That of a shift register.
+    SHIFT_REGISTER_FILL: "rng/batches.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
+    /// That of a digital sequence.
+    DIGITAL_FILL: "rng/batches.h", "rng/engines/digital.c";
 }

@@ -1,14 +1,15 @@
 //! Engines with a small state that steps by a linear map, so that any number of steps is one leap.
 
 use super::bits_downwards;
-use crate::device::{Job, Launch};
+use crate::device::{Exposed, Job, Launch};
 use crate::draws::{Lattice, joined};
 use crate::stream::{Core, Deterministic, PseudoRandom};
 use crate::table::shared_table;
 use bytemuck::Pod;
 use omnimath_backends::Result;
-use omnimath_backends::routine::Argument;
+use omnimath_backends::routine::{Argument, Call};
 use omnimath_kernels::Operation;
+use omnimath_kernels::families::rng::CONGRUENTIAL_FILL;
 use omnimath_kernels::tuning::rng::{RUN_GROUP_SIZE, RUN_GROUPS_PER_UNIT, RUN_WORDS};
 
 /// A state, laid out as its kernel's `engine_state`.
@@ -36,8 +37,8 @@ pub trait Step: Pod + Send + Sync {
     }
 }
 
-/// Hexadecimal digits of a work-item's number.
-const LEAP_PLACES: usize = 8;
+/// Hexadecimal digits of a run's number.
+const LEAP_PLACES: usize = 16;
 /// The host interleaves so many runs of so many outputs, since each step waits for the one before.
 const LANES: usize = 4;
 const LANE_OUTPUTS: usize = 32;
@@ -121,25 +122,31 @@ impl<S: Step> Core for Congruential<S> {
     }
 
     fn launch(&mut self, job: &Job) -> Result<()> {
-        // Only a multiplier can change the step, and it comes first.
-        let step = self.state.one_step();
-        let multiplier = bytemuck::cast_slice::<_, u32>(std::slice::from_ref(&step));
-        let key = (S::NAME, [joined(multiplier.get(1).map_or(0, |&high| high), multiplier[0]), 0]);
-        let leaps = shared_table(job.call, key, || self.leaps())?;
-
         let (info, batches) = (job.call.info(), job.batches(1));
         let fitting = info.local_memory_bytes / size_of::<[u32; RUN_WORDS + 4]>();
         let group_size = info.fitting_group_size(RUN_GROUP_SIZE.min(fitting));
         let tiles = batches.count.div_ceil(group_size * RUN_WORDS / batches.words);
         let groups = tiles.min(info.compute_units * RUN_GROUPS_PER_UNIT).next_power_of_two();
-        let phase = self.is_halfway.into();
-        let launch =
-            Launch { source: S::SOURCE, batches, phase, span: RUN_WORDS, group_size, groups };
-        let arguments = [Argument::fields(std::slice::from_ref(&self.state)), leaps.start().read()];
-        // SAFETY: these are the parameters of congruential.c, with a leap for each digit of a `u32`.
-        unsafe { job.launch(launch, &arguments) }?;
+        let launch = || Launch { kernel: &CONGRUENTIAL_FILL, batches, group_size, groups };
+        // SAFETY: the state and the leaps are the parameters of congruential.c.
+        self.expose(job.call, &mut |engine| unsafe { job.launch(engine, launch()) })?;
         self.advance(job.spent());
         Ok(())
+    }
+
+    fn expose(&self, call: Call, work: &mut dyn FnMut(Exposed) -> Result<()>) -> Result<()> {
+        // Only a multiplier can change the step, and it comes first.
+        let step = [self.state.one_step()];
+        let words: &[u32] = bytemuck::cast_slice(&step);
+        let multiplier = joined(words.get(1).copied().unwrap_or(0), words[0]);
+        let leaps = shared_table(call, (S::NAME, [multiplier, 0]), || self.leaps())?;
+        let arguments = [Argument::fields(std::slice::from_ref(&self.state)), leaps.start().read()];
+        work(Exposed {
+            source: S::SOURCE,
+            phase: self.is_halfway.into(),
+            span: RUN_WORDS,
+            arguments: &arguments,
+        })
     }
 }
 

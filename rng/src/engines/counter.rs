@@ -1,18 +1,19 @@
 //! Engines whose blocks of four words are a function of a key and a counter.
 
 use super::{after, pseudo_random_engine, two_limbs};
-use crate::device::{Job, Launch};
+use crate::device::{Exposed, Job, Launch};
 use crate::draws::Lattice;
 use crate::philox::{philox_run, words_of};
 use crate::sampler::Effort;
 use crate::stream::{Core, Deterministic, PseudoRandom, Stream};
 use crate::table::shared_table;
 use aes::hazmat::{Block8, cipher_round, cipher_round_par, inv_mix_columns};
-use omnimath_backends::Result;
-use omnimath_backends::routine::Argument;
-use omnimath_kernels::families::rng::{ARS, PHILOX};
+use omnimath_backends::routine::{Argument, Call};
+use omnimath_backends::{Result, Usm};
+use omnimath_kernels::families::rng::{ARS, COUNTED_FILL, PHILOX};
 use omnimath_kernels::{Operation, tuning};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 pseudo_random_engine! {
     /// Philox4x32-10, the default engine. Its outputs are 32-bit words, four to a counter.
@@ -48,11 +49,13 @@ const LANES: usize = 8;
 
 pub trait Cipher: Clone + Send + Sync + 'static {
     const NAME: &'static str;
+    const SOURCE: &'static Operation;
 
     /// Makes the blocks from `counter` on.
     fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]);
 
-    fn launch(job: &Job, state: [u128; 2], phase: usize) -> Result<()>;
+    /// What its source reads.
+    fn table(call: Call) -> Result<Option<Arc<Usm<u32, 1>>>>;
 }
 
 #[derive(Clone)]
@@ -60,6 +63,7 @@ pub struct Philox;
 
 impl Cipher for Philox {
     const NAME: &'static str = "philox4x32x10";
+    const SOURCE: &'static Operation = &PHILOX;
 
     fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]) {
         let blocks = groups.as_flattened_mut();
@@ -69,9 +73,8 @@ impl Cipher for Philox {
         philox_run(key as u64, words_of(counter.wrapping_add(near.len() as u128)), 1, far);
     }
 
-    fn launch(job: &Job, state: [u128; 2], phase: usize) -> Result<()> {
-        // SAFETY: Philox reads no table.
-        unsafe { launch_counted(job, &PHILOX, state, phase, Argument::NULL) }
+    fn table(_: Call) -> Result<Option<Arc<Usm<u32, 1>>>> {
+        Ok(None)
     }
 }
 
@@ -80,6 +83,7 @@ pub struct Ars;
 
 impl Cipher for Ars {
     const NAME: &'static str = "ars5";
+    const SOURCE: &'static Operation = &ARS;
 
     fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]) {
         let round_key = |round: u64| {
@@ -102,7 +106,7 @@ impl Cipher for Ars {
         }
     }
 
-    fn launch(job: &Job, state: [u128; 2], phase: usize) -> Result<()> {
+    fn table(call: Call) -> Result<Option<Arc<Usm<u32, 1>>>> {
         // AES substitutes zero for this byte.
         const VANISHING: u8 = 0x52;
         let column_of = |byte: u8| {
@@ -111,31 +115,25 @@ impl Cipher for Ars {
             u128::from_le_bytes(block.into()) as u32
         };
         let columns = || (0..=u8::MAX).map(column_of).collect();
-        let table = shared_table(job.call, (Self::NAME, [0; 2]), columns)?;
-        // SAFETY: the table has a word for each byte.
-        unsafe { launch_counted(job, &ARS, state, phase, table.start().read()) }
+        shared_table(call, (Self::NAME, [0; 2]), columns).map(Some)
     }
 }
 
-/// Launches counted.c from a key and a counter.
-///
 /// # Safety
 ///
-/// `table` must hold what `source` reads from it.
-pub(super) unsafe fn launch_counted(
-    job: &Job,
-    source: &'static Operation,
-    state: [u128; 2],
-    phase: usize,
-    table: Argument,
-) -> Result<()> {
+/// The engine must be one for counted.c, with a table that holds what its source reads.
+pub(super) unsafe fn launch_counted(job: &Job, engine: Exposed) -> Result<()> {
     let (batches, group_size) =
         (job.batches(4), job.call.info().fitting_group_size(tuning::GROUP_SIZE));
     let span = if job.effort() == Effort::Straight { tuning::rng::COUNTED_BATCHES } else { 1 };
     let groups = batches.count.div_ceil(group_size * span);
-    let launch = Launch { source, batches, phase, span, group_size, groups };
-    // SAFETY: these are the parameters of counted.c.
-    unsafe { job.launch(launch, &[Argument::fields(&state), table]) }
+    // SAFETY: the caller vouches for the engine.
+    unsafe {
+        job.launch(
+            Exposed { span, ..engine },
+            Launch { kernel: &COUNTED_FILL, batches, group_size, groups },
+        )
+    }
 }
 
 #[derive(Clone)]
@@ -189,7 +187,21 @@ impl<C: Cipher> Core for Counter<C> {
     }
 
     fn launch(&mut self, job: &Job) -> Result<()> {
-        C::launch(job, [self.key, self.counter], self.phase).map(|()| self.advance(job.spent()))
+        // SAFETY: it is a counter-based engine.
+        self.expose(job.call, &mut |engine| unsafe { launch_counted(job, engine) })?;
+        self.advance(job.spent());
+        Ok(())
+    }
+
+    fn expose(&self, call: Call, work: &mut dyn FnMut(Exposed) -> Result<()>) -> Result<()> {
+        let (state, table) = ([self.key, self.counter], C::table(call)?);
+        let table = table.as_ref().map_or(Argument::NULL, |table| table.start().read());
+        work(Exposed {
+            source: C::SOURCE,
+            phase: self.phase,
+            span: 0,
+            arguments: &[Argument::fields(&state), table],
+        })
     }
 }
 

@@ -2,13 +2,13 @@
 
 use super::directions::{self, Directions};
 use super::{after, engine, two_limbs};
-use crate::device::{Job, Launch};
+use crate::device::{Exposed, Job, Launch};
 use crate::draws::Lattice;
 use crate::stream::{Core, Deterministic, Stream};
 use crate::table::Table;
 use omnimath_backends::Error;
-use omnimath_backends::routine::Argument;
-use omnimath_kernels::families::rng::DIGITAL;
+use omnimath_backends::routine::{Argument, Call};
+use omnimath_kernels::families::rng::{DIGITAL, DIGITAL_FILL};
 use omnimath_kernels::tuning;
 
 /// The most dimensions of a quasi-random engine.
@@ -161,6 +161,24 @@ impl<const IS_SOBOL: bool> Digital<IS_SOBOL> {
         Self::new(&(0..self.dimensions()).map(column).collect::<Vec<_>>(), 0)
     }
 
+    fn expose_stepping(
+        &self,
+        call: Call,
+        log_points: u32,
+        work: &mut dyn FnMut(Exposed) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (point, dimension) = self.place();
+        let state = [point as u32, dimension as u32, self.dimensions() as u32, log_points];
+        self.rows.on_device(call, |rows| {
+            work(Exposed {
+                source: &DIGITAL,
+                phase: 0,
+                span: 0,
+                arguments: &[Argument::fields(&state), rows],
+            })
+        })
+    }
+
     fn coordinate(&self, point: u64, dimension: usize) -> u32 {
         let rows = (point ^ point >> 1) | POINTS;
         let column = self.rows[dimension..].iter().step_by(self.dimensions()).enumerate();
@@ -213,16 +231,21 @@ impl<const IS_SOBOL: bool> Core for Digital<IS_SOBOL> {
         let group_size = info.fitting_group_size(tuning::GROUP_SIZE);
         let items = ((dimensions << log_points) / batches.words).min(batches.count);
         let groups = items.div_ceil(group_size);
-        let (point, dimension) = self.place();
-        let state = [point as u32, dimension as u32, dimensions as u32, log_points];
-        self.rows.on_device(job.call, |rows| {
-            let launch =
-                Launch { source: &DIGITAL, batches, phase: 0, span: 0, group_size, groups };
-            // SAFETY: these are the parameters of digital.c, whose batches have up to four words.
-            unsafe { job.launch(launch, &[Argument::fields(&state), rows]) }
+        let launch = || Launch { kernel: &DIGITAL_FILL, batches, group_size, groups };
+        // SAFETY: these are the parameters of digital.c, whose batches have up to four words.
+        self.expose_stepping(job.call, log_points, &mut |engine| unsafe {
+            job.launch(engine, launch())
         })?;
         self.advance(job.spent());
         Ok(())
+    }
+
+    fn expose(
+        &self,
+        call: Call,
+        work: &mut dyn FnMut(Exposed) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.expose_stepping(call, 0, work)
     }
 }
 

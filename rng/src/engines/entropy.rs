@@ -2,9 +2,10 @@
 
 use super::Engine;
 use super::counter::launch_counted;
-use crate::device::Job;
+use crate::device::{Exposed, Job};
 use crate::draws::Lattice;
 use crate::stream::{Core, Progress, Stream};
+use omnimath_backends::routine::Argument;
 use omnimath_backends::{Backend, Error, Result, Usm};
 use omnimath_kernels::families::rng::ENTROPY;
 use rayon::prelude::*;
@@ -66,8 +67,14 @@ impl Core for Entropy {
         let mut words = vec![0; batches.count * batches.words];
         words.par_chunks_mut(self.least_share()).try_for_each(|share| Self.fill(share))?;
         let words = Usm::copy_of(job.call.queue(), &words)?;
+        let arguments = [Argument::fields(&[0u128; 2]), words.start().read()];
         // SAFETY: there are words for each batch.
-        unsafe { launch_counted(job, &ENTROPY, [0; 2], 0, words.start().read()) }
+        unsafe {
+            launch_counted(
+                job,
+                Exposed { source: &ENTROPY, phase: 0, span: 0, arguments: &arguments },
+            )
+        }
     }
 
     fn fresh_seed(&self) -> Result<Option<u64>> {

@@ -28,6 +28,18 @@ pub trait Engine: Send + Sync {
     fn stream(&mut self) -> &mut Stream<dyn Core>;
 }
 
+/// An engine that skips ahead cheaply, so that an expression can draw from it.
+pub trait Seekable: Engine {}
+
+impl Seekable for Philox4x32x10 {}
+impl Seekable for Ars5 {}
+impl Seekable for Mrg32k3a {}
+impl Seekable for Mcg31m1 {}
+impl Seekable for Mcg59 {}
+impl Seekable for Pcg64Dxsm {}
+impl Seekable for Sobol {}
+impl Seekable for Niederreiter {}
+
 /// The public face of a deterministic core.
 macro_rules! engine {
     ($(#[$doc:meta])* $name:ident($core:ty)) => {

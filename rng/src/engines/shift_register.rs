@@ -5,7 +5,7 @@
 
 use super::polynomial::{Modulus, Multiples};
 use super::{after, two_limbs};
-use crate::device::{Job, Launch};
+use crate::device::{Exposed, Job, Launch};
 use crate::draws::Lattice;
 use crate::elementary::vectorised;
 use crate::philox::philox;
@@ -14,6 +14,7 @@ use crate::table::shared_table;
 use omnimath_backends::routine::{Argument, Scratch};
 use omnimath_backends::{Device, Result, Usm};
 use omnimath_kernels::Operation;
+use omnimath_kernels::families::rng::SHIFT_REGISTER_FILL;
 use omnimath_kernels::tuning::{self, rng::Segments};
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
@@ -218,9 +219,10 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
             last_window.start().write(),
         ];
         let group_size = info.fitting_group_size(R::SEGMENTS.group_size);
-        let launch = Launch { source: R::SOURCE, batches, phase: 0, span, group_size, groups };
+        let engine = Exposed { source: R::SOURCE, phase: 0, span, arguments: &arguments };
+        let launch = Launch { kernel: &SHIFT_REGISTER_FILL, batches, group_size, groups };
         // SAFETY: these are the parameters of shift_register.c, with a jump for each later group.
-        unsafe { job.launch(launch, &arguments) }?;
+        unsafe { job.launch(engine, launch) }?;
         self.offset += u128::from(job.spent());
         let (window, lead) = (Arc::new(last_window), into_last_span - kept);
         self.left = Some(Left { device: device.clone(), window, lead });

@@ -3,12 +3,9 @@
 use super::gamma::Shape;
 use crate::draws::{Draws, Purpose};
 use crate::elementary::*;
-use crate::fill::fill;
 use crate::sampler::{BLOCK, Description, Effort, MOST_DRAWS, Sampler, Usage};
 use crate::stream::{Core, Stream};
 use num_traits::Zero;
-use omnimath_backends::Result;
-use omnimath_backends::routine::{Call, OperandMut};
 use omnimath_kernels::families::rng::CONTINUOUS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,14 +222,8 @@ impl<T: Sample> Continuous<T> {
 }
 
 impl<T: Sample> super::Distribution<T> for Continuous<T> {
-    fn fill(
-        &self,
-        call: Call,
-        stream: &mut Stream<dyn Core>,
-        output: &mut OperandMut<T>,
-    ) -> Result<()> {
-        let sampler = self.suited_to(stream);
-        fill(call, stream, &sampler, output)
+    fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+        Some(Box::new(self.suited_to(stream)))
     }
 }
 

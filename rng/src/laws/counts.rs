@@ -5,11 +5,10 @@ use super::counting::reach;
 use super::inverted::Inverted;
 use super::mixed_poisson::MixedPoisson;
 use super::{Count, Distribution};
-use crate::fill::fill;
+use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
 use crate::table::Table;
 use omnimath_backends::Result;
-use omnimath_backends::routine::{Call, OperandMut};
 use std::borrow::Borrow;
 use std::marker::PhantomData;
 
@@ -39,33 +38,14 @@ macro_rules! counts {
         )?
 
         impl<T: Count> Distribution<T> for $name<T> {
-            fn fill(&self, call: Call, stream: &mut Stream<dyn Core>, output: &mut OperandMut<T>) -> Result<()> {
-                self.0.fill(call, stream, output)
+            fn sampler(&self, _: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+                Some(match self.0.clone() {
+                    Method::Inverted(law) => Box::new(law),
+                    Method::Mixed(law) => Box::new(law),
+                })
             }
         }
     )*};
-}
-
-impl Method {
-    fn fill<T: Count>(
-        &self,
-        call: Call,
-        stream: &mut Stream<dyn Core>,
-        output: &mut OperandMut<T>,
-    ) -> Result<()> {
-        match self {
-            Self::Mixed(MixedPoisson::Given(means)) if means.len() != output.len() => {
-                let reason = format!(
-                    "it has {} elements, but there are {} means",
-                    output.len(),
-                    means.len()
-                );
-                Err(call.invalid("output", reason))
-            }
-            Self::Inverted(law) => fill(call, stream, law, output),
-            Self::Mixed(law) => fill(call, stream, law, output),
-        }
-    }
 }
 
 counts! {

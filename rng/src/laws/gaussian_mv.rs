@@ -213,6 +213,10 @@ impl<T: Sample> GaussianMv<T> {
 }
 
 impl<T: Sample> Distribution<T> for GaussianMv<T> {
+    fn sampler(&self, _: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+        None
+    }
+
     fn fill(
         &self,
         call: Call,

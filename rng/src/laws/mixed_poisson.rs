@@ -45,6 +45,10 @@ impl<T: Count> Sampler<T> for MixedPoisson {
         }
     }
 
+    fn length(&self) -> Option<usize> {
+        if let Self::Given(means) = self { Some(means.len()) } else { None }
+    }
+
     fn sample(&self, draws: &Draws, first: usize, output: &mut [T]) {
         let (reserves, room) = (draws.first_attempts(Purpose::Digits, 1), &mut Default::default());
         let inputs = draws.digits(room).iter().zip(reserves).enumerate();

@@ -26,24 +26,36 @@ pub use reals::{
 };
 pub use uniform::{Bits, Uniform, UniformBits, UniformSample};
 
+use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
-use omnimath_backends::Result;
 use omnimath_backends::routine::{Call, OperandMut};
+use omnimath_backends::{Element, Result};
 
 /// A law that [`generate`](crate::generate) can draw `T` from.
 ///
 /// Some hold a table, which goes to a device once. Make those outside a loop, and pass them by reference.
-pub trait Distribution<T> {
+pub trait Distribution<T: Element> {
+    /// What makes its samples from this stream, unless they are vectors.
+    #[doc(hidden)]
+    fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>>;
+
     #[doc(hidden)]
     fn fill(
         &self,
         call: Call,
         stream: &mut Stream<dyn Core>,
         output: &mut OperandMut<T>,
-    ) -> Result<()>;
+    ) -> Result<()> {
+        let sampler = self.sampler(stream).expect("a law of vectors has its own way to fill");
+        crate::fill::fill(call, stream, &*sampler, output)
+    }
 }
 
-impl<T, D: Distribution<T> + ?Sized> Distribution<T> for &D {
+impl<T: Element, D: Distribution<T> + ?Sized> Distribution<T> for &D {
+    fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+        (**self).sampler(stream)
+    }
+
     fn fill(
         &self,
         call: Call,

@@ -76,6 +76,10 @@ impl<T: Count> Multinomial<T> {
 }
 
 impl<T: Count> Distribution<T> for Multinomial<T> {
+    fn sampler(&self, _: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+        None
+    }
+
     fn fill(
         &self,
         call: Call,

@@ -5,9 +5,9 @@ use super::checks::Checks;
 use super::continuous::{Continuous, Law};
 use super::gamma::Shape;
 use crate::elementary::Sample;
+use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
 use omnimath_backends::Result;
-use omnimath_backends::routine::{Call, OperandMut};
 
 /// Each is `Name(oneMKL's default parameters)`.
 macro_rules! continuous {
@@ -24,8 +24,8 @@ macro_rules! continuous {
         }
 
         impl<T: Sample> Distribution<T> for $name<T> {
-            fn fill(&self, call: Call, stream: &mut Stream<dyn Core>, output: &mut OperandMut<T>) -> Result<()> {
-                self.0.fill(call, stream, output)
+            fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+                self.0.sampler(stream)
             }
         }
     )*};

@@ -5,9 +5,8 @@ use super::checks::Checks;
 use super::continuous::{Continuous, Law};
 use super::integers::{Integer, Integers};
 use crate::elementary::{Sample, flushed};
-use crate::fill::fill;
+use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
-use omnimath_backends::routine::{Call, OperandMut};
 use omnimath_backends::{Element, Result};
 use std::fmt::{Debug, Display};
 
@@ -41,13 +40,8 @@ impl<T: Sample> Default for Uniform<T> {
 }
 
 impl<T: UniformSample> Distribution<T> for Uniform<T> {
-    fn fill(
-        &self,
-        call: Call,
-        stream: &mut Stream<dyn Core>,
-        output: &mut OperandMut<T>,
-    ) -> Result<()> {
-        self.0.fill(call, stream, output)
+    fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+        self.0.sampler(stream)
     }
 }
 
@@ -89,14 +83,8 @@ macro_rules! uniform_integers {
 uniform_integers!(i32, u32, i64, u64);
 
 impl<T: Integer> Distribution<T> for Integers {
-    fn fill(
-        &self,
-        call: Call,
-        stream: &mut Stream<dyn Core>,
-        output: &mut OperandMut<T>,
-    ) -> Result<()> {
-        let sampler = self.suited_to(stream.core.lattice());
-        fill(call, stream, &sampler, output)
+    fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+        Some(Box::new(self.suited_to(stream.core.lattice())))
     }
 }
 
@@ -105,13 +93,8 @@ impl<T: Integer> Distribution<T> for Integers {
 pub struct Bits;
 
 impl Distribution<u32> for Bits {
-    fn fill(
-        &self,
-        call: Call,
-        stream: &mut Stream<dyn Core>,
-        output: &mut OperandMut<u32>,
-    ) -> Result<()> {
-        Integers::RAW_BITS.fill(call, stream, output)
+    fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<u32>>> {
+        Integers::RAW_BITS.sampler(stream)
     }
 }
 
@@ -120,12 +103,7 @@ impl Distribution<u32> for Bits {
 pub struct UniformBits;
 
 impl<T: Integer> Distribution<T> for UniformBits {
-    fn fill(
-        &self,
-        call: Call,
-        stream: &mut Stream<dyn Core>,
-        output: &mut OperandMut<T>,
-    ) -> Result<()> {
-        Integers::UNIFORM_BITS.fill(call, stream, output)
+    fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
+        Integers::UNIFORM_BITS.sampler(stream)
     }
 }

@@ -54,7 +54,7 @@ pub fn announce(message: impl Display) {
 
 /// Fails if `OMNIMATH_REQUIRE` lists `name`; otherwise says what goes untested.
 pub fn absent(name: &str, why: &Error) {
-    const KNOWN: [&str; 6] = ["cuda", "hip", "opencl", "cpu", "nvrtc", "hiprtc"];
+    const KNOWN: [&str; 7] = ["cuda", "hip", "opencl", "cpu", "nvrtc", "hiprtc", "mpfr"];
     let required = std::env::var("OMNIMATH_REQUIRE").unwrap_or_default().to_lowercase();
     for wanted in required.split(',').map(str::trim).filter(|wanted| !wanted.is_empty()) {
         assert!(KNOWN.contains(&wanted), "OMNIMATH_REQUIRE: {wanted:?} is none of {KNOWN:?}");

@@ -28,7 +28,6 @@ FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL
                               i64 start, i64 end, u32 lane) {
     partial total = empty_partial();
     batch values;
-    values.origin = start < end ? widen_input(x[0]) : ZERO;
     values.count = BATCH;
     values.run = PACKED ? INPUT_PACK : 1;
     for (; start + STEP <= end; start += STEP) {

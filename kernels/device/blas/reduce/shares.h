@@ -17,16 +17,3 @@ FUNCTION share find_share(u32 splits) {
     own.line = (i64)own.tile * ACROSS + (LINES_FASTEST ? local_id() % ACROSS : local_id() / ALONG);
     return own;
 }
-
-// What a work-item has loaded: `count` values, then zeros up to BATCH.
-typedef struct {
-    scalar x[BATCH], y[BATCH];
-    int count;
-    scalar origin;  // the line's first x
-    i64 first;      // the position of x[0] in its line
-    int run;        // how many values in a row are neighbours there
-} batch;
-
-FUNCTION i64 position_of(const batch* values, int b) {
-    return values->first + b / values->run * (ALONG * values->run) + b % values->run;
-}

@@ -1,10 +1,7 @@
 // Fills a vector from an engine with a small state and a cheap leap. A work-item makes a run of SPAN
 // words in turn; they cross local memory, so that neighbours then take neighbouring batches.
-//
-// Entry 16 p + d of `leaps` passes d 16^p runs. The number of work-items is a power of two. An engine
-// with outputs of two words starts PHASE words into the first.
+// The number of work-items is a power of two.
 
-#define OUTPUT_WORDS (LATTICE == HALVED || LATTICE == MCG59 ? 2 : 1)
 // Padding spreads the runs over the banks.
 #define PITCH (SPAN + 4)
 #define RUN_BATCHES (SPAN / WORDS)
@@ -29,10 +26,8 @@ KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, leaps)) {
     LOCAL_ARRAY(u32, tile, GROUP_SIZE * PITCH);
     BIND_FILL;
     BIND(leaps);
-    engine_state state = start;
+    engine_state state = after_runs(start, leaps, group_id() * GROUP_SIZE + local_id());
     u32 runs = group_count() * GROUP_SIZE, top = (31 - leading_zeros(runs)) / 4;
-    NO_UNROLL for (u32 place = 0, rest = group_id() * GROUP_SIZE + local_id(); rest; place++, rest /= 16)
-        leap(&state, leaps + (16 * place + rest % 16) * LEAP_WORDS);
 
     NO_UNROLL for (i64 first = (i64)group_id() * (GROUP_SIZE * RUN_BATCHES); first * SAMPLES < wanted.end; first += (i64)runs * RUN_BATCHES) {
         make_run(state, (LOCAL block*)(tile + local_id() * PITCH));

@@ -1,9 +1,5 @@
-// Fills a vector from a digital sequence in base two, in Gray-code order. `directions` has a row for
-// each bit of a point's number, and then one of shifts. A row has a word for each dimension.
-//
-// A work-item steps by 2^`log_points` points, which are whole batches, so it keeps its dimensions.
-
-typedef struct { u32 point, dimension, dimensions, log_points; } engine_state;
+// Fills a vector from a digital sequence. A work-item steps by 2^`log_points` points, which are whole
+// batches, so it keeps its dimensions.
 
 KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, directions)) {
     BIND_FILL;
@@ -15,11 +11,7 @@ KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, directions)) {
     UNROLL for (int w = 0; w < WORDS; w++) {
         u32 place = start.dimension + own * WORDS + w, point = start.point + place / start.dimensions;
         u32 dimension = place % start.dimensions;
-        words[w] = directions[32 * start.dimensions + dimension];
-        for (u32 gray = point ^ point >> 1, bit; gray; gray ^= 1u << bit) {
-            bit = 31 - leading_zeros(gray);
-            words[w] ^= directions[bit * start.dimensions + dimension];
-        }
+        words[w] = coordinate(directions, start.dimensions, point, dimension);
         // A step flips two bits of the Gray code: the one below it, and the last that its carry reaches.
         steps[w] = point >> start.log_points;
         always[w] = directions[(start.log_points - 1) * start.dimensions + dimension];

@@ -1,0 +1,50 @@
+// Samples at any position of a stream, for another domain's kernel. The law and the engine precede
+// this file, and the engine defines `words_at`.
+
+#define SAMPLE_WORDS (DRAWS * DRAW_WORDS)
+// Words of one sample's value.
+#define SAMPLE_SIZE ((int)sizeof(output_element) / 4)
+
+// The first `skip` samples belong to an earlier call.
+typedef struct { reserve_start start; u64 skip; } stream_start;
+typedef struct {
+    stream_start at;
+    distribution law;
+    engine_state engine;
+    GLOBAL const u64* law_table;
+    GLOBAL const u32* engine_table;
+} random_stream;
+
+#define STREAM_PARAMETERS stream_start stream_at, distribution law, TABLE(u64, law_table), engine_state engine, TABLE(u32, engine_table),
+#define BIND_STREAM(stream) \
+    BIND(law_table); \
+    BIND(engine_table); \
+    stream.at = stream_at, stream.law = law, stream.engine = engine, stream.law_table = law_table, stream.engine_table = engine_table
+
+typedef union { output_element value; u32 words[SAMPLE_SIZE]; } sample_bits;
+
+FUNCTION void put_sample(output_element value, u32* words) {
+    sample_bits bits = {value};
+    UNROLL for (int w = 0; w < SAMPLE_SIZE; w++) words[w] = bits.words[w];
+}
+
+FUNCTION void draw_sample(const random_stream* s, u64 index, u32* into) {
+    u64 own = index + s->at.skip, first = PAIRED ? own & ~(u64)1 : own;
+    u32 words[(1 + PAIRED) * SAMPLE_WORDS];
+    output_element values[2];
+    words_at(s->engine, s->engine_table, first * SAMPLE_WORDS, (1 + PAIRED) * SAMPLE_WORDS, false, words);
+    sample(s->law, s->law_table, words, reserve_at(s->at.start, first * SAMPLE_WORDS), first, values);
+    put_sample(own == first ? values[0] : values[1], into);
+}
+
+// Nothing may be skipped, the law must not be one that retries, and `first` and `count`, which is at
+// most MOST_SAMPLES, must both be whole pairs and whole blocks of four words.
+FUNCTION void draw_samples(const random_stream* s, u64 first, int count, u32* into) {
+    u32 words[MOST_SAMPLES * SAMPLE_WORDS];
+    words_at(s->engine, s->engine_table, first * SAMPLE_WORDS, count * SAMPLE_WORDS, true, words);
+    UNROLL for (int i = 0; i < count; i += 1 + PAIRED) {
+        output_element values[2];
+        sample(s->law, s->law_table, words + i * SAMPLE_WORDS, reserve_at(s->at.start, (first + i) * SAMPLE_WORDS), first + i, values);
+        UNROLL for (int k = 0; k <= PAIRED; k++) put_sample(values[k], into + (i + k) * SAMPLE_SIZE);
+    }
+}

@@ -1,0 +1,199 @@
+// The reducer of moments up to ORDER, and of the EXTREMES. stats/src/moments.rs is the host's side.
+// The channels are the observation, then its weight if WEIGHTED, then a mean if it is GIVEN.
+//
+// A partial holds central moments per unit of weight, of observations that a power of two has brought
+// near 2^16, so nothing overflows or underflows on the way. Its mean has two terms, so a large offset
+// costs no digits. Each batch is centred in registers, then pooled with the total (Chan, Golub and
+// LeVeque; Pebay).
+
+#if VALUE_BYTES == 8
+#define BIAS 1023
+#define EXPONENT_OF(x) ((int)(f64_bits(x) >> 52) & 0x7FF)
+#define WITH_EXPONENT(field) f64_from_bits((u64)(field) << 52)
+#else
+#define BIAS 127
+#define EXPONENT_OF(x) ((int)(f32_bits(x) >> 23) & 0xFF)
+#define WITH_EXPONENT(field) f32_from_bits((u32)(field) << 23)
+#endif
+#define HEADROOM 16
+#define UNDEFINED (WITH_EXPONENT(2 * BIAS + 1) * 0)
+
+// Observations are divided by 2^(`exponent` - BIAS - HEADROOM). `concentration` is the sum of the
+// squared shares of the weight. A partial with no observations has an exponent of zero.
+typedef struct {
+    value weight, exponent, high, low;
+    value central[ORDER > 1 ? ORDER - 1 : 1];
+#if WEIGHTED
+    value concentration;
+#endif
+#if GIVEN
+    value given;
+#endif
+#if EXTREMES
+    value least, greatest;
+#endif
+} moments;
+PARTIAL_OF(moments);
+
+FUNCTION void rescale(moments* m, value exponent) {
+    int shift = (int)(m->exponent - exponent);
+    m->high = ldexp(m->high, shift);
+    m->low = ldexp(m->low, shift);
+    UNROLL for (int k = 2; k <= ORDER; k++) m->central[k - 2] = ldexp(m->central[k - 2], k * shift);
+    m->exponent = exponent;
+}
+
+// The moments of orders 2 to 4 about a point that lies `gap` below the mean.
+FUNCTION void moments_about(const moments* m, value gap, value* about) {
+    value second = m->central[0], third = ORDER > 2 ? m->central[MIN(ORDER - 2, 1)] : 0, fourth = ORDER > 3 ? m->central[MAX(ORDER - 2, 0)] : 0;
+    about[0] = fma(gap, gap, second);
+    about[1] = fma(gap, fma(gap, gap, 3 * second), third);
+    about[2] = fma(gap, fma(gap, fma(gap, gap, 6 * second), 4 * third), fourth);
+}
+
+FUNCTION partial merge(partial first, partial second) {
+    if (second.own.exponent == 0) return first;
+    if (first.own.exponent == 0) return second;
+    partial pooled = first;
+    moments a = first.own, b = second.own, *both = &pooled.own;
+    if (a.exponent != b.exponent) {
+        value larger = MAX(a.exponent, b.exponent);
+        rescale(&a, larger);
+        rescale(&b, larger);
+    }
+    both->exponent = a.exponent;
+    both->weight = a.weight + b.weight;
+    bool is_a_heavier = a.weight >= b.weight;
+    value lighter = WEIGHTED && both->weight == 0 ? 0 : (is_a_heavier ? b.weight : a.weight) / both->weight;
+    value of_a = is_a_heavier ? 1 - lighter : lighter, of_b = is_a_heavier ? lighter : 1 - lighter;
+
+    // The mean moves from the heavier side, so a light outlier costs it no digits.
+    value gap = (b.high - a.high) + (b.low - a.low), anchor = is_a_heavier ? a.high : b.high;
+    value step = is_a_heavier ? fma(gap, lighter, a.low) : fma(-gap, lighter, b.low);
+    both->high = isfinite(gap) ? anchor + step : a.high + b.high;
+    both->low = step - (both->high - anchor);
+
+    value from_a[3], from_b[3];
+    moments_about(&a, -gap * of_b, from_a);
+    moments_about(&b, gap * of_a, from_b);
+    UNROLL for (int k = 0; k < ORDER - 1; k++) {
+        value heavy = is_a_heavier ? from_a[k] : from_b[k], light = is_a_heavier ? from_b[k] : from_a[k];
+        both->central[k] = fma(light - heavy, lighter, heavy);
+    }
+#if WEIGHTED
+    both->concentration = fma(a.concentration * of_a, of_a, b.concentration * of_b * of_b);
+#endif
+#if EXTREMES
+    both->least = a.least < b.least || isnan(a.least) ? a.least : b.least;
+    both->greatest = a.greatest > b.greatest || isnan(a.greatest) ? a.greatest : b.greatest;
+#endif
+    return pooled;
+}
+
+#define EACH(b) UNROLL for (int b = 0; b < capacity; b++) if (b < count)
+
+FUNCTION partial absorb(partial total, const element* elements, int capacity, int count) {
+    partial fresh = total;
+    moments* m = &fresh.own;
+    value x[BATCH], shares[BATCH], origin = 0, heaviest = 0;
+    // Keeping the total's exponent where it serves saves rescaling.
+    int exponent = MAX((int)total.own.exponent, HEADROOM + 1);
+    m->weight = WEIGHTED ? 0 : count;
+    EACH(b) {
+        value weight = WEIGHTED ? elements[b].of[WEIGHTED] : 1;
+        x[b] = weight == 0 && !isnan(elements[b].of[0]) ? 0 : elements[b].of[0];
+        exponent = MAX(exponent, EXPONENT_OF(x[b]));
+        if (weight > heaviest) heaviest = weight, origin = x[b];
+        if (WEIGHTED) m->weight += weight < 0 ? UNDEFINED : weight;
+    }
+#if GIVEN
+    m->given = elements[0].of[CHANNELS - 1];
+    exponent = MAX(exponent, EXPONENT_OF(m->given));
+#endif
+    m->exponent = exponent;
+    value shrink = WITH_EXPONENT(2 * BIAS + HEADROOM - exponent), rise = 0, sums[4] = {0, 0, 0, 0};
+    // Without weights the shares are equal, and are applied to the sums.
+    value share = WEIGHTED ? 1 : 1 / m->weight;
+    EACH(b) shares[b] = !WEIGHTED ? 1 : m->weight == 0 ? 0 : elements[b].of[WEIGHTED] / m->weight;
+
+    // Measured from one of them, equal observations have exactly their own mean.
+    origin *= shrink;
+    EACH(b) rise = fma(fma(x[b], shrink, -origin), shares[b], rise);
+    m->high = fma(rise, share, origin);
+    EACH(b) {
+        value deviation = fma(x[b], shrink, -m->high), term = deviation * shares[b], square = deviation * deviation;
+        sums[0] += term;
+        sums[1] = fma(term, deviation, sums[1]);
+        sums[2] = fma(WEIGHTED ? term : deviation, square, sums[2]);
+        sums[3] = fma(WEIGHTED ? term * deviation : square, square, sums[3]);
+    }
+    value low = m->low = sums[0] * share, second = sums[1] * share, third = sums[2] * share, square = low * low;
+    value central[3] = {second - square, fma(low, fma((value)2, square, -3 * second), third),
+                        fma(low, fma(low, fma((value)-3, square, 6 * second), -4 * third), sums[3] * share)};
+    UNROLL for (int k = 0; k < ORDER - 1; k++) m->central[k] = central[k];
+#if WEIGHTED
+    m->concentration = 0;
+    EACH(b) m->concentration = fma(shares[b], shares[b], m->concentration);
+#endif
+#if EXTREMES
+    m->least = m->greatest = elements[0].of[0];
+    EACH(b) m->least = fmin(m->least, elements[b].of[0]), m->greatest = fmax(m->greatest, elements[b].of[0]);
+#endif
+    if (!isfinite(m->high)) {
+        // An infinity gives the mean its sign, and only a NaN spoils the extremes.
+        m->high = 0;
+        EACH(b) m->high += x[b] * shrink;
+#if EXTREMES
+        EACH(b) if (isnan(x[b])) m->least = m->greatest = x[b];
+#endif
+    }
+    return merge(total, fresh);
+}
+
+// A code is one of these, plus 256 times an order or a `ddof`.
+enum { RAW_SUM, RAW_MOMENT, CENTRAL_SUM, CENTRAL_MOMENT, VARIANCE, DEVIATION, VARIATION, SKEWNESS, KURTOSIS, LEAST, GREATEST, MEAN_REST, FIELD };
+
+FUNCTION value finish(partial total, i64 length, u64 code) {
+    moments m = total.own;
+    int kind = code & 255, order = (int)MIN(code >> 8, 4), shift = (int)m.exponent - BIAS - HEADROOM;
+    value weight = WEIGHTED ? m.weight : (value)length, mean = isfinite(m.high) ? m.high + m.low : m.high;
+    value centre = mean, concentration = 1 / (value)length, central[3], raw[3];
+    moments_about(&m, 0, central);
+#if WEIGHTED
+    concentration = m.concentration;
+#endif
+    if (kind == FIELD) {
+        value fields[8] = {weight, (value)shift, m.high, m.low, central[0], central[1], central[2], concentration}, chosen = 0;
+        UNROLL for (int k = 0; k < 8; k++) chosen = code >> 8 == k ? fields[k] : chosen;
+        return chosen;
+    }
+#if EXTREMES
+    if (kind == LEAST || kind == GREATEST) return isnan(weight) ? UNDEFINED : kind == LEAST ? m.least : m.greatest;
+#endif
+#if GIVEN
+    centre = ldexp(m.given, -shift);
+    moments_about(&m, (m.high - centre) + m.low, central);
+#endif
+    if (!isfinite(weight)) return UNDEFINED;
+    if (weight == 0) return (kind == RAW_SUM || kind == CENTRAL_SUM) && !isnan(mean) ? 0 : UNDEFINED;
+    if (kind == MEAN_REST) return ldexp(m.low - (mean - m.high), shift);
+
+    if (kind <= CENTRAL_MOMENT) {
+        moments_about(&m, mean, raw);
+        if (!isfinite(mean)) raw[0] = raw[2] = mean * mean, raw[1] = mean;
+        UNROLL for (int k = 0; k < 3; k++) raw[k] = kind <= RAW_MOMENT ? raw[k] : central[k];
+        value moment = order == 1 ? mean : order == 2 ? raw[0] : order == 3 ? raw[1] : raw[2];
+        if (kind == RAW_MOMENT || kind == CENTRAL_MOMENT) return ldexp(moment, order * shift);
+        int power = ilogb(weight);
+        value factor = ldexp(weight, -power);
+        return ldexp(order == 1 && isfinite(mean) ? fma(m.high, factor, m.low * factor) : moment * factor, order * shift + power);
+    }
+    value second = central[0] < 0 ? 0 : central[0];
+    if (kind == VARIATION) return centre == 0 ? UNDEFINED : sqrt(second) / centre;
+    if (kind == SKEWNESS) return second == 0 ? UNDEFINED : central[1] / second / sqrt(second);
+    if (kind == KURTOSIS) return second == 0 ? UNDEFINED : central[2] / second / second - 3;
+    i64 ddof = code >> 8;
+    value freedom = WEIGHTED ? fma(-(value)ddof, concentration, (value)1) : (value)(length - ddof) / (value)length;
+    if (!(freedom > 0)) return UNDEFINED;
+    return kind == VARIANCE ? ldexp(second / freedom, 2 * shift) : ldexp(sqrt(second / freedom), shift);
+}

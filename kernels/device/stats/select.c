@@ -1,0 +1,121 @@
+// A quantile of each line, between the elements of two ranks. Their keys are found digit by digit, from
+// the top, with a histogram of the elements that agree so far.
+//
+// A group that has a line to itself takes all digits. If SPLIT, a launch takes one: the groups add their
+// histograms in `memory`, which starts as zeros, and the last to arrive reads off the digits.
+
+#define BINS (1 << DIGIT_BITS)
+#define WIDTH (8 * REAL_BYTES)
+#define PASSES ((WIDTH + DIGIT_BITS - 1) / DIGIT_BITS)
+#define TOP_BIT ((real_bits)1 << (WIDTH - 1))
+#define BATCH (64 / REAL_BYTES)
+
+typedef struct { i64 lines, length, chunk, stride, line_stride, result_stride, ranks[2]; } selection;
+
+// `below` counts the elements under all that start with `prefix`. Once just one does, the next pass
+// reads off the rest of its key.
+enum { OPEN, ALONE, FOUND };
+typedef struct { real_bits prefix[2], key[2]; u32 below[2], stage[2], has_nan, ticket; } progress;
+#define PROGRESS_WORDS ((int)sizeof(progress) / 4)
+typedef union { progress own; u32 words[PROGRESS_WORDS]; } progress_words;
+
+// Keys are in the order of their numbers.
+FUNCTION real_bits key_of(real x) { return bits_of(x) & TOP_BIT ? ~bits_of(x) : bits_of(x) | TOP_BIT; }
+FUNCTION real number_of(real_bits key) { return real_from_bits(key & TOP_BIT ? key ^ TOP_BIT : ~key); }
+
+// NumPy's rule, without its overflow.
+FUNCTION real between(real a, real b, real t) {
+    if (t == 0 || a == b) return a;
+    if (!isfinite(b - a)) return a * (1 - t) + b * t;
+    return t < REAL(0.5) ? a + (b - a) * t : b - (b - a) * (1 - t);
+}
+
+KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMORY(const real, x), MEMORY(real, results), MEMORY(u32, memory)) {
+    LOCAL_ARRAY(u32, counts, 2 * BINS);
+    LOCAL_ARRAY(u32, sums, GROUP_SIZE);
+    LOCAL_ARRAY(progress_words, shared_state, 1);
+    BIND(x);
+    BIND(results);
+    BIND(memory);
+    LOCAL progress* state = &shared_state->own;
+    i64 line = group_id() % s.lines, start = group_id() / s.lines * s.chunk, end = MIN(start + s.chunk, s.length);
+    x += line * s.line_stride;
+    memory += line * (2 * BINS + PROGRESS_WORDS);
+    GLOBAL u32* stored = memory + 2 * BINS;
+    for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) shared_state->words[w] = SPLIT ? observe_word(stored + w) : 0;
+
+    NO_UNROLL for (u32 pass = SPLIT ? only_pass : 0; pass < (SPLIT ? only_pass + 1 : PASSES); pass++) {
+        for (u32 bin = local_id(); bin < 2 * BINS; bin += GROUP_SIZE) counts[bin] = 0;
+        group_barrier();
+        progress known = *state;
+        group_barrier();
+        int unknown = WIDTH - pass * DIGIT_BITS, shift = MAX(unknown - DIGIT_BITS, 0);
+        real_bits mask = pass == 0 ? 0 : ~(real_bits)0 << unknown;
+        // While both ranks have one prefix, they share the first histogram.
+        bool is_shared = known.prefix[0] == known.prefix[1], is_over = known.stage[0] == FOUND && known.stage[1] == FOUND;
+
+        NO_UNROLL for (i64 first = start + local_id(); !is_over && first < end; first += GROUP_SIZE * BATCH) {
+            real values[BATCH];
+            UNROLL for (int b = 0; b < BATCH; b++) values[b] = x[MIN(first + b * GROUP_SIZE, end - 1) * s.stride];
+            UNROLL for (int b = 0; b < BATCH; b++) {
+                real_bits key = key_of(values[b]);
+                bool is_lower = (key & mask) == known.prefix[0];
+                if (isnan(values[b])) state->has_nan = 1;
+                if (first + b * GROUP_SIZE >= end || !(is_lower || (key & mask) == known.prefix[1])) continue;
+                if ((is_lower ? known.stage[0] : known.stage[1]) == ALONE) state->key[!is_lower] = key;
+                local_add_word(counts + (is_lower ? 0 : BINS) + (u32)((key & ~mask) >> shift), 1);
+            }
+        }
+        group_barrier();
+
+#if SPLIT
+        for (u32 bin = local_id(); bin < 2 * BINS; bin += GROUP_SIZE)
+            if (counts[bin]) atomic_add_word(memory + bin, counts[bin]);
+        progress_words before;
+        before.own = known;
+        // What this group alone has seen: a NaN, or a lone key.
+        if (local_id() == 0) {
+            UNROLL for (int w = 0; w < PROGRESS_WORDS; w++)
+                if (shared_state->words[w] != before.words[w]) publish_word(stored + w, shared_state->words[w]);
+        }
+        device_fence();
+        group_barrier();
+        GLOBAL u32* ticket = (GLOBAL u32*)&((GLOBAL progress*)stored)->ticket;
+        if (local_id() == 0) sums[0] = atomic_add_word(ticket, 1) == (pass + 1) * splits - 1;
+        device_fence();
+        group_barrier();
+        if (!sums[0]) return;
+        for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) shared_state->words[w] = observe_word(stored + w);
+        for (u32 bin = local_id(); bin < 2 * BINS; bin += GROUP_SIZE) {
+            counts[bin] = observe_word(memory + bin);
+            publish_word(memory + bin, 0);
+        }
+        group_barrier();
+#endif
+
+        UNROLL for (int r = 0; r < 2; r++) {
+            LOCAL u32* own = counts + (is_shared ? 0 : r * BINS) + local_id() * (BINS / GROUP_SIZE);
+            u32 sum = 0, below = known.below[r];
+            for (int bin = 0; bin < BINS / GROUP_SIZE; bin++) sum += own[bin];
+            sums[local_id()] = sum;
+            group_barrier();
+            for (u32 item = 0; item < local_id(); item++) below += sums[item];
+            if (known.stage[r] == ALONE && local_id() == 0) {
+                state->key[r] = state->key[is_shared ? 0 : r];
+                state->stage[r] = FOUND;
+            }
+            for (int bin = 0; known.stage[r] == OPEN && bin < BINS / GROUP_SIZE; below += own[bin++]) {
+                if (s.ranks[r] < below || s.ranks[r] >= (i64)below + own[bin]) continue;
+                state->key[r] = state->prefix[r] = known.prefix[r] | (real_bits)(local_id() * (BINS / GROUP_SIZE) + bin) << shift;
+                state->below[r] = below;
+                state->stage[r] = own[bin] == 1 ? ALONE : OPEN;
+            }
+            group_barrier();
+        }
+    }
+    if (SPLIT) for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) publish_word(stored + w, shared_state->words[w]);
+    if (local_id() == 0 && (!SPLIT || only_pass == PASSES - 1)) {
+        real quantile = between(number_of(state->key[0]), number_of(state->key[1]), fraction);
+        results[line * s.result_stride] = state->has_nan ? real_from_bits(~TOP_BIT) : quantile;
+    }
+}

@@ -1,0 +1,60 @@
+// Reduces an expression along each line, in one launch and a fixed order.
+//
+// The reducer that precedes this file defines what merging.h needs, and
+//   absorb(total, elements, capacity, count)  the total with the first `count` elements, at least one;
+//   finish(total, length, code)               the result that a code asks for.
+// The last slot takes each line's results. If SELECTED, the one before it says which lines count.
+// The first numbers are the stride of a line's RESULT_COUNT results, in values, and their codes.
+
+#define ITEMS (BATCH / RUN)
+#define VALUE_WORDS ((int)sizeof(value) / 4)
+#define RESULTS (SLOT_COUNT - 1)
+
+FUNCTION void take_results(const run* r, element* elements) {
+    UNROLL for (int i = 0; i < RUN; i++)
+        UNROLL for (int k = 0; k < CHANNELS; k++) elements[i].of[k] = GET_VALUE(SLOTS[RESULTS].result + k * VALUE_WORDS, CHANNELS * VALUE_WORDS);
+}
+
+KERNEL reduce_expression(CONTEXT_PARAMETERS, SPLIT_PARAMETERS) {
+    COLLECTIVES(scratch);
+    BIND_CONTEXT(c);
+    BIND(partials);
+    BIND(tickets);
+    share own = find_share(splits);
+    offsets origin = no_offsets(), line = offsets_at(&c, &origin, ALONG_AXES, LINE_AXES, own.line);
+    bool counts = own.line < elements_in(&c, ALONG_AXES, LINE_AXES);
+    if (SELECTED && counts) counts = c.arrays[RESULTS - SELECTED][line.of[RESULTS - SELECTED]] != 0;
+    i64 length = elements_in(&c, 0, ALONG_AXES), start = own.split * chunk, end = counts ? MIN(start + chunk, length) : start;
+
+    partial total = empty_partial();
+    run runs[ITEMS];
+    element elements[BATCH];
+    NO_UNROLL for (; ITEMS > 1 && start + STEP <= end; start += STEP) {
+        UNROLL for (int item = 0; item < ITEMS; item++) {
+            offsets at = offsets_at(&c, &line, 0, ALONG_AXES, start + own.lane * RUN + item * (ALONG * RUN));
+            load_run(&c, &at, RUN, runs + item);
+        }
+        UNROLL for (int item = 0; item < ITEMS; item++) {
+            evaluate(&c, runs + item);
+            take_results(runs + item, elements + item * RUN);
+        }
+        total = absorb(total, elements, BATCH, BATCH);
+    }
+    NO_UNROLL for (start += own.lane * RUN; start < end; start += ALONG * RUN) {
+        int count = (int)MIN(end - start, RUN);
+        offsets at = offsets_at(&c, &line, 0, ALONG_AXES, start);
+        load_run(&c, &at, count, runs);
+        evaluate(&c, runs);
+        take_results(runs, elements);
+        total = absorb(total, elements, RUN, count);
+    }
+
+    if (!merge_line(scratch, &total, own, partials, tickets) || !counts) return;
+    GLOBAL value* results = (GLOBAL value*)(c.arrays[RESULTS] + line.of[RESULTS] * SLOTS[RESULTS].words);
+    NO_UNROLL for (int k = 0; k < RESULT_COUNT; k++) {
+        // Constant places keep the settings out of the stack.
+        u64 code = 0;
+        UNROLL for (int at = 0; at < RESULT_COUNT; at++) code = at == k ? number(&c, 1 + at) : code;
+        results[k * (i64)number(&c, 0)] = finish(total, length, code);
+    }
+}

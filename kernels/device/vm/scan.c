@@ -1,0 +1,52 @@
+// Cumulative sums of each line, in a fixed order. A work-item takes BATCH neighbours, and an element
+// has CHANNELS parts.
+//
+// Where lines are cut into chunks, one launch writes just the TOTALS of the chunks. Once they are
+// scanned in turn, a second one starts each chunk from the total before it.
+
+typedef struct { output_element of[CHANNELS]; } element;
+typedef struct { i64 lines, length, chunk, x_stride, x_line_stride, y_stride, y_line_stride; } scan_shape;
+
+FUNCTION element added(element a, element b) {
+    element sum;
+    UNROLL for (int k = 0; k < CHANNELS; k++)
+        sum.of[k] = OUTPUT_IS_INTEGER ? (output_element)((u64)a.of[k] + (u64)b.of[k]) : a.of[k] + b.of[k];
+    return sum;
+}
+
+KERNEL scan(scan_shape s, u32 splits, MEMORY(const element, x), MEMORY(element, y), MEMORY(element, totals)) {
+    LOCAL_ARRAY(element, sums, GROUP_SIZE);
+    BIND(x);
+    BIND(y);
+    BIND(totals);
+    share own = find_share(splits);
+    const u32 PITCH = LINES_FASTEST ? ACROSS : 1;
+    bool counts = own.line < s.lines;
+    i64 first = own.split * s.chunk, end = MIN(first + s.chunk, s.length);
+    element nothing, carried;
+    // Adding a negative zero changes no number.
+    UNROLL for (int k = 0; k < CHANNELS; k++) nothing.of[k] = -(output_element)0;
+    carried = SPLIT && !TOTALS && counts && own.split > 0 ? totals[own.line * splits + own.split - 1] : nothing;
+
+    NO_UNROLL for (; first < end; first += STEP) {
+        i64 start = first + own.lane * BATCH;
+        int count = counts ? (int)MAX(0, MIN(end - start, BATCH)) : 0;
+        element values[BATCH];
+        UNROLL for (int b = 0; b < BATCH; b++) values[b] = b < count ? x[own.line * s.x_line_stride + (start + b) * s.x_stride] : nothing;
+        UNROLL for (int b = 1; b < BATCH; b++) values[b] = added(values[b - 1], values[b]);
+
+        element total = values[BATCH - 1], before = nothing;
+        UNROLL for (u32 distance = 1; distance < ALONG; distance *= 2) {
+            sums[local_id()] = total;
+            group_barrier();
+            element other = sums[local_id() ^ distance * PITCH];
+            group_barrier();
+            if (own.lane & distance) before = added(other, before);
+            total = added(total, other);
+        }
+        UNROLL for (int b = 0; b < (TOTALS ? 0 : BATCH); b++)
+            if (b < count) y[own.line * s.y_line_stride + (start + b) * s.y_stride] = added(carried, added(before, values[b]));
+        carried = added(carried, total);
+    }
+    if (TOTALS && counts && own.lane == 0) totals[own.line * splits + own.split] = carried;
+}

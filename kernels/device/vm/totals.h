@@ -1,0 +1,30 @@
+// The reducer of sums and extremes. The channels are the parts of a complex number.
+
+enum { SUM, MINIMUM, MAXIMUM };
+
+typedef struct { value of[CHANNELS], is_started; } totals;
+PARTIAL_OF(totals);
+
+FUNCTION value combined(value a, value b) {
+    if (KIND == SUM) return (value)((wrapping_value)a + (wrapping_value)b);
+    return (KIND == MINIMUM ? a < b : a > b) || a != a ? a : b;
+}
+
+FUNCTION partial merge(partial a, partial b) {
+    partial both = a;
+    UNROLL for (int k = 0; k < CHANNELS; k++) both.own.of[k] = combined(a.own.of[k], b.own.of[k]);
+    return KIND == SUM ? both : b.own.is_started == 0 ? a : a.own.is_started == 0 ? b : both;
+}
+
+FUNCTION partial absorb(partial total, const element* elements, int capacity, int count) {
+    partial fresh = total;
+    fresh.own.is_started = KIND != SUM;
+    UNROLL for (int k = 0; k < CHANNELS; k++) {
+        fresh.own.of[k] = elements[0].of[k];
+        UNROLL for (int b = 1; b < capacity; b++)
+            if (b < count) fresh.own.of[k] = combined(fresh.own.of[k], elements[b].of[k]);
+    }
+    return merge(total, fresh);
+}
+
+FUNCTION value finish(partial total, i64 length, u64 code) { return code ? total.own.of[CHANNELS - 1] : total.own.of[0]; }

@@ -1,0 +1,165 @@
+//! Samples for another domain's kernels and loops, at any position. Not part of the stable API.
+
+use crate::device::format_of;
+use crate::draws::Reserve;
+use crate::fill::{check, check_length};
+use crate::sampler::{Description, Effort, Sampler};
+use crate::stream::{Core, Run, Stream};
+use crate::{Distribution, Seekable, host};
+use omnimath_backends::routine::{Argument, Call};
+use omnimath_backends::{Element, Result};
+use omnimath_kernels::families::rng::Inline;
+use omnimath_kernels::{Format, Types, Variant};
+
+/// A sampler with its type forgotten.
+trait AnySampler: Sync {
+    fn describe(&self) -> Description<'_>;
+
+    /// Fills `words`, which are aligned for any sample, with the samples from `first` on.
+    fn fill(&self, core: &mut dyn Core, run: &Run, first: usize, words: &mut [u32]) -> Result<()>;
+}
+
+impl<T: Element> AnySampler for Box<dyn Sampler<T>> {
+    fn describe(&self) -> Description<'_> {
+        (**self).describe()
+    }
+
+    fn fill(&self, core: &mut dyn Core, run: &Run, first: usize, words: &mut [u32]) -> Result<()> {
+        host::in_turn(core, &**self, run, first, bytemuck::cast_slice_mut(words))
+    }
+}
+
+/// The samples that a call of `generate` would give.
+pub struct Samples<'a> {
+    stream: &'a mut Stream<dyn Core>,
+    sampler: Box<dyn AnySampler>,
+    format: Format,
+    count: usize,
+}
+
+/// What a kernel needs to draw them.
+pub struct Drawing<'a> {
+    /// Its source is inline.h.
+    pub variant: Variant,
+    /// The `STREAM_PARAMETERS`.
+    pub arguments: &'a [Argument<'a>],
+    /// The multiple of samples that `draw_samples` takes, if it can serve.
+    pub granule: Option<usize>,
+}
+
+impl<'a> Samples<'a> {
+    /// Refuses what the engine or the device cannot give.
+    pub fn new<T: Element>(
+        call: Call,
+        law: &dyn Distribution<T>,
+        engine: &'a mut dyn Seekable,
+        count: usize,
+    ) -> Result<Self> {
+        let stream = engine.stream();
+        let reason = "its samples are vectors; make them with `generate`";
+        let sampler = law.sampler(stream).ok_or_else(|| call.invalid("distribution", reason))?;
+        check(call, stream, &sampler.describe(), count)?;
+        check_length(call, sampler.length(), count)?;
+        Ok(Self { stream, sampler: Box::new(sampler), format: format_of::<T>(), count })
+    }
+
+    fn spend(&mut self, run: &Run) {
+        self.stream.core.advance(run.spent);
+        self.stream.finish(run);
+    }
+
+    /// Lets `work` launch a kernel that draws them, and then advances the engine.
+    pub fn on_device(
+        &mut self,
+        call: Call,
+        work: &mut dyn FnMut(Drawing) -> Result<()>,
+    ) -> Result<()> {
+        let law = self.sampler.describe();
+        let run = self.stream.begin(&law, self.count)?;
+        let Reserve { keys: [key, next_key], position } = run.reserve;
+        let (start, real, core) =
+            ([key, next_key, position, run.skip as u64], law.precision.real(), &self.stream.core);
+        let is_regular = run.skip == 0 && law.effort != Effort::Retrying;
+        let granule = is_regular.then(|| (4 / run.sample_words).max(1 + usize::from(law.paired)));
+        let mut with_table = |table: Argument| {
+            core.expose(call, &mut |engine| {
+                let kernel = Inline {
+                    lattice: core.lattice() as usize,
+                    draw_words: run.draw_words,
+                    draws: law.usage.draws(),
+                    paired: law.paired,
+                    law: law.law,
+                    guarded: law.guarded,
+                    phase: engine.phase,
+                    span: engine.span,
+                };
+                let variant =
+                    kernel.variant(Types { input: real, scalar: real, output: self.format }, 0);
+                let [start, parameters] =
+                    [Argument::fields(&start), Argument::fields(law.parameters)];
+                work(Drawing {
+                    variant: variant.with_operation(law.source).with_operation(engine.source),
+                    arguments: &[
+                        start,
+                        parameters,
+                        table,
+                        engine.arguments[0],
+                        engine.arguments[1],
+                    ],
+                    granule,
+                })
+            })
+        };
+        match law.table {
+            Some(table) => table.on_device(call, with_table),
+            None => with_table(Argument::NULL),
+        }?;
+        self.spend(&run);
+        Ok(())
+    }
+
+    /// Lets `work` read them on any thread, and then advances the engine.
+    pub fn on_host(&mut self, work: &mut dyn FnMut(&Source)) -> Result<()> {
+        let run = self.stream.begin(&self.sampler.describe(), self.count)?;
+        work(&Source { samples: self, run: &run });
+        self.spend(&run);
+        Ok(())
+    }
+}
+
+/// Where readers start from.
+pub struct Source<'a> {
+    samples: &'a Samples<'a>,
+    run: &'a Run,
+}
+
+/// One thread's place among the samples.
+#[derive(Default)]
+pub struct Reader {
+    /// A core, and the sample that it stands at.
+    place: Option<(Box<dyn Core>, usize)>,
+    made: Vec<u64>,
+}
+
+impl Reader {
+    /// The words of `count` samples from `first` on.
+    pub fn read(&mut self, Source { samples, run }: &Source, first: usize, count: usize) -> &[u32] {
+        let together = 1 + usize::from(samples.sampler.describe().paired);
+        let (wanted, size) = (first + run.skip, samples.format.bytes() / 4);
+        let (start, end) =
+            (wanted / together * together, (wanted + count).next_multiple_of(together));
+        self.place.take_if(|(_, at)| *at > start);
+        let (core, at) = self.place.get_or_insert_with(|| (samples.stream.core.fork(), 0));
+        if start > *at {
+            core.advance((start - *at) as u64 * run.sample_words as u64);
+        }
+        *at = end;
+        self.made.resize(((end - start) * size).div_ceil(2), 0);
+        let words = &mut bytemuck::cast_slice_mut(&mut self.made)[..(end - start) * size];
+        samples
+            .sampler
+            .fill(&mut **core, run, start, words)
+            .expect("a seekable engine cannot fail");
+        &words[(wanted - start) * size..][..count * size]
+    }
+}

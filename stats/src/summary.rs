@@ -1,0 +1,131 @@
+//! Sums, moments and extremes, all in one pass.
+
+use crate::dataset::{Observations, Parts, reduction_of};
+use crate::estimate::{Code, Estimate};
+use crate::moments::Summary;
+use arrayvec::ArrayVec;
+use omnimath_backends::routine::{Call, OperandMut};
+use omnimath_backends::{Output, Queue, Real, Result};
+use omnimath_vm::Over;
+use omnimath_vm::reduce::Reduction;
+use std::marker::PhantomData;
+
+/// The most estimates in a summary.
+const MOST_ESTIMATES: usize = 32;
+
+pub(crate) fn reduce<'a, T: Real>(
+    reduction: Reduction<'a>,
+    parts: Parts<T>,
+    codes: &[Code],
+    are_stacked: bool,
+    output: OperandMut<'a, T>,
+) -> Result<()> {
+    let reducer = Summary::<T> {
+        codes,
+        weighted: parts.weights.is_some(),
+        given: parts.mean.is_some(),
+        real: PhantomData,
+    };
+    let bits: ArrayVec<u64, MOST_ESTIMATES> = codes.iter().map(|code| code.bits()).collect();
+    reduction.run(&reducer, &bits, are_stacked, output)
+}
+
+pub(crate) fn summarise<K, T: Real>(
+    call: Call,
+    mut x: impl Observations<K, T>,
+    over: Over,
+    codes: &[Code],
+    are_stacked: bool,
+    mut output: impl Output<T>,
+) -> Result<()> {
+    let mut kept = None;
+    let (reduction, parts) = reduction_of(call, &mut x, over, &mut kept)?;
+    reduce(reduction, parts, codes, are_stacked, call.output("output", &mut output)?)
+}
+
+/// Up to 32 estimates of each variable, from one pass. The output has a first axis for them.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # use omnimath_stats::{self as stats, Estimate::*};
+/// # use ndarray::{Array2, Axis, array};
+/// # let q = Queue::new(&Device::best()?)?;
+/// let mut table = Array2::<f32>::zeros((3, 2));
+/// let estimates = [Mean, Variance { ddof: 1 }, Max];
+/// stats::summary(&q, &array![[1.0, 10.0], [3.0, 30.0]], Axis(0), &estimates, &mut table)?;
+/// assert_eq!(table, array![[2.0, 20.0], [2.0, 200.0], [3.0, 30.0]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn summary<K, T: Real>(
+    queue: &Queue,
+    x: impl Observations<K, T>,
+    over: impl Into<Over>,
+    estimates: &[Estimate],
+    output: impl Output<T>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "summary")?;
+    if !(1..=MOST_ESTIMATES).contains(&estimates.len()) {
+        return Err(call.invalid(
+            "estimates",
+            format!("there are {}, not 1 to {MOST_ESTIMATES}", estimates.len()),
+        ));
+    }
+    let codes = estimates.iter().map(|estimate| estimate.code(call, "estimates"));
+    summarise(
+        call,
+        x,
+        over.into(),
+        &codes.collect::<Result<ArrayVec<_, MOST_ESTIMATES>>>()?,
+        true,
+        output,
+    )
+}
+
+/// Both extremes of each variable, along a first axis of length two.
+pub fn min_max<K, T: Real>(
+    queue: &Queue,
+    x: impl Observations<K, T>,
+    over: impl Into<Over>,
+    output: impl Output<T>,
+) -> Result<()> {
+    let call = Call::computing::<T>(queue, "min_max")?;
+    summarise(
+        call,
+        x,
+        over.into(),
+        &[Estimate::Min.code(call, "")?, Estimate::Max.code(call, "")?],
+        true,
+        output,
+    )
+}
+
+macro_rules! single_estimates {
+    ($($name:ident($($number:ident)?) = $variant:ident $fields:tt;)*) => {$(
+        #[doc = concat!("[`Estimate::", stringify!($variant), "`] of each variable.")]
+        pub fn $name<K, T: Real>(
+            queue: &Queue,
+            x: impl Observations<K, T>,
+            over: impl Into<Over>,
+            $($number: usize,)?
+            output: impl Output<T>,
+        ) -> Result<()> {
+            let call = Call::computing::<T>(queue, stringify!($name))?;
+            summarise(call, x, over.into(), &[(Estimate::$variant $fields).code(call, "order")?], false, output)
+        }
+    )*};
+}
+
+single_estimates! {
+    mean() = Mean {};
+    raw_sum(order) = RawSum(order);
+    raw_moment(order) = RawMoment(order);
+    central_sum(order) = CentralSum(order);
+    central_moment(order) = CentralMoment(order);
+    variance(ddof) = Variance { ddof };
+    standard_deviation(ddof) = StandardDeviation { ddof };
+    variation() = Variation {};
+    skewness() = Skewness {};
+    kurtosis() = Kurtosis {};
+    min() = Min {};
+    max() = Max {};
+}

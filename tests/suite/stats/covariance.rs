@@ -1,0 +1,74 @@
+//! Covariance and correlation matrices.
+
+use crate::harness::*;
+use omnimath::ndarray::array;
+use omnimath::prelude::*;
+use omnimath::stats::Dataset;
+use omnimath::{Real, Restrictions};
+
+real_tests!(matrices_follow_their_definitions, s1_offsets_scales_and_nans);
+
+fn matrices_follow_their_definitions<T: Real>(q: &Queue) {
+    // A small workspace takes several chunks.
+    let small = Restrictions { workspace_bytes: Some(16 << 10), ..Restrictions::default() };
+    let q = &Queue::new(&q.device().restricted(small).unwrap()).unwrap();
+    let (count, rng) = (3001, &mut seeded(8));
+    let x = random::<f64, 2>(rng, [count, 5])
+        .dot(&random::<f64, 2>(rng, [5, 5]))
+        .mapv(|x| T::narrow(x + 1000.0));
+    let weights = random::<T, 1>(rng, [count]).mapv(|w| w.abs());
+    let definition = |weights: Array1<f64>| {
+        let (x, total) = (x.mapv(|x| x.widen() - 1000.0), weights.sum());
+        let centred = &x - weights.dot(&x) / total;
+        (&centred.t() * &weights).dot(&centred) / (total - weights.dot(&weights) / total)
+    };
+    let scales =
+        |c: &Array2<f64>| Array2::from_shape_fn((5, 5), |(i, j)| (c[[i, i]] * c[[j, j]]).sqrt());
+    let (mut found, bound) = (Array2::zeros((5, 5)), 2.0 * bounds::reduction::<T>(count));
+
+    let expected = definition(weights.mapv(T::widen));
+    stats::covariance(q, Dataset::new(&x).weights(&weights), Axis(0), 1, &mut found).unwrap();
+    assert_within(&found, &expected, &(scales(&expected) * bound), "weighted");
+    assert_eq!(found, found.t());
+    let expected = definition(Array1::ones(count));
+    stats::correlation(q, x.t(), Axis(1), &mut found).unwrap();
+    assert_within(
+        &found,
+        &(&expected / scales(&expected)),
+        &(Array2::from_elem((5, 5), bound) - Array2::<f64>::eye(5) * bound),
+        "correlation",
+    );
+}
+
+fn s1_offsets_scales_and_nans<T: Real>(q: &Queue) {
+    let (offset, huge) = (if size_of::<T>() == 8 { 1e9 } else { 1e6 }, T::max_value().widen());
+    let x = array![
+        [offset + 1.0, offset + 3.0, -huge, 5.0, 0.0],
+        [offset + 2.0, offset + 2.0, 0.0, 5.0, f64::NAN],
+        [offset + 3.0, offset + 1.0, huge, 5.0, 0.0]
+    ]
+    .mapv(T::narrow);
+    let [mut covariance, mut correlation] = [(); 2].map(|()| Array2::zeros((5, 5)));
+    stats::covariance(q, &x, Axis(0), 1, &mut covariance).unwrap();
+    stats::correlation(q, &x, Axis(0), &mut correlation).unwrap();
+    assert_near(covariance[[0, 0]], 1.0);
+    assert_near(covariance[[0, 1]], -1.0);
+    assert_near(correlation[[1, 2]], -1.0);
+    assert_eq!(
+        [covariance[[2, 2]], covariance[[2, 3]], covariance[[3, 3]]],
+        [T::infinity(), T::zero(), T::zero()]
+    );
+    assert!(
+        covariance
+            .row(4)
+            .iter()
+            .chain(correlation.column(3))
+            .chain(correlation.row(4))
+            .all(|x| x.is_nan())
+    );
+    assert_refused(
+        stats::covariance(q, &x, Axis(1), 1, &mut covariance),
+        ("covariance", "output"),
+        "must be [3, 3]",
+    );
+}

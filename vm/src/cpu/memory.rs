@@ -1,0 +1,156 @@
+//! Moves blocks of elements between strided operands and the interpreter's registers.
+
+use crate::geometry::{Geometry, offset_at};
+use crate::trace::{MOST_SLOTS, Slot};
+use arrayvec::ArrayVec;
+use omnimath_backends::{Element, MAX_RANK};
+use std::ops::Range;
+
+pub(super) struct Memory {
+    /// The first element of each slot that has memory.
+    slots: ArrayVec<(*mut u8, Slot), MOST_SLOTS>,
+    pub geometry: Geometry,
+}
+
+// SAFETY: writing through the pointers is `unsafe`, and asks that no other thread has those elements.
+unsafe impl Sync for Memory {}
+
+impl Memory {
+    /// # Safety
+    ///
+    /// Each slot that has memory must have an element at each of its offsets in `geometry`, for as
+    /// long as this lives. Those that are written must be writable and distinct.
+    pub unsafe fn new(slots: impl Iterator<Item = (*mut u8, Slot)>, geometry: Geometry) -> Self {
+        Self { slots: slots.collect(), geometry }
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = Slot> + '_ {
+        self.slots.iter().map(|&(_, slot)| slot)
+    }
+
+    /// Calls `visit` with the first offset and the places in the block of each run along the first axis.
+    #[inline(always)]
+    pub fn for_each_run(
+        &self,
+        slot: usize,
+        line: usize,
+        block: Range<usize>,
+        mut visit: impl FnMut(isize, Range<usize>),
+    ) {
+        let Geometry { along, lines, .. } = &self.geometry;
+        assert!(block.end <= crate::geometry::count(along) && line < crate::geometry::count(lines));
+        let (mut offset, mut index, mut rest) =
+            (offset_at(lines, slot, line), [0; MAX_RANK], block.start);
+        for (own, axis) in index.iter_mut().zip(along) {
+            (*own, rest) = if rest < axis.length {
+                (rest, 0)
+            } else {
+                (rest % axis.length, rest / axis.length)
+            };
+            offset += *own as isize * axis.strides[slot];
+        }
+        let mut done = 0;
+        while done < block.len() {
+            let length = (along[0].length - index[0]).min(block.len() - done);
+            visit(offset, done..done + length);
+            done += length;
+            offset -= std::mem::take(&mut index[0]) as isize * along[0].strides[slot];
+            for (own, axis) in index[1..].iter_mut().zip(&along[1..]) {
+                (*own, offset) = (*own + 1, offset + axis.strides[slot]);
+                if *own < axis.length {
+                    break;
+                }
+                offset -= std::mem::take(own) as isize * axis.strides[slot];
+            }
+        }
+    }
+
+    /// The address of one part of a slot's first element, and the parts in an element and in a step.
+    #[inline(always)]
+    fn part<W>(&self, slot: usize, part: usize) -> (*mut W, isize, isize) {
+        let (start, own) = self.slots[slot];
+        assert!(own.has_memory() && part < own.parts && size_of::<W>() == 4 * own.part.words());
+        let parts = own.parts as isize;
+        (start.cast::<W>().wrapping_add(part), parts, parts * self.geometry.along[0].strides[slot])
+    }
+
+    #[inline(always)]
+    pub fn load<W: Element>(
+        &self,
+        [slot, part]: [usize; 2],
+        line: usize,
+        block: Range<usize>,
+        register: &mut [W],
+    ) {
+        let (start, parts, step) = self.part::<W>(slot, part);
+        self.for_each_run(
+            slot,
+            line,
+            block,
+            #[inline(always)]
+            |offset, places| {
+                let (first, values) =
+                    (start.wrapping_offset(offset * parts), &mut register[places]);
+                // SAFETY: the run's elements are the slot's.
+                let mut copy = |step: isize| {
+                    (0..)
+                        .zip(&mut *values)
+                        .for_each(|(at, value)| *value = unsafe { *first.offset(at * step) })
+                };
+                // A constant step is vectorised.
+                match step {
+                    0 => copy(0),
+                    1 => copy(1),
+                    2 => copy(2),
+                    _ => copy(step),
+                }
+            },
+        );
+    }
+
+    /// # Safety
+    ///
+    /// The slot must be written, and no other thread may touch the block's elements.
+    #[inline(always)]
+    pub unsafe fn store<W: Element>(
+        &self,
+        [slot, part]: [usize; 2],
+        block: Range<usize>,
+        register: &[W],
+    ) {
+        let (start, parts, step) = self.part::<W>(slot, part);
+        self.for_each_run(
+            slot,
+            0,
+            block,
+            #[inline(always)]
+            |offset, places| {
+                let (first, values) = (start.wrapping_offset(offset * parts), &register[places]);
+                // SAFETY: the run's elements are the slot's, and the caller's alone.
+                let copy = |step: isize| {
+                    (0..)
+                        .zip(values)
+                        .for_each(|(at, &value)| unsafe { *first.offset(at * step) = value })
+                };
+                if step == 1 { copy(1) } else { copy(step) }
+            },
+        );
+    }
+
+    pub fn is_selected(&self, slot: usize, line: usize) -> bool {
+        let mut mark = [0u32];
+        self.load([slot, 0], line, 0..1, &mut mark);
+        mark != [0]
+    }
+
+    /// Writes the value that lies `step` values on from the element at `offset`.
+    ///
+    /// # Safety
+    ///
+    /// That must be within a slot that is written, and no other thread may touch it.
+    pub unsafe fn put<V: Element>(&self, slot: usize, offset: isize, step: isize, value: V) {
+        let (start, parts, _) = self.part::<V>(slot, 0);
+        // SAFETY: the caller vouches for the place.
+        unsafe { *start.offset(offset * parts + step) = value };
+    }
+}

@@ -1,0 +1,178 @@
+//! The CPU device: an interpreter that takes a block of elements through each operation in turn.
+
+mod arithmetic;
+mod machine;
+mod memory;
+
+pub(crate) use arithmetic::Part;
+
+use crate::geometry::{Geometry, count, offset_at};
+use crate::reduce::{Reducer, Reduction, Results};
+use crate::trace::{Extent, Role, Trace};
+use machine::{BLOCK, Machine, Program};
+use memory::Memory;
+use omnimath_backends::Result;
+use omnimath_backends::routine::PARALLEL_ELEMENTS;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Lines whose blocks are taken in turn where they interleave, so that they share the cache.
+const BAND: usize = 64;
+
+fn with_program(
+    trace: Trace,
+    shape: &[usize],
+    is_kept: impl Fn(usize) -> bool,
+    work: impl Fn(&Program),
+) -> Result<()> {
+    let Trace { operands, samples, graph, numbers, results, .. } = trace;
+    let arrays = || {
+        operands.iter().map(|operand| {
+            if let Extent::Array(array) = &operand.extent { Some(array) } else { None }
+        })
+    };
+    let reached = arrays()
+        .map(|array| array.map(|array| array.on_host()).transpose())
+        .collect::<Result<Vec<_>>>()?;
+    let geometry =
+        Geometry::new(&operands, arrays().flatten().map(|array| array.layout()), shape, is_kept);
+    let starts = reached
+        .iter()
+        .map(|array| array.as_ref().map_or(std::ptr::null_mut(), |(start, _)| *start));
+    // SAFETY: the geometry is that of these arrays, which the operands borrow and `reached` pins.
+    let memory =
+        unsafe { Memory::new(starts.zip(operands.iter().map(|operand| operand.slot)), geometry) };
+    let program = |source| Program::new(&graph, &numbers, &results, &memory, source);
+    match samples {
+        Some(mut samples) => samples.on_host(&mut |source| {
+            work(&Program::new(&graph, &numbers, &results, &memory, Some(source)))
+        }),
+        None => {
+            work(&program(None));
+            Ok(())
+        }
+    }
+}
+
+fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
+}
+
+/// Calls `work` on pieces of a range, on all cores if there are several.
+fn in_shares(length: usize, share: usize, work: impl Fn(Range<usize>) + Sync) {
+    if length <= share {
+        return work(0..length);
+    }
+    (0..length.div_ceil(share))
+        .into_par_iter()
+        .for_each(|at| work(at * share..length.min((at + 1) * share)));
+}
+
+pub(crate) fn map(trace: Trace, shape: &[usize]) -> Result<()> {
+    with_program(
+        trace,
+        shape,
+        |_| false,
+        |program| {
+            in_shares(count(&program.memory.geometry.along), program.share(), |share| {
+                let mut machine = Machine::new(program, share.len());
+                for block in pieces(share, BLOCK) {
+                    machine.run(0, block.clone());
+                    // SAFETY: no other share has these elements.
+                    unsafe { machine.store(block) };
+                }
+            });
+        },
+    )
+}
+
+/// The partials of some lines over a range, halved as a tree whose shape no thread changes.
+fn partials<R: Reducer>(
+    machine: &mut Machine,
+    reducer: &R,
+    lines: &[usize],
+    range: Range<usize>,
+    totals: &mut Vec<R::Partial>,
+) {
+    if range.len() <= BLOCK {
+        for &line in lines {
+            machine.run(line, range.clone());
+            totals.push(reducer.summarise(&machine.channels(range.len())));
+        }
+        return;
+    }
+    let (program, middle, first) =
+        (machine.program, range.start + range.len().div_ceil(2 * BLOCK) * BLOCK, totals.len());
+    if range.len() * lines.len() > 2 * program.share().max(PARALLEL_ELEMENTS / 4) {
+        let mut later = Vec::new();
+        rayon::join(
+            || partials(machine, reducer, lines, range.start..middle, totals),
+            || {
+                partials(
+                    &mut Machine::new(program, BLOCK),
+                    reducer,
+                    lines,
+                    middle..range.end,
+                    &mut later,
+                )
+            },
+        );
+        totals.append(&mut later);
+    } else {
+        partials(machine, reducer, lines, range.start..middle, totals);
+        partials(machine, reducer, lines, middle..range.end, totals);
+    }
+    for at in first..first + lines.len() {
+        totals[at] = reducer.merge(totals[at], totals[at + lines.len()]);
+    }
+    totals.truncate(first + lines.len());
+}
+
+pub(crate) fn reduce<R: Reducer>(
+    Reduction { trace, shape, over, length, .. }: Reduction,
+    reducer: &R,
+    results: Results,
+) -> Result<()> {
+    let output = trace.operands.len() - 1;
+    let selection = trace.operands.iter().position(|operand| operand.slot.role == Role::Selection);
+    let stride = results.stride(trace.operands[output].layout().expect("the output is an array"));
+    with_program(
+        trace,
+        &shape,
+        |axis| over.keeps(axis),
+        |program| {
+            let (memory, geometry) = (program.memory, &program.memory.geometry);
+            let band = if geometry.are_lines_fastest() { BAND } else { 1 };
+            in_shares(
+                count(&geometry.lines),
+                (program.share() / length).max(1).next_multiple_of(band),
+                |share| {
+                    let (mut machine, mut lines, mut totals) =
+                        (Machine::new(program, length), Vec::new(), Vec::new());
+                    for band in pieces(share, band) {
+                        lines.clear();
+                        totals.clear();
+                        lines.extend(band.filter(|&line| {
+                            selection.is_none_or(|slot| memory.is_selected(slot, line))
+                        }));
+                        partials(&mut machine, reducer, &lines, 0..length, &mut totals);
+                        for (&line, total) in lines.iter().zip(&totals) {
+                            for at in 0..results.codes.len() {
+                                let offset = offset_at(&geometry.lines, output, line);
+                                // SAFETY: no other share has this line, and the output has a place for each code.
+                                unsafe {
+                                    memory.put(
+                                        output,
+                                        offset,
+                                        at as isize * stride,
+                                        reducer.finish(total, length, at),
+                                    )
+                                };
+                            }
+                        }
+                    }
+                },
+            );
+        },
+    )
+}

@@ -1,0 +1,148 @@
+//! Elements by their indices.
+
+use crate::trace::Shape;
+use ndarray::{ArrayViewD, ArrayViewMutD, Axis, IxDyn, Zip};
+use num_traits::PrimInt;
+use omnimath_backends::routine::{Argument, Call, PARALLEL_ELEMENTS, Resident};
+use omnimath_backends::{Element, Input, Output, Queue, Result};
+use omnimath_kernels::families::vm::Gather;
+use omnimath_kernels::{Format, Types, tuning};
+
+/// A type of indices: an integer of 32 or 64 bits.
+pub trait Index: omnimath_rng::Integer + PrimInt {}
+impl<I: omnimath_rng::Integer + PrimInt> Index for I {}
+
+/// Takes the elements of `x` at `indices` along `axis`, as NumPy's `take` does. The output has the
+/// shape of `x`, with that axis replaced by those of `indices`.
+///
+/// An index that is negative or too large is refused, if the indices are in host memory. Otherwise only
+/// the device can see it: nothing is read there, and every later wait on that device fails.
+///
+/// ```
+/// # use omnimath_backends::*;
+/// # let q = Queue::new(&Device::best()?)?;
+/// let mut picked = [0.0f32; 3];
+/// omnimath_vm::gather(&q, [0.5, 1.5], ndarray::Axis(0), [1u32, 1, 0], &mut picked)?;
+/// assert_eq!(picked, [1.5, 1.5, 0.5]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn gather<T: Element, I: Index>(
+    queue: &Queue,
+    x: impl Input<T>,
+    axis: Axis,
+    indices: impl Input<I>,
+    mut output: impl Output<T>,
+) -> Result<()> {
+    let call = Call::new(queue, "gather");
+    let (x, indices) = (call.input("x", &x)?, call.input("indices", &indices)?);
+    let mut output = call.output("output", &mut output)?;
+    let limit = crate::Over::Axis(axis).split(call, x.shape())?.1;
+    let (before, after) = (&x.shape()[..axis.0], &x.shape()[axis.0 + 1..]);
+    call.expect_shape("output", output.shape(), &[before, indices.shape(), after].concat())?;
+    if call.is_cpu() || indices.is_on_host() {
+        let indices = indices.on_host()?;
+        let indices = indices.array::<IxDyn>();
+        if let Some(bad) =
+            indices.iter().find(|index| index.to_usize().is_none_or(|index| index >= limit))
+        {
+            return Err(call.invalid(
+                "indices",
+                format!("{bad:?} is not within axis {}, of length {limit}", axis.0),
+            ));
+        }
+    }
+    if output.is_empty() {
+        return Ok(());
+    }
+    if limit == 0 {
+        return Err(call.invalid("x", format!("its axis {} is empty", axis.0)));
+    }
+    if call.is_cpu() {
+        on_host(x.on_host()?.array(), axis, indices.on_host()?.array(), output.on_host()?.array());
+        return Ok(());
+    }
+    call.with_resident([x.read(), indices.read(), output.overwrite()], |operands| {
+        on_device::<T, I>(call, axis.0, operands)
+    })
+}
+
+fn on_host<T: Element, I: Index>(
+    x: ArrayViewD<T>,
+    axis: Axis,
+    indices: ArrayViewD<I>,
+    mut output: ArrayViewMutD<T>,
+) {
+    let place = |index: &I| index.to_usize().expect("it was checked");
+    if let Ok(x) = x.view().into_dimensionality::<ndarray::Ix1>() {
+        let (pairs, pick) = (Zip::from(&mut output).and(&indices), |value: &mut T, index: &I| {
+            *value = x[place(index)]
+        });
+        return if indices.len() > PARALLEL_ELEMENTS {
+            pairs.par_for_each(pick)
+        } else {
+            pairs.for_each(pick)
+        };
+    }
+    match (axis.0, indices.ndim()) {
+        (0, 0) => output.assign(&x.index_axis(axis, place(&indices[[]]))),
+        (0, _) => output
+            .outer_iter_mut()
+            .zip(indices.outer_iter())
+            .for_each(|(output, indices)| on_host(x.view(), axis, indices, output)),
+        _ => output
+            .outer_iter_mut()
+            .zip(x.outer_iter())
+            .for_each(|(output, x)| on_host(x, Axis(axis.0 - 1), indices.view(), output)),
+    }
+}
+
+fn on_device<T: Element, I: Index>(
+    call: Call,
+    axis: usize,
+    [x, indices, output]: [Resident; 3],
+) -> Result<()> {
+    let [x_strides, index_strides, strides] =
+        [x, indices, output].map(|array| array.layout().strides());
+    let (picked, shape) = (axis..axis + index_strides.len(), output.layout().shape());
+    let mut order: Shape = (0..shape.len()).collect();
+    order.sort_by_key(|&own| strides[own].unsigned_abs());
+    let describe = |own: usize| {
+        let (of_x, of_indices) = match own {
+            _ if own < axis => (x_strides[own], 0),
+            _ if own < picked.end => (0, index_strides[own - axis]),
+            _ => (x_strides[own + 1 - picked.len()], 0),
+        };
+        [shape[own] as isize, strides[own], of_x, of_indices].map(|field| field as i64)
+    };
+    let axes: Vec<_> =
+        order.into_iter().map(describe).chain(shape.is_empty().then_some([1, 0, 0, 0])).collect();
+    let is_word = size_of::<I>() == 4;
+    let kernel = Gather {
+        element_bytes: size_of::<T>(),
+        rank: axes.len(),
+        is_unsigned_word: is_word && I::KIND == 'u',
+    };
+    let types = Types {
+        input: if is_word { Format::I32 } else { Format::I64 },
+        ..Types::uniform(Format::F32)
+    };
+    let (count, group_size) =
+        (output.layout().len(), call.info().fitting_group_size(tuning::GROUP_SIZE));
+    let arguments = [
+        Argument::size(count),
+        Argument::fields(&axes),
+        Argument::size(x.layout().shape()[axis]),
+        Argument::stride(x_strides[axis]),
+        x.read(),
+        indices.read(),
+        output.write(),
+    ];
+    // SAFETY: these are the parameters of gather.c, which checks each index.
+    unsafe {
+        call.launch_asserting(
+            &kernel.variant(types, group_size),
+            count.div_ceil(group_size),
+            &arguments,
+        )
+    }
+}
