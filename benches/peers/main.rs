@@ -102,7 +102,9 @@ impl Bench {
             [&ours as Runner].into_iter().chain(others.iter().map(|job| job as Runner)).collect();
         let times = timing::interleaved(&self.queue, case.timing, &jobs, &|| contest.restore())?;
         row.ours_us = times[0];
-        row.peer_us = times[1..=rivals.len()].iter().copied().reduce(f64::min);
+        let unmade_us = 1e6 * contest.peer_also_reads() / self.bytes_per_second;
+        row.peer_us =
+            times[1..=rivals.len()].iter().copied().reduce(f64::min).map(|time| time + unmade_us);
         row.empty_launch_us = times.get(1 + rivals.len()).copied();
         Ok(row)
     }

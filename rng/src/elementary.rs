@@ -100,7 +100,7 @@ pub(crate) fn flushed<T: Bits>(x: T) -> T {
 /// Of a positive number far from the ends of the range.
 #[inline(always)]
 pub(crate) fn reciprocal<T: Bits>(x: T) -> T {
-    let tenth = T::leading((((1u64 << T::FRACTION_BITS) / 10) << (64 - T::WIDTH)) as u64);
+    let tenth = T::leading(((1 << T::FRACTION_BITS) / 10) << (64 - T::WIDTH));
     let mut y = T::with_bits((T::one().bits() << 1).wrapping_sub(&(tenth + x.bits())));
     for _ in 0..2 + T::WIDTH / 32 {
         y = y.mul_add((-x).mul_add(y, T::one()), y);

@@ -161,7 +161,7 @@ impl Moments {
     }
 
     fn shifted(mut self, shift: i32) -> Self {
-        let change = self.shift - std::mem::replace(&mut self.shift, shift);
+        let change = std::mem::replace(&mut self.shift, shift) - shift;
         if change != 0 {
             self.mean = self.mean.map(|term| scalbn(term, change));
             (2..)

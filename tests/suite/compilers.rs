@@ -139,20 +139,15 @@ fn compile_for(
     announce(format!("built {} kernels for {architecture}, without running them", built.len()));
 }
 
-macro_rules! targets {
-    ($($architecture:ident: $backend:ident, $sub_group_size:expr, $compute_capability:expr;)*) => {$(
-        #[test]
-        fn $architecture() {
-            compile_for(Backend::$backend, stringify!($architecture), $sub_group_size, $compute_capability);
-        }
-    )*};
-}
-
-targets! {
-    sm_80: Cuda, 32, Some(80);
-    sm_90a: Cuda, 32, Some(90);
-    gfx90a: Hip, 64, None;
-    gfx942: Hip, 64, None;
-    gfx1030: Hip, 32, None;
-    gfx1100: Hip, 32, None;
+/// One test takes all targets in turn. hipRTC compiles one program at a time, and so does PoCL, so this
+/// leaves the other threads to the tests that run kernels.
+#[test]
+fn every_target() {
+    compile_for(Backend::Cuda, "sm_80", 32, Some(80));
+    compile_for(Backend::Cuda, "sm_90a", 32, Some(90));
+    for (architecture, sub_group_size) in
+        [("gfx90a", 64), ("gfx942", 64), ("gfx1030", 32), ("gfx1100", 32)]
+    {
+        compile_for(Backend::Hip, architecture, sub_group_size, None);
+    }
 }

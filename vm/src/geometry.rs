@@ -103,6 +103,9 @@ impl Geometry {
 
 /// A slot's offset at element `index` of some axes.
 pub(crate) fn offset_at(axes: &[Axis], slot: usize, mut index: usize) -> isize {
+    if index == 0 {
+        return 0;
+    }
     let step = |axis: &Axis| {
         let own = index % axis.length;
         index /= axis.length;

@@ -5,6 +5,7 @@ mod fft;
 mod rng;
 mod stats;
 mod transfer;
+mod vm;
 
 use crate::cases::{Case, Timing};
 use crate::peer::{Job, Peer};
@@ -65,6 +66,11 @@ pub trait Contest {
         true
     }
 
+    /// Bytes that the peer would still have to read, which are added to its time at the floor.
+    fn peer_also_reads(&self) -> f64 {
+        0.0
+    }
+
     /// Whether each call waits for the device.
     fn waits(&self) -> bool {
         false
@@ -74,6 +80,7 @@ pub trait Contest {
 pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
     let is_blas = blas::table::Routine::named(case.routine.trim_end_matches("_batch")).is_some();
     let is_fft = matches!(&*case.routine, "fft" | "convolve");
+    let is_vm = vm::FUNCTIONS.contains(&&*case.routine);
     Ok(match (case.scalar.as_str(), is_blas, is_fft) {
         ("s", ..) if case.routine == "gemm_error" => Box::new(blas::Accuracy::new(queue, case)?),
         ("h", ..) if case.routine == "gemm" => {
@@ -88,6 +95,10 @@ pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
         ("i32", ..) => rng::counts(queue, case)?,
         ("s", ..) if rng::REAL_LAWS.contains(&&*case.routine) => rng::reals::<f32>(queue, case)?,
         ("d", ..) if rng::REAL_LAWS.contains(&&*case.routine) => rng::reals::<f64>(queue, case)?,
+        ("s", ..) if is_vm => vm::real::<f32>(source(queue, case), case)?,
+        ("d", ..) if is_vm => vm::real::<f64>(source(queue, case), case)?,
+        ("c", ..) if is_vm => vm::complex::<f32>(source(queue, case), case)?,
+        ("z", ..) if is_vm => vm::complex::<f64>(source(queue, case), case)?,
         ("s", true, _) => Box::new(blas::Blas::<f32>::new(queue, case)?),
         ("d", true, _) => Box::new(blas::Blas::<f64>::new(queue, case)?),
         ("c", true, _) => Box::new(blas::Blas::<Complex<f32>>::new(queue, case)?),
@@ -98,16 +109,22 @@ pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
     })
 }
 
+fn source(queue: &Queue, case: &Case) -> Source {
+    Source { queue: queue.clone(), on_host: matches!(case.timing, Timing::FirstCall { .. }) }
+}
+
 fn prepare_in<T: Sample>(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
-    let source =
-        Source { queue: queue.clone(), on_host: matches!(case.timing, Timing::FirstCall { .. }) };
+    let source = source(queue, case);
     Ok(match case.routine.as_str() {
         "fft" => Box::new(fft::Fft::<T>::new(source, case)?),
         "convolve" if matches!(&*case.scalar, "s" | "d") => {
             Box::new(fft::Convolve::<T>::new(source, case)?)
         }
         "convolve" => Box::new(fft::Convolve::<Complex<T>>::new(source, case)?),
-        "mean" | "variance" => Box::new(stats::Moment::<T>::new(source, case)?),
+        "mean" | "variance" | "summary" | "covariance" | "median" => {
+            Box::new(stats::Statistic::<T>::new(source, case)?)
+        }
+        "call_option" => Box::new(vm::CallOption::<T>::new(source, case)?),
         "upload" | "download" => Box::new(transfer::Transfer::<T>::new(source, case)?),
         other => bail!("{other} is not built"),
     })

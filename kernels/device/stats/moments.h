@@ -2,7 +2,7 @@
 // The channels are the observation, then its weight if WEIGHTED, then a mean if it is GIVEN.
 //
 // A partial holds central moments per unit of weight, of observations that a power of two has brought
-// near 2^16, so nothing overflows or underflows on the way. Its mean has two terms, so a large offset
+// to 2^9 to 2^17, so nothing overflows or underflows on the way. Its mean has two terms, so a large offset
 // costs no digits. Each batch is centred in registers, then pooled with the total (Chan, Golub and
 // LeVeque; Pebay).
 
@@ -36,10 +36,10 @@ typedef struct {
 PARTIAL_OF(moments);
 
 FUNCTION void rescale(moments* m, value exponent) {
-    int shift = (int)(m->exponent - exponent);
-    m->high = ldexp(m->high, shift);
-    m->low = ldexp(m->low, shift);
-    UNROLL for (int k = 2; k <= ORDER; k++) m->central[k - 2] = ldexp(m->central[k - 2], k * shift);
+    value ratio = WITH_EXPONENT(MAX(BIAS + (int)(m->exponent - exponent), 0)), power = ratio;
+    m->high *= ratio;
+    m->low *= ratio;
+    UNROLL for (int k = 2; k <= ORDER; k++) m->central[k - 2] *= power *= ratio;
     m->exponent = exponent;
 }
 
@@ -110,7 +110,8 @@ FUNCTION partial absorb(partial total, const element* elements, int capacity, in
     m->given = elements[0].of[CHANNELS - 1];
     exponent = MAX(exponent, EXPONENT_OF(m->given));
 #endif
-    m->exponent = exponent;
+    // In steps of eight, which ordinary data seldom cross.
+    m->exponent = exponent = ((exponent + 4) | 7) - 4;
     value shrink = WITH_EXPONENT(2 * BIAS + HEADROOM - exponent), rise = 0, sums[4] = {0, 0, 0, 0};
     // Without weights the shares are equal, and are applied to the sums.
     value share = WEIGHTED ? 1 : 1 / m->weight;

@@ -44,15 +44,15 @@ impl Ars5 {
     }
 }
 
-/// Blocks that the host makes side by side.
-const LANES: usize = 8;
+/// Blocks that the host makes at a time.
+const KEPT: usize = 32;
 
 pub trait Cipher: Clone + Send + Sync + 'static {
     const NAME: &'static str;
     const SOURCE: &'static Operation;
 
     /// Makes the blocks from `counter` on.
-    fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]);
+    fn encrypt(key: u128, counter: u128, blocks: &mut [[u32; 4]; KEPT]);
 
     /// What its source reads.
     fn table(call: Call) -> Result<Option<Arc<Usm<u32, 1>>>>;
@@ -65,10 +65,9 @@ impl Cipher for Philox {
     const NAME: &'static str = "philox4x32x10";
     const SOURCE: &'static Operation = &PHILOX;
 
-    fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]) {
-        let blocks = groups.as_flattened_mut();
+    fn encrypt(key: u128, counter: u128, blocks: &mut [[u32; 4]; KEPT]) {
         let before_carry = (!(counter as u32) as usize).saturating_add(1);
-        let (near, far) = blocks.split_at_mut(blocks.len().min(before_carry));
+        let (near, far) = blocks.split_at_mut(KEPT.min(before_carry));
         philox_run(key as u64, words_of(counter), 1, near);
         philox_run(key as u64, words_of(counter.wrapping_add(near.len() as u128)), 1, far);
     }
@@ -85,7 +84,7 @@ impl Cipher for Ars {
     const NAME: &'static str = "ars5";
     const SOURCE: &'static Operation = &ARS;
 
-    fn encrypt(key: u128, counter: u128, groups: &mut [[[u32; 4]; LANES]]) {
+    fn encrypt(key: u128, counter: u128, blocks: &mut [[u32; 4]; KEPT]) {
         let round_key = |round: u64| {
             let low = (key as u64).wrapping_add(round.wrapping_mul(0x9E37_79B9_7F4A_7C15));
             let high = ((key >> 64) as u64).wrapping_add(round.wrapping_mul(0xBB67_AE85_84CA_A73B));
@@ -94,7 +93,7 @@ impl Cipher for Ars {
         // The last round mixes no columns, so it is undone, and its key is added afterwards.
         let keys = [round_key(1), round_key(2), round_key(3), round_key(4), 0]
             .map(|key| Block8::from_fn(|_| key.to_le_bytes().into()));
-        for (first, group) in (0..).step_by(LANES).zip(groups) {
+        for (first, group) in (0..).step_by(8).zip(blocks.chunks_exact_mut(8)) {
             let mut blocks = Block8::from_fn(|lane| {
                 (counter.wrapping_add(first + lane as u128) ^ key).to_le_bytes().into()
             });
@@ -142,14 +141,30 @@ pub struct Counter<C> {
     counter: u128,
     /// Words of the counter's block that are spent.
     phase: usize,
-    /// Blocks that were made for single words, and the counter of the first.
-    kept: Option<(u128, [[u32; 4]; LANES])>,
+    /// The blocks that the host made last, and the counter of the first.
+    kept: Option<(u128, [[u32; 4]; KEPT])>,
     cipher: PhantomData<C>,
 }
 
 impl<C: Cipher> Counter<C> {
     fn new(key: u128, counter: u128, phase: usize) -> Self {
         Self { key, counter, phase, kept: None, cipher: PhantomData }
+    }
+
+    /// Some of the next words.
+    #[inline]
+    fn ready(&mut self) -> &[u32] {
+        if self
+            .kept
+            .as_ref()
+            .is_none_or(|(first, _)| self.counter.wrapping_sub(*first) >= KEPT as u128)
+        {
+            let (first, blocks) = self.kept.get_or_insert_default();
+            *first = self.counter;
+            C::encrypt(self.key, self.counter, blocks);
+        }
+        let (first, blocks) = self.kept.as_ref().expect("they have been made");
+        &blocks.as_flattened()[4 * self.counter.wrapping_sub(*first) as usize + self.phase..]
     }
 
     /// A counter is a position in the key's stream, to the reserve too.
@@ -176,13 +191,14 @@ impl<C: Cipher> Core for Counter<C> {
         (self.counter, self.phase) = (self.counter.wrapping_add(words / 4), words as usize % 4);
     }
 
-    fn fill(&mut self, words: &mut [u32]) -> Result<()> {
-        let (head, rest) = words.split_at_mut(words.len().min(self.phase.wrapping_neg() % 4));
-        head.fill_with(|| self.next_word());
-        let (groups, tail) = rest.as_chunks_mut::<{ 4 * LANES }>();
-        C::encrypt(self.key, self.counter, bytemuck::cast_slice_mut(groups));
-        self.advance((groups.len() * 4 * LANES) as u64);
-        tail.fill_with(|| self.next_word());
+    fn fill(&mut self, mut words: &mut [u32]) -> Result<()> {
+        while !words.is_empty() {
+            let ready = self.ready();
+            let (filled, rest) = words.split_at_mut(words.len().min(ready.len()));
+            filled.copy_from_slice(&ready[..filled.len()]);
+            self.advance(filled.len() as u64);
+            words = rest;
+        }
         Ok(())
     }
 
@@ -228,15 +244,7 @@ impl<C: Cipher> Deterministic for Counter<C> {
 impl<C: Cipher> PseudoRandom for Counter<C> {
     #[inline]
     fn next_word(&mut self) -> u32 {
-        let is_stale =
-            |(first, _): &mut (u128, _)| self.counter.wrapping_sub(*first) >= LANES as u128;
-        self.kept.take_if(is_stale);
-        let (first, blocks) = self.kept.get_or_insert_with(|| {
-            let mut group = [[[0; 4]; LANES]];
-            C::encrypt(self.key, self.counter, &mut group);
-            (self.counter, group[0])
-        });
-        let word = blocks[self.counter.wrapping_sub(*first) as usize][self.phase];
+        let word = self.ready()[0];
         self.advance(1);
         word
     }

@@ -153,7 +153,7 @@ fn counts_fit() {
         check_count(engine, Bernoulli::new(p), laws::Binomial::new(p, 1).unwrap());
     }
     for p in [2e-8, 0.01, 0.5, 0.999] {
-        let exact = |k: f64| -((k + 1.0) * (-p as f64).ln_1p()).exp_m1();
+        let exact = |k: f64| -((k + 1.0) * f64::ln_1p(-p)).exp_m1();
         assert_follows(p, counts_of(Geometric::new(p).unwrap(), engine, COUNT), exact);
     }
     for (trials, p) in [(1, 0.5), (7, 0.0), (7, 1.0), (100, 0.3), (100, 0.99), (20_000, 0.5)] {
@@ -299,7 +299,8 @@ fn r2_extreme_words_stay_in_the_support<T: Sample>(q: &Queue) {
     assert_eq!(draw(&cpu(), Bits, &mut engine_of(words), 8), words.repeat(2));
     let real = |x: T| x.is_finite() && (x.is_normal() || x == T::zero());
     let positive = |x: T| x.is_normal() && x > T::zero();
-    let laws: [(&dyn Distribution<T>, &dyn Fn(T) -> bool); 12] = [
+    type Support<'a, T> = &'a dyn Fn(T) -> bool;
+    let laws: [(&dyn Distribution<T>, Support<T>); 12] = [
         (&Uniform::default(), &|x| (n(0.0)..n(1.0)).contains(&x)),
         (&Gaussian::default(), &|x| x.abs() < n(10.0)),
         (&Gaussian::default().by_inversion(), &|x| x.abs() < n(10.0)),

@@ -81,7 +81,7 @@ fn histograms_count_as_numpy_does<T: Real>(q: &Queue) {
         let bins = bins.unwrap();
         let (edges, mut found) = (bins.edges().to_vec(), Array2::<i64>::ones((4, bins.count())));
         stats::histogram(q, &x, Axis(0), &bins, &mut found).unwrap();
-        let mut expected = &found * 0;
+        let mut expected = Array2::<i64>::zeros(found.dim());
         for ((_, variable), &x) in
             x.indexed_iter().filter(|(_, x)| (edges[0]..=edges[bins.count()]).contains(x))
         {

@@ -85,7 +85,7 @@ fn real_functions<T: Real>() -> Vec<Function<T>> {
         cdfnorminv 8: |x, _| x.cdfnorminv(), |x, _| big(0.0).with("sub", &erfcinv(&x.with("add", x)).with("mul", &big(2.0).of("sqrt")));
         cis 4: |x, _| x.cis().im(), |x, _| x.of("sin");
         conj 0: |x, y| Expr::new(x, y).conj().im(), |_, y| y.of("neg");
-        copysign 0: |x, y| x.copysign(y), |x, y| big(x.nearest().copysign(y.nearest()));
+        copysign 0: |x, y| x.copysign(y), |x, y| big(x.nearest().copysign(if y.nearest().is_nan() { 1.0 } else { y.nearest() }));
         erfcinv 8: |x, _| x.erfcinv(), |x, _| erfcinv(x);
         erfinv 8: |x, _| x.erfinv(), |x, _| match x.nearest() {
             y if y.abs() <= 1.0 => inverse("erf", x, if y.abs() < 1e-9 { y } else { erf_inv(y) }),
@@ -240,14 +240,14 @@ fn real_errors<T: Real>() {
     });
 }
 
-type Z<T> = Expr<Complex<T>>;
+type Binary<T> = fn(Expr<Complex<T>>, Expr<Complex<T>>) -> Expr<Complex<T>>;
 
 /// Errors are beside the larger part, and that of `pow` beside its exponent too.
 fn complex_errors<T: Real>() {
     macro_rules! unary {
-        ($($name:ident),*) => { [$((stringify!($name), (|z, _| z.$name()) as fn(Z<T>, Z<T>) -> Z<T>)),*] };
+        ($($name:ident),*) => { [$((stringify!($name), (|z, _| z.$name()) as Binary<T>)),*] };
     }
-    let binary: [(_, fn(Z<T>, Z<T>) -> Z<T>); 3] =
+    let binary: [(_, Binary<T>); 3] =
         [("mul", |z, w| z * w), ("div", |z, w| z / w), ("pow", |z, w| z.pow(w))];
     let unary = unary!(
         acos, acosh, asin, asinh, atan, atanh, cos, cosh, exp, ln, log10, sin, sinh, sqrt, tan,

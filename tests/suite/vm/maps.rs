@@ -91,7 +91,11 @@ fn integers_wrap_and_never_trap(q: &Queue) {
     .unwrap();
     for ((i, j), &x) in x.indexed_iter() {
         let (y, shift) = (y[[i, j]], y[[i, j]] as u32);
-        let quotient = if y == 0 { 0 } else { x.wrapping_div(y) + x.wrapping_rem(y) * 3 };
+        let quotient = if y == 0 {
+            0
+        } else {
+            x.wrapping_div(y).wrapping_add(x.wrapping_rem(y).wrapping_mul(3))
+        };
         let mixed = x.wrapping_mul(y).wrapping_add(x.wrapping_abs())
             ^ (x.wrapping_shl(shift) | x.wrapping_shr(shift) & !y);
         let (u, v) = (x as u64, y as u64);
@@ -153,7 +157,7 @@ fn many_numbers_go_through_memory(q: &Queue) {
 
 #[test]
 fn changing_a_number_or_a_length_compiles_nothing() {
-    let driver = Deferring::new(0, None);
+    let driver = Deferring::new(0, Some(std::sync::Arc::new(Deferring::new(0, None))));
     let q = Queue::new(&driver.device(DeviceInfo::minimal(Backend::Cuda, 0))).unwrap();
     let run = |length: usize, factor: f32, power: bool| {
         let mut x = Usm::<f32, 1>::zeros(&q, [length]).unwrap();

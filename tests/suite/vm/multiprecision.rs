@@ -16,8 +16,8 @@ static LIBRARY: LazyLock<Result<Library, String>> =
 
 /// Whether they are there, with the functions of MPFR 4.2.
 pub fn is_present() -> bool {
-    // SAFETY: the symbol is not used.
     let found = LIBRARY.as_ref().map_err(String::clone).and_then(|library| {
+        // SAFETY: the symbol is not used.
         unsafe { library.get::<fn()>("mpfr_sinu") }.map_err(|error| error.to_string())
     });
     found
@@ -84,7 +84,22 @@ impl Big {
 }
 
 /// A complex function of one or two arguments.
-pub fn complex(function: &str, z: [f64; 2], w: Option<[f64; 2]>) -> [Big; 2] {
+pub fn complex(function: &str, mut z: [f64; 2], w: Option<[f64; 2]>) -> [Big; 2] {
+    // MPC has C99's NaNs here, where C17 keeps a part.
+    match (function, z) {
+        ("acosh", [0.0, im]) if im.is_nan() => {
+            return [im, std::f64::consts::FRAC_PI_2].map(Big::from);
+        }
+        ("tanh", [0.0, im]) if !im.is_finite() => return [z[0], f64::NAN].map(Big::from),
+        ("tan", [re, 0.0]) if !re.is_finite() => return [f64::NAN, z[1]].map(Big::from),
+        _ => {}
+    }
+    // MPC takes ever more digits to round a tangent that is nearly flat. No `f64` of it changes past here.
+    if let Some(flat) =
+        ["tanh", "tan"].iter().position(|&own| own == function).filter(|&flat| z[flat].is_finite())
+    {
+        z[flat] = z[flat].clamp(-400.0, 400.0);
+    }
     let (mut result, z, name) =
         ([0.0; 2].map(Big::from), z.map(Big::from), format!("mpc_{function}"));
     match w.map(|w| w.map(Big::from)) {

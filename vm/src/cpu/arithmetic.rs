@@ -26,9 +26,8 @@ parts!(std::ops::Add::add: f32, f64);
 
 /// One operation's registers.
 struct Registers<'a> {
-    operands: [&'a [u64]; 3],
-    result: &'a mut [u64],
-    length: usize,
+    operands: [&'a [u32]; 3],
+    result: &'a mut [u32],
 }
 
 impl Registers<'_> {
@@ -37,9 +36,7 @@ impl Registers<'_> {
         let [a, b, c] = self.operands;
         let operands =
             cast_slice::<_, A>(a).iter().zip(cast_slice::<_, B>(b)).zip(cast_slice::<_, B>(c));
-        for (result, ((&a, &b), &c)) in
-            cast_slice_mut(self.result)[..self.length].iter_mut().zip(operands)
-        {
+        for (result, ((&a, &b), &c)) in cast_slice_mut(self.result).iter_mut().zip(operands) {
             *result = operation(a, b, c);
         }
     }
@@ -54,14 +51,8 @@ impl Registers<'_> {
 }
 
 /// `types` are those of the result and of the last operand. Operands that it lacks repeat that one.
-pub(super) fn apply(
-    op: Op,
-    [own, operand]: [Type; 2],
-    operands: [&[u64]; 3],
-    result: &mut [u64],
-    length: usize,
-) {
-    let r = Registers { operands, result, length };
+pub(super) fn apply(op: Op, [own, operand]: [Type; 2], operands: [&[u32]; 3], result: &mut [u32]) {
+    let r = Registers { operands, result };
     vectorised!(match op {
         Op::Cast =>
             with_type!(operand, A => with_type!(own, R => r.each(|a: A, _: A, _| AsPrimitive::<R>::as_(a)))),
@@ -80,7 +71,7 @@ pub(super) fn apply(
             Op::Neg => r.binary::<T>(|a, _| -a),
             Op::MulAdd => r.each(#[inline(always)] |a: T, b: T, c| a.mul_add(b, c)),
             Op::Call(builtin) => {
-                builtin.on_host::<T>(cast_slice(operands[0]), cast_slice(operands[1]), &mut cast_slice_mut(r.result)[..length]);
+                builtin.on_host::<T>(cast_slice(operands[0]), cast_slice(operands[1]), cast_slice_mut(r.result));
             }
             _ => unreachable!("{op:?} is not offered for floats"),
         }; F32 f32, F64 f64),

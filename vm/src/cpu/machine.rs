@@ -19,9 +19,11 @@ const LONGEST_GAP: usize = 64;
 struct Step {
     /// Its operands are registers.
     node: Node,
-    /// Of its last operand.
-    operand: Type,
+    /// Of each operand, where the last stands for any that it lacks.
+    operands: [Type; 3],
     register: usize,
+    /// The slot that its result is written to.
+    output: Option<usize>,
 }
 
 pub(super) struct Program<'a> {
@@ -51,6 +53,14 @@ impl<'a> Program<'a> {
         });
         results.iter().for_each(|&id| uses[usize::from(id)].1 = usize::MAX);
 
+        // The slot of each result in turn.
+        let written = || {
+            let slots = memory
+                .slots()
+                .enumerate()
+                .filter(|(_, slot)| matches!(slot.role, Role::Written | Role::Updated));
+            slots.flat_map(|(at, slot)| std::iter::repeat_n(at, slot.parts))
+        };
         let (mut constants, mut steps, mut free, mut registers) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
         for (id, node) in nodes() {
@@ -66,17 +76,20 @@ impl<'a> Program<'a> {
                 uses[id].1 = usize::MAX;
                 continue;
             }
-            let (mut placed, mut operand) = (*node, node.result);
-            for (argument, own) in
-                placed.arguments.iter_mut().zip(node.operands().iter().map(|&own| usize::from(own)))
-            {
-                (*argument, operand) = (uses[own].0 as Id, graph.nodes[own].result);
+            let (mut placed, mut operands) = (*node, [node.result; 3]);
+            for (at, own) in node.operands().iter().map(|&own| usize::from(own)).enumerate() {
+                placed.arguments[at..].fill(uses[own].0 as Id);
+                operands[at..].fill(graph.nodes[own].result);
                 if uses[own].1 == id {
                     uses[own].1 = usize::MAX;
                     free.push(uses[own].0);
                 }
             }
-            steps.push(Step { node: placed, operand, register });
+            let output = written()
+                .zip(results)
+                .find(|&(_, &result)| usize::from(result) == id)
+                .map(|(slot, _)| slot);
+            steps.push(Step { node: placed, operands, register, output });
         }
         let results = results.iter().map(|&id| uses[usize::from(id)].0).collect();
         Self { memory, source, constants, steps, registers, results }
@@ -99,10 +112,15 @@ pub(super) struct Machine<'a> {
     /// The registers, one after another.
     words: Vec<u64>,
     width: usize,
+    /// Where each register's values are: in `words`, or in an operand's own block.
+    places: Vec<*mut u32>,
     reader: Reader,
     /// The words of each sample of each element of the block.
     samples: Vec<u32>,
 }
+
+// SAFETY: its places point into its own registers, or into blocks that only its user may touch.
+unsafe impl Send for Machine<'_> {}
 
 impl<'a> Machine<'a> {
     /// For blocks out of so many elements.
@@ -116,7 +134,11 @@ impl<'a> Machine<'a> {
                 bits
             });
         }
-        Self { program, words, width, reader: Reader::default(), samples: Vec::new() }
+        let start = words.as_mut_ptr();
+        let places = (0..program.registers)
+            .map(|register| start.wrapping_add(register * width).cast())
+            .collect();
+        Self { program, words, width, places, reader: Reader::default(), samples: Vec::new() }
     }
 
     fn draw(&mut self, source: &Source, line: usize, block: Range<usize>) {
@@ -146,86 +168,104 @@ impl<'a> Machine<'a> {
         });
     }
 
-    /// Works out a block of a line.
-    pub fn run(&mut self, line: usize, block: Range<usize>) {
-        let (Program { memory, steps, source, .. }, width, length) =
-            (self.program, self.width, block.len());
-        if let Some(source) = source {
-            self.draw(source, line, block.clone());
-        }
-        for &Step { node, operand, register } in steps {
-            let (below, rest) = self.words.split_at_mut(register * width);
-            let (own, above) = rest.split_at_mut(width);
-            if node.op != Op::Input {
-                let other =
-                    |at: usize| match usize::from(node.arguments[at.min(node.op.arity() - 1)]) {
-                        lower if lower < register => &below[lower * width..][..width],
-                        higher => &above[(higher - register - 1) * width..][..width],
-                    };
-                apply(node.op, [node.result, operand], [other(0), other(1), other(2)], own, length);
-                continue;
-            }
-            let [at, part, _] = node.arguments.map(usize::from);
-            let slot = memory.slots().nth(at).expect("the node names a slot");
-            match (slot.role, slot.part.words()) {
-                (Role::Index, _) => {
-                    memory.for_each_run(at, line, block.clone(), |offset, places| {
-                        let stride = memory.geometry.along[0].strides[at];
-                        (0..)
-                            .zip(&mut own[places])
-                            .for_each(|(step, index)| *index = (offset + step * stride) as u64);
-                    })
-                }
-                (Role::Random, 1) if slot.parts == 1 => {
-                    cast_slice_mut(own)[..length].copy_from_slice(&self.samples)
-                }
-                (Role::Random, words) => {
-                    let samples = self.samples[part * words..].chunks(slot.words());
-                    for (value, sample) in
-                        cast_slice_mut::<_, u32>(own).chunks_exact_mut(words).zip(samples)
-                    {
-                        (value[0], value[words - 1]) = (sample[0], sample[words - 1]);
-                    }
-                }
-                (_, 1) => vectorised!(memory.load::<u32>(
-                    [at, part],
-                    line,
-                    block.clone(),
-                    cast_slice_mut(own)
-                )),
-                _ => vectorised!(memory.load::<u64>([at, part], line, block.clone(), own)),
-            }
-        }
-    }
-
-    fn register<V: Element>(&self, register: usize, length: usize) -> &[V] {
-        &cast_slice(&self.words[register * self.width..][..self.width])[..length]
-    }
-
-    /// The results of the last block, as a reducer takes them.
-    pub fn channels<V: Element>(&self, length: usize) -> ArrayVec<&[V], 3> {
-        self.program.results.iter().map(|&register| self.register(register, length)).collect()
-    }
-
-    /// Writes the results of the last block.
+    /// Works out a block of a line, and writes it to any outputs.
     ///
     /// # Safety
     ///
-    /// No other thread may touch that block's elements.
-    pub unsafe fn store(&self, block: Range<usize>) {
-        let (memory, mut results) = (self.program.memory, self.program.results.iter());
+    /// No other thread may touch that block of the outputs.
+    pub unsafe fn run(&mut self, line: usize, block: Range<usize>) {
+        let (Program { memory, steps, source, .. }, length) = (self.program, block.len());
+        assert!(length <= self.width);
+        if let Some(source) = source {
+            self.draw(source, line, block.clone());
+        }
+        for &Step { node, operands, register, output } in steps {
+            // An operand that is updated is copied, since its old values must outlast the new ones.
+            let [at, part, _] = node.arguments.map(usize::from);
+            let is_input = node.op == Op::Input;
+            let slot = if is_input {
+                Some(at).filter(|&at| memory.slot(at).role == Role::Read)
+            } else {
+                output
+            };
+            let in_place = slot.and_then(|slot| memory.contiguous(slot, line, block.clone()));
+            self.places[register] = in_place
+                .unwrap_or(self.words.as_mut_ptr().wrapping_add(register * self.width).cast());
+            if is_input && in_place.is_some() {
+                continue;
+            }
+            // SAFETY: it is a register or an output's block. No value that is still needed is there.
+            let result = unsafe {
+                std::slice::from_raw_parts_mut(self.places[register], length * node.result.words())
+            };
+            if is_input {
+                self.load([at, part], line, block.clone(), result);
+            } else {
+                let values =
+                    [0, 1, 2].map(|k| self.register(node.arguments[k].into(), operands[k], length));
+                apply(node.op, [node.result, operands[2]], values, result);
+            }
+        }
+        let mut results = self.program.results.iter();
         for (at, slot) in memory
             .slots()
             .enumerate()
             .filter(|(_, slot)| matches!(slot.role, Role::Written | Role::Updated))
         {
             for (part, &register) in results.by_ref().take(slot.parts).enumerate() {
-                let word = if slot.part.words() == 1 { Type::U32 } else { Type::U64 };
+                if memory.contiguous(at, line, block.clone()) == Some(self.places[register]) {
+                    continue;
+                }
+                let (values, word) = (
+                    self.register(register, slot.part, length),
+                    [Type::U32, Type::U64][slot.part.words() - 1],
+                );
                 with_type!(word, W => {
                     // SAFETY: the slot is written, and the caller vouches for the block.
-                    vectorised!(unsafe { memory.store::<W>([at, part], block.clone(), self.register(register, block.len())) })
+                    vectorised!(unsafe { memory.store::<W>([at, part], block.clone(), cast_slice(values)) })
                 }; U32 u32, U64 u64);
             }
         }
+    }
+
+    fn load(&self, [at, part]: [usize; 2], line: usize, block: Range<usize>, values: &mut [u32]) {
+        let (memory, slot) = (self.program.memory, self.program.memory.slot(at));
+        match (slot.role, slot.part.words()) {
+            (Role::Index, _) => memory.for_each_run(at, line, block, |offset, places| {
+                let (stride, indices) =
+                    (memory.geometry.along[0].strides[at], cast_slice_mut::<_, i64>(values));
+                (0..)
+                    .zip(&mut indices[places])
+                    .for_each(|(step, index)| *index = (offset + step * stride) as i64);
+            }),
+            (Role::Random, _) if slot.parts == 1 => values.copy_from_slice(&self.samples),
+            (Role::Random, words) => {
+                for (value, sample) in values
+                    .chunks_exact_mut(words)
+                    .zip(self.samples[part * words..].chunks(slot.words()))
+                {
+                    (value[0], value[words - 1]) = (sample[0], sample[words - 1]);
+                }
+            }
+            (_, 1) => vectorised!(memory.load::<u32>([at, part], line, block, values)),
+            _ => vectorised!(memory.load::<u64>([at, part], line, block, cast_slice_mut(values))),
+        }
+    }
+
+    /// The words of a value that has been worked out for a block of this length.
+    fn register(&self, register: usize, own: Type, length: usize) -> &[u32] {
+        // SAFETY: its place is a register or that block of an operand, and holds values of this type.
+        unsafe { std::slice::from_raw_parts(self.places[register], length * own.words()) }
+    }
+
+    /// Works out a block of a reduction's line, and gives each channel's values.
+    pub fn channels<V: Element>(&mut self, line: usize, block: Range<usize>) -> ArrayVec<&[V], 3> {
+        // SAFETY: a reduction has no outputs of this kind.
+        unsafe { self.run(line, block.clone()) };
+        self.program
+            .results
+            .iter()
+            .map(|&register| cast_slice(self.register(register, Type::of::<V>(), block.len())))
+            .collect()
     }
 }

@@ -74,6 +74,25 @@ impl Memory {
         (start.cast::<W>().wrapping_add(part), parts, parts * self.geometry.along[0].strides[slot])
     }
 
+    pub fn slot(&self, slot: usize) -> Slot {
+        self.slots[slot].1
+    }
+
+    /// The first word of a block whose elements have one part each and lie side by side.
+    #[inline]
+    pub fn contiguous(&self, slot: usize, line: usize, block: Range<usize>) -> Option<*mut u32> {
+        let ((start, own), inner) = (self.slots[slot], &self.geometry.along[0]);
+        let is_one_run =
+            block.end <= inner.length || block.start % inner.length + block.len() <= inner.length;
+        let mut first = None;
+        if own.has_memory() && own.parts == 1 && inner.strides[slot] == 1 && is_one_run {
+            self.for_each_run(slot, line, block, |offset, _| {
+                first = Some(start.cast::<u32>().wrapping_offset(offset * own.words() as isize))
+            });
+        }
+        first
+    }
+
     #[inline(always)]
     pub fn load<W: Element>(
         &self,
@@ -91,11 +110,11 @@ impl Memory {
             |offset, places| {
                 let (first, values) =
                     (start.wrapping_offset(offset * parts), &mut register[places]);
-                // SAFETY: the run's elements are the slot's.
                 let mut copy = |step: isize| {
-                    (0..)
-                        .zip(&mut *values)
-                        .for_each(|(at, value)| *value = unsafe { *first.offset(at * step) })
+                    for (at, value) in (0..).zip(&mut *values) {
+                        // SAFETY: the run's elements are the slot's.
+                        *value = unsafe { *first.offset(at * step) };
+                    }
                 };
                 // A constant step is vectorised.
                 match step {
@@ -126,11 +145,11 @@ impl Memory {
             #[inline(always)]
             |offset, places| {
                 let (first, values) = (start.wrapping_offset(offset * parts), &register[places]);
-                // SAFETY: the run's elements are the slot's, and the caller's alone.
                 let copy = |step: isize| {
-                    (0..)
-                        .zip(values)
-                        .for_each(|(at, &value)| unsafe { *first.offset(at * step) = value })
+                    for (at, &value) in (0..).zip(values) {
+                        // SAFETY: the run's elements are the slot's, and the caller's alone.
+                        unsafe { *first.offset(at * step) = value };
+                    }
                 };
                 if step == 1 { copy(1) } else { copy(step) }
             },

@@ -77,9 +77,8 @@ pub(crate) fn map(trace: Trace, shape: &[usize]) -> Result<()> {
             in_shares(count(&program.memory.geometry.along), program.share(), |share| {
                 let mut machine = Machine::new(program, share.len());
                 for block in pieces(share, BLOCK) {
-                    machine.run(0, block.clone());
                     // SAFETY: no other share has these elements.
-                    unsafe { machine.store(block) };
+                    unsafe { machine.run(0, block) };
                 }
             });
         },
@@ -96,8 +95,7 @@ fn partials<R: Reducer>(
 ) {
     if range.len() <= BLOCK {
         for &line in lines {
-            machine.run(line, range.clone());
-            totals.push(reducer.summarise(&machine.channels(range.len())));
+            totals.push(reducer.summarise(&machine.channels(line, range.clone())));
         }
         return;
     }

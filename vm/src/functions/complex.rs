@@ -109,23 +109,26 @@ pub(super) fn log10<T: Real>(z: Z<T>) -> Z<T> {
     ln(z) * c::<T>(LOG10_E)
 }
 
-/// `modest`, or else `scale` · exp(a) times `factor`, where exp(a) alone might overflow.
-fn times_growth<T: Real>(a: Expr<T>, scale: f64, factor: Expr<T>, modest: Expr<T>) -> Expr<T> {
+/// An argument at which an exponential does not overflow, and what gives the product of that with a
+/// factor at `a` instead.
+fn reduced_growth<T: Real>(a: Expr<T>) -> (Expr<T>, impl Fn(Expr<T>, Expr<T>) -> Expr<T>) {
     let (c, limit) = (c::<T>, huge::<T>().ln().floor());
-    // Three factors reach past what any subnormal can bring back.
-    let (full, rest) = (c(limit.exp()), a - c(limit));
-    let is_twice = rest.gt(c(limit));
-    let grown = factor
-        * full
-        * c(scale)
-        * is_twice.select(full, c(1.0))
-        * is_twice.select(rest - c(limit), rest).exp();
-    a.gt(c(limit)).select(grown, modest)
+    // What is left stays where cosh and sinh are exponentials. Two steps outgrow any subnormal factor.
+    let step = (limit + T::epsilon().widen().ln()).floor();
+    let reduce = |a: Expr<T>| {
+        let is_large = a.gt(c(limit));
+        (is_large.select(a - c(step), a), is_large.select(c(step.exp()), c(1.0)))
+    };
+    let (once, first) = reduce(a);
+    let (twice, second) = reduce(once);
+    (twice, move |growth, factor| factor * first * growth * second)
 }
 
 pub(super) fn exp<T: Real>(z: Z<T>) -> Z<T> {
     let ((a, b), zero) = (parts(z), c::<T>(0.0));
-    let [re, im] = [b.cos(), b.sin()].map(|factor| times_growth(a, 1.0, factor, a.exp() * factor));
+    let (reduced, product) = reduced_growth(a);
+    let growth = reduced.exp();
+    let (re, im) = (product(growth, b.cos()), product(growth, b.sin()));
     let has_no_angle = a.is_infinite() & !b.is_finite();
     join(
         has_no_angle.select(a.max(zero), re),
@@ -136,8 +139,9 @@ pub(super) fn exp<T: Real>(z: Z<T>) -> Z<T> {
 /// cosh a times `even`, and sinh a times `odd`. An exact zero in either factor wins.
 fn hyperbolic<T: Real>(z: Z<T>, even: Expr<T>, odd: Expr<T>) -> (Expr<T>, Expr<T>) {
     let (a, sign) = (z.re(), c::<T>(1.0).copysign(z.re()));
-    let with_cosh = times_growth(a.abs(), 0.5, even, a.cosh() * even);
-    let with_sinh = times_growth(a.abs(), 0.5, sign * odd, a.sinh() * odd);
+    let (reduced, product) = reduced_growth(a.abs());
+    let (with_cosh, with_sinh) =
+        (product(reduced.cosh(), even), product(reduced.sinh(), sign * odd));
     (
         is_zero(even).select(even, with_cosh),
         is_zero(odd).select(sign * odd, (is_zero(a) & odd.is_nan()).select(a, with_sinh)),

@@ -45,8 +45,10 @@ fn near_quantile<T: Real>(tails: Expr<T>, middle: Expr<T>) -> Expr<T> {
 /// The inverse of erfc beyond that reach: the asymptotic form, and then a Newton step on its logarithm.
 fn far_erfcinv<T: Real>(y: Expr<T>) -> Expr<T> {
     let (c, depth) = (c::<T>, -y.ln());
-    let refined = |square: Expr<T>| depth - c(0.5) * ((square + c(1.0)) * c(PI)).ln();
-    let r = refined(refined(refined(depth))).sqrt();
+    let refined = |square: Expr<T>, _| {
+        depth - c(0.5) * ((square + c(1.0) - c(0.75) / (square + c(2.7))) * c(PI)).ln()
+    };
+    let r = (0..by_precision::<T, _>(2, 4)).fold(depth, refined).sqrt();
     // Laplace's continued fraction for exp(−r²) / (√π erfc r).
     let (mut above, mut below) = (r, c(1.0));
     for level in (1..=by_precision::<T, _>(5, 12)).rev() {
