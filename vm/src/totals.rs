@@ -73,7 +73,7 @@ impl<V: Part, const KIND: usize> Reducer for Totals<V, KIND> {
     }
 
     fn on_device(&self) -> (Variant, usize) {
-        (families::vm::Totals { kind: KIND }.variant(Precision::Single, 0), 3)
+        (families::vm::Totals { kind: KIND }.variant(Precision::Single, 0), 5)
     }
 }
 

@@ -23,9 +23,10 @@ KERNEL scan(scan_shape s, u32 splits, MEMORY(const element, x), MEMORY(element, 
     const u32 PITCH = LINES_FASTEST ? ACROSS : 1;
     bool counts = own.line < s.lines;
     i64 first = own.split * s.chunk, end = MIN(first + s.chunk, s.length);
-    element nothing, carried;
+    element nothing, carried, lost;
     // Adding a negative zero changes no number.
     UNROLL for (int k = 0; k < CHANNELS; k++) nothing.of[k] = -(output_element)0;
+    lost = nothing;
     carried = SPLIT && !TOTALS && counts && own.split > 0 ? totals[own.line * splits + own.split - 1] : nothing;
 
     NO_UNROLL for (; first < end; first += STEP) {
@@ -45,8 +46,17 @@ KERNEL scan(scan_shape s, u32 splits, MEMORY(const element, x), MEMORY(element, 
             total = added(total, other);
         }
         UNROLL for (int b = 0; b < (TOTALS ? 0 : BATCH); b++)
-            if (b < count) y[own.line * s.y_line_stride + (start + b) * s.y_stride] = added(carried, added(before, values[b]));
-        carried = added(carried, total);
+            if (b < count) y[own.line * s.y_line_stride + (start + b) * s.y_stride] = added(carried, added(added(lost, before), values[b]));
+
+        // Many steps follow each other, so what they lose is carried too.
+        element sum = added(carried, total);
+#if !OUTPUT_IS_INTEGER
+        UNROLL for (int k = 0; k < CHANNELS; k++) {
+            output_element error = SUM_ERROR(carried.of[k], total.of[k], sum.of[k]);
+            if (isfinite(error)) lost.of[k] += error;
+        }
+#endif
+        carried = sum;
     }
-    if (TOTALS && counts && own.lane == 0) totals[own.line * splits + own.split] = carried;
+    if (TOTALS && counts && own.lane == 0) totals[own.line * splits + own.split] = added(carried, lost);
 }

@@ -59,8 +59,9 @@ pub fn sample<T: Sample>(q: &Queue) {
 }
 
 /// A GPU and the CPU get each law from each engine. Elsewhere compiling takes too long, and the
-/// engines take turns.
+/// engines and the precisions take turns.
 fn r5_every_law_gives_the_same_bits(q: &Queue) {
+    let reals = real_laws::<f32>().len();
     for (index, law) in laws().iter().enumerate() {
         if is_full(q) || !runs_kernels(q) {
             let cuts: &[_] = if runs_kernels(q) {
@@ -70,7 +71,7 @@ fn r5_every_law_gives_the_same_bits(q: &Queue) {
             };
             let served = ENGINES.map(|engine| agrees(q, engine, law, cuts));
             assert_eq!(served[PSEUDO_RANDOM], served[PSEUDO_RANDOM + 1], "{}", law.name);
-        } else {
+        } else if !law.name.ends_with(["f32", "f64"][index % reals % 2]) {
             agrees(q, ENGINES[index % PSEUDO_RANDOM], law, &[0, 10_000, 30_003]);
         }
     }

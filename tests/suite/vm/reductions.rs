@@ -50,9 +50,11 @@ fn totals_along_any_axis(q: &Queue) {
 }
 
 fn s2_long_sums_do_not_stall(q: &Queue) {
-    let (one, mut sum) = (View::from(&[1.0f32][..]), 0.0);
-    vm::sum(q, one.broadcast([40_000_001]), Over::All, &mut sum).unwrap();
-    assert_near(sum, 4e7);
+    for term in [1.0f32, 0.1, f32::INFINITY] {
+        let mut sum = 0.0;
+        vm::sum(q, View::from(&[term][..]).broadcast([40_000_001]), Over::All, &mut sum).unwrap();
+        assert_near(sum, 4e7 * f64::from(term));
+    }
 }
 
 fn s3_a_nan_anywhere_is_the_extreme(q: &Queue) {

@@ -109,9 +109,18 @@ pub(super) fn log10<T: Real>(z: Z<T>) -> Z<T> {
     ln(z) * c::<T>(LOG10_E)
 }
 
-/// An argument at which an exponential does not overflow, and what gives the product of that with a
-/// factor at `a` instead.
-fn reduced_growth<T: Real>(a: Expr<T>) -> (Expr<T>, impl Fn(Expr<T>, Expr<T>) -> Expr<T>) {
+/// What an exponential of a reduced argument lacks, as two factors.
+struct Excess<T>([Expr<T>; 2]);
+
+impl<T: Real> Excess<T> {
+    /// The whole exponential times `factor`, in an order that overflows only if the result does.
+    fn product(&self, growth: Expr<T>, factor: Expr<T>) -> Expr<T> {
+        factor * self.0[0] * growth * self.0[1]
+    }
+}
+
+/// An argument at which an exponential does not overflow.
+fn reduced_growth<T: Real>(a: Expr<T>) -> (Expr<T>, Excess<T>) {
     let (c, limit) = (c::<T>, huge::<T>().ln().floor());
     // What is left stays where cosh and sinh are exponentials. Two steps outgrow any subnormal factor.
     let step = (limit + T::epsilon().widen().ln()).floor();
@@ -121,14 +130,14 @@ fn reduced_growth<T: Real>(a: Expr<T>) -> (Expr<T>, impl Fn(Expr<T>, Expr<T>) ->
     };
     let (once, first) = reduce(a);
     let (twice, second) = reduce(once);
-    (twice, move |growth, factor| factor * first * growth * second)
+    (twice, Excess([first, second]))
 }
 
 pub(super) fn exp<T: Real>(z: Z<T>) -> Z<T> {
     let ((a, b), zero) = (parts(z), c::<T>(0.0));
-    let (reduced, product) = reduced_growth(a);
+    let (reduced, excess) = reduced_growth(a);
     let growth = reduced.exp();
-    let (re, im) = (product(growth, b.cos()), product(growth, b.sin()));
+    let (re, im) = (excess.product(growth, b.cos()), excess.product(growth, b.sin()));
     let has_no_angle = a.is_infinite() & !b.is_finite();
     join(
         has_no_angle.select(a.max(zero), re),
@@ -139,9 +148,9 @@ pub(super) fn exp<T: Real>(z: Z<T>) -> Z<T> {
 /// cosh a times `even`, and sinh a times `odd`. An exact zero in either factor wins.
 fn hyperbolic<T: Real>(z: Z<T>, even: Expr<T>, odd: Expr<T>) -> (Expr<T>, Expr<T>) {
     let (a, sign) = (z.re(), c::<T>(1.0).copysign(z.re()));
-    let (reduced, product) = reduced_growth(a.abs());
+    let (reduced, excess) = reduced_growth(a.abs());
     let (with_cosh, with_sinh) =
-        (product(reduced.cosh(), even), product(reduced.sinh(), sign * odd));
+        (excess.product(reduced.cosh(), even), excess.product(reduced.sinh(), sign * odd));
     (
         is_zero(even).select(even, with_cosh),
         is_zero(odd).select(sign * odd, (is_zero(a) & odd.is_nan()).select(a, with_sinh)),

@@ -6,10 +6,8 @@
 #define LOW 1
 typedef struct { real part[PARTS]; } partial;
 
-// Knuth's two-sum recovers what the rounding of the high parts loses.
 FUNCTION partial merge(partial a, partial b) {
-    real high = a.part[HIGH] + b.part[HIGH], from_b = high - a.part[HIGH];
-    real lost = (a.part[HIGH] - (high - from_b)) + (b.part[HIGH] - from_b);
+    real high = a.part[HIGH] + b.part[HIGH], lost = SUM_ERROR(a.part[HIGH], b.part[HIGH], high);
     partial sum = {{high, a.part[LOW] + b.part[LOW] + lost}};
     return sum;
 }
