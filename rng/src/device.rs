@@ -18,6 +18,20 @@ pub(crate) fn format_of<T: Element>() -> Format {
     }
 }
 
+impl Description<'_> {
+    /// Gives `work` the law's table on the device, or null if it has none.
+    pub(crate) fn with_table(
+        &self,
+        call: Call,
+        work: impl FnOnce(Argument) -> Result<()>,
+    ) -> Result<()> {
+        match self.table {
+            Some(table) => table.on_device(call, work),
+            None => work(Argument::NULL),
+        }
+    }
+}
+
 /// A vector on the device.
 #[derive(Clone, Copy)]
 pub(crate) struct Target<'a> {
@@ -143,12 +157,9 @@ pub(crate) fn fill(
 ) -> Result<Reserve> {
     let run = stream.begin(law, target.length)?;
     let lattice = stream.core.lattice();
-    let mut launch =
-        |table: Argument| stream.core.launch(&Job { call, law, table, run: &run, lattice, target });
-    match law.table {
-        Some(table) => table.on_device(call, launch),
-        None => launch(Argument::NULL),
-    }?;
+    law.with_table(call, |table| {
+        stream.core.launch(&Job { call, law, table, run: &run, lattice, target })
+    })?;
     stream.finish(&run);
     Ok(run.reserve)
 }

@@ -81,7 +81,7 @@ impl<'a> Samples<'a> {
             ([key, next_key, position, run.skip as u64], law.precision.real(), &self.stream.core);
         let is_regular = run.skip == 0 && law.effort != Effort::Retrying;
         let granule = is_regular.then(|| (4 / run.sample_words).max(1 + usize::from(law.paired)));
-        let mut with_table = |table: Argument| {
+        law.with_table(call, |table| {
             core.expose(call, &mut |engine| {
                 let kernel = Inline {
                     lattice: core.lattice() as usize,
@@ -109,11 +109,7 @@ impl<'a> Samples<'a> {
                     granule,
                 })
             })
-        };
-        match law.table {
-            Some(table) => table.on_device(call, with_table),
-            None => with_table(Argument::NULL),
-        }?;
+        })?;
         self.spend(&run);
         Ok(())
     }

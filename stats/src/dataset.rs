@@ -26,7 +26,7 @@ pub struct Dataset<'a, X, T> {
 }
 
 #[derive(Default)]
-pub struct Extras<'a, T> {
+struct Extras<'a, T> {
     weights: Option<Box<dyn Input<T> + 'a>>,
     mean: Option<Box<dyn Input<T> + 'a>>,
     selection: Option<Vec<u32>>,

@@ -62,12 +62,7 @@ impl Geometry {
                 .filter(|axis| axis.strides[slot] != 0)
                 .map(|axis| axis.length)
                 .product();
-            (
-                role == Role::Random,
-                matches!(role, Role::Written | Role::Updated),
-                covered,
-                role == Role::Read,
-            )
+            (role == Role::Random, role.is_written(), covered, role == Role::Read)
         };
         let leader = (0..operands.len()).rev().max_by_key(weight).unwrap_or(0);
         let arranged = |kept: bool| {

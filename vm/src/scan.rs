@@ -114,11 +114,9 @@ fn on_device(lowering: Lowering, [count, length]: [usize; 2], [x, y]: [Strided; 
         &Lines { count, length, fastest, ragged: false },
         tuning::vm::SCAN_BYTES / bytes,
     );
-    let shape = [
-        [count, length, shares.chunk].map(|size| size as i64).as_slice(),
-        &[x.1, y.1].as_flattened().iter().map(|&stride| stride as i64).collect::<Vec<_>>(),
-    ]
-    .concat();
+    let shape =
+        [count as isize, length as isize, shares.chunk as isize, x.1[0], x.1[1], y.1[0], y.1[1]]
+            .map(|field| field as i64);
     let launch = |totals: bool, memory: Argument| {
         let (across, batch, split) = (shares.across, shares.batch, shares.splits > 1);
         let channels = bytes / lowering.types.output.bytes();

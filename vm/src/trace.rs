@@ -26,6 +26,13 @@ pub(crate) enum Role {
     Results = 32,
 }
 
+impl Role {
+    /// Whether each element takes a result of the expression.
+    pub fn is_written(self) -> bool {
+        matches!(self, Self::Written | Self::Updated)
+    }
+}
+
 /// What a kernel knows of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Slot {
@@ -92,11 +99,6 @@ impl<'a> Binder<'a> {
     /// Gives the next of the expression's results.
     pub fn give<T: Element>(&mut self, result: Expr<T>) {
         self.results.extend((0..Expr::<T>::PARTS).map(|part| result.part(part)));
-    }
-
-    /// The call.
-    pub fn call(&self) -> Call<'a> {
-        self.call
     }
 
     /// The shape that the operands so far broadcast to.
@@ -192,7 +194,7 @@ impl<'a> Trace<'a> {
     /// Refuses an operand that does not broadcast to `shape`.
     pub fn expect_shape(&self, shape: &[usize]) -> Result<()> {
         self.operands.iter().try_for_each(|operand| match (operand.layout(), &operand.extent) {
-            (Some(layout), _) if matches!(operand.slot.role, Role::Written | Role::Updated) => {
+            (Some(layout), _) if operand.slot.role.is_written() => {
                 self.call.expect_shape(operand.name, layout.shape(), shape)
             }
             (Some(layout), _) => layout

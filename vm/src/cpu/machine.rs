@@ -55,10 +55,7 @@ impl<'a> Program<'a> {
 
         // The slot of each result in turn.
         let written = || {
-            let slots = memory
-                .slots()
-                .enumerate()
-                .filter(|(_, slot)| matches!(slot.role, Role::Written | Role::Updated));
+            let slots = memory.slots().enumerate().filter(|(_, slot)| slot.role.is_written());
             slots.flat_map(|(at, slot)| std::iter::repeat_n(at, slot.parts))
         };
         let (mut constants, mut steps, mut free, mut registers) =
@@ -207,11 +204,7 @@ impl<'a> Machine<'a> {
             }
         }
         let mut results = self.program.results.iter();
-        for (at, slot) in memory
-            .slots()
-            .enumerate()
-            .filter(|(_, slot)| matches!(slot.role, Role::Written | Role::Updated))
-        {
+        for (at, slot) in memory.slots().enumerate().filter(|(_, slot)| slot.role.is_written()) {
             for (part, &register) in results.by_ref().take(slot.parts).enumerate() {
                 if memory.contiguous(at, line, block.clone()) == Some(self.places[register]) {
                     continue;

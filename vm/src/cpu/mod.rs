@@ -12,7 +12,6 @@ use crate::trace::{Extent, Role, Trace};
 use machine::{BLOCK, Machine, Program};
 use memory::Memory;
 use omnimath_backends::Result;
-use omnimath_backends::routine::PARALLEL_ELEMENTS;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -42,13 +41,12 @@ fn with_program(
     // SAFETY: the geometry is that of these arrays, which the operands borrow and `reached` pins.
     let memory =
         unsafe { Memory::new(starts.zip(operands.iter().map(|operand| operand.slot)), geometry) };
-    let program = |source| Program::new(&graph, &numbers, &results, &memory, source);
     match samples {
         Some(mut samples) => samples.on_host(&mut |source| {
             work(&Program::new(&graph, &numbers, &results, &memory, Some(source)))
         }),
         None => {
-            work(&program(None));
+            work(&Program::new(&graph, &numbers, &results, &memory, None));
             Ok(())
         }
     }
@@ -101,7 +99,7 @@ fn partials<R: Reducer>(
     }
     let (program, middle, first) =
         (machine.program, range.start + range.len().div_ceil(2 * BLOCK) * BLOCK, totals.len());
-    if range.len() * lines.len() > 2 * program.share().max(PARALLEL_ELEMENTS / 4) {
+    if range.len() * lines.len() > 2 * program.share() {
         let mut later = Vec::new();
         rayon::join(
             || partials(machine, reducer, lines, range.start..middle, totals),
