@@ -8,7 +8,7 @@ use omnimath_backends::routine::{Call, OperandMut, Resident};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::Precision;
 
-/// Refuses `count` samples that the device or the engine cannot give.
+/// Refuses `count` samples that the device, the engine or the law cannot give.
 pub(crate) fn check(
     call: Call,
     stream: &Stream<dyn Core>,
@@ -27,17 +27,10 @@ pub(crate) fn check(
             "output",
             format!("it has {count} elements, but the sequence ends after {left} more"),
         )),
-        _ => Ok(()),
-    }
-}
-
-pub(crate) fn check_length(call: Call, means: Option<usize>, count: usize) -> Result<()> {
-    match means.filter(|&means| means != count) {
-        Some(means) => {
+        _ => law.length.filter(|&means| means != count).map_or(Ok(()), |means| {
             Err(call
                 .invalid("output", format!("it has {count} elements, but there are {means} means")))
-        }
-        None => Ok(()),
+        }),
     }
 }
 
@@ -79,7 +72,6 @@ pub(crate) fn fill<T: Element>(
 ) -> Result<()> {
     let law = sampler.describe();
     check(call, stream, &law, output.len())?;
-    check_length(call, sampler.length(), output.len())?;
     overwrite(
         call,
         stream,

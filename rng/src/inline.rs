@@ -2,7 +2,7 @@
 
 use crate::device::format_of;
 use crate::draws::Reserve;
-use crate::fill::{check, check_length};
+use crate::fill::check;
 use crate::sampler::{Description, Effort, Sampler};
 use crate::stream::{Core, Run, Stream};
 use crate::{Distribution, Seekable, host};
@@ -59,7 +59,6 @@ impl<'a> Samples<'a> {
         let reason = "its samples are vectors; make them with `generate`";
         let sampler = law.sampler(stream).ok_or_else(|| call.invalid("distribution", reason))?;
         check(call, stream, &sampler.describe(), count)?;
-        check_length(call, sampler.length(), count)?;
         Ok(Self { stream, sampler: Box::new(sampler), format: format_of::<T>(), count })
     }
 

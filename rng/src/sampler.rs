@@ -51,15 +51,12 @@ pub struct Description<'a> {
     /// The fields of its `distribution`.
     pub parameters: &'a [u8],
     pub table: Option<&'a Table<u64>>,
+    /// The number of samples that a call must ask for, if each has its own parameters.
+    pub length: Option<usize>,
 }
 
 pub trait Sampler<T>: Sync {
     fn describe(&self) -> Description<'_>;
-
-    /// The number of samples that a call must ask for, if each has its own parameters.
-    fn length(&self) -> Option<usize> {
-        None
-    }
 
     /// Makes up to a [`BLOCK`] of samples, whole pairs if it is paired, from sample `first` of a call on.
     fn sample(&self, draws: &Draws, first: usize, output: &mut [T]);

@@ -6,7 +6,7 @@ use crate::graph::{Type, with_type};
 use ndarray::{ArrayView1, ArrayViewMut1, Axis, IxDyn, Zip};
 use omnimath_backends::routine::{Argument, Call, PARALLEL_ELEMENTS, Place, Resident};
 use omnimath_backends::{Element, Input, Output, Queue, Result};
-use omnimath_blas::lower::{Lines, Lowering};
+use omnimath_blas::lower::Lines;
 use omnimath_kernels::families::vm::Scan;
 use omnimath_kernels::{Format, Types, tuning};
 
@@ -56,13 +56,12 @@ pub fn cumsum<T: Element>(
     let output_format =
         [Format::I32, Format::I32, Format::I64, Format::I64, Format::F32, Format::F64]
             [part as usize];
-    // Shares are made for the size of a whole element.
+    // It stands for the size of a whole element.
     let input = [Format::F32, Format::F64, Format::C64][size_of::<T>() / 8];
-    let lowering =
-        Lowering { call, types: Types { input, scalar: Format::F32, output: output_format } };
+    let types = Types { input, scalar: Format::F32, output: output_format };
     call.with_resident([x.read().batched(last), output.overwrite().batched(last)], |[x, output]| {
         let (length, lines) = (x.layout().shape()[last], x.layout().len());
-        on_device(lowering, [lines / length, length], [x, output].map(Strided::of))
+        on_device(call, types, [lines / length, length], [x, output].map(Strided::of))
     })
 }
 
@@ -107,11 +106,17 @@ impl<'a> Strided<'a> {
     }
 }
 
-fn on_device(lowering: Lowering, [count, length]: [usize; 2], [x, y]: [Strided; 2]) -> Result<()> {
-    let (call, bytes) = (lowering.call, lowering.types.input.bytes());
+fn on_device(
+    call: Call,
+    types: Types,
+    [count, length]: [usize; 2],
+    [x, y]: [Strided; 2],
+) -> Result<()> {
+    let bytes = types.input.bytes();
     let fastest = count > 1 && x.1[1].unsigned_abs() < x.1[0].unsigned_abs();
-    let shares = lowering.share_batches(
-        &Lines { count, length, fastest, ragged: false },
+    let shares = Lines { count, length, fastest, ragged: false }.share(
+        call,
+        bytes,
         tuning::vm::SCAN_BYTES / bytes,
     );
     let shape =
@@ -119,10 +124,9 @@ fn on_device(lowering: Lowering, [count, length]: [usize; 2], [x, y]: [Strided; 
             .map(|field| field as i64);
     let launch = |totals: bool, memory: Argument| {
         let (across, batch, split) = (shares.across, shares.batch, shares.splits > 1);
-        let channels = bytes / lowering.types.output.bytes();
+        let channels = bytes / types.output.bytes();
         let kernel = Scan { across, lines_fastest: fastest, batch, split, totals, channels };
-        let variant =
-            kernel.variant(lowering.types, call.info().fitting_group_size(tuning::GROUP_SIZE));
+        let variant = kernel.variant(types, call.info().fitting_group_size(tuning::GROUP_SIZE));
         let arguments = [
             Argument::fields(&shape),
             Argument::value(shares.splits as u32),
@@ -140,7 +144,8 @@ fn on_device(lowering: Lowering, [count, length]: [usize; 2], [x, y]: [Strided; 
     launch(true, totals.start().write())?;
     // A work-item reads its elements before it writes them, so this can be in place.
     on_device(
-        lowering,
+        call,
+        types,
         [count, shares.splits],
         [Strided(totals.start(), [1, shares.splits as isize]); 2],
     )?;

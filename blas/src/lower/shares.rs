@@ -35,37 +35,35 @@ pub struct Shares {
     pub chunk: usize,
 }
 
-impl Lowering<'_> {
+impl Lines {
+    /// Shares them out among work-items that take `batch` elements at a time, a power of two.
     #[inline]
-    pub(super) fn share_out(&self, lines: &Lines) -> Shares {
-        self.share_batches(lines, tuning::REDUCE_BATCH_BYTES >> self.types.input.bytes().ilog2())
-    }
-
-    /// Shares lines out among work-items that take `batch` elements at a time, a power of two.
-    #[inline]
-    pub fn share_batches(&self, lines: &Lines, batch: usize) -> Shares {
-        let (units, group_size, bytes) =
-            (self.call.info().compute_units, self.group_size(), self.types.input.bytes().ilog2());
-        let batches = (lines.length + batch - 1) >> batch.ilog2();
-        let coalescing = if lines.fastest {
-            (tuning::REDUCE_ACROSS_BYTES >> bytes).min(lines.count.next_power_of_two())
+    pub fn share(&self, call: Call, element_bytes: usize, batch: usize) -> Shares {
+        let (units, group_size, bytes) = (
+            call.info().compute_units,
+            call.info().fitting_group_size(tuning::GROUP_SIZE),
+            element_bytes.ilog2(),
+        );
+        let batches = (self.length + batch - 1) >> batch.ilog2();
+        let coalescing = if self.fastest {
+            (tuning::REDUCE_ACROSS_BYTES >> bytes).min(self.count.next_power_of_two())
         } else {
             1
         };
         // Short lines get few work-items each, as long as the groups still fill the device.
         let enough_along = (batches / tuning::REDUCE_MIN_BATCHES).next_power_of_two();
         let filling =
-            if lines.count > units { (lines.count / units / 2).next_power_of_two() } else { 1 };
+            if self.count > units { (self.count / units / 2).next_power_of_two() } else { 1 };
         let across = (group_size >> enough_along.min(group_size).ilog2())
             .min(filling)
             .clamp(coalescing.min(group_size), group_size);
         let along = group_size >> across.ilog2();
 
-        let (tiles, steps) = (lines.count.div_ceil(across), batches.div_ceil(along));
+        let (tiles, steps) = (self.count.div_ceil(across), batches.div_ceil(along));
         if steps < 2 * tuning::REDUCE_MIN_BATCHES || tiles > TICKETS {
-            return Shares { batch, across, tiles, splits: 1, chunk: lines.length };
+            return Shares { batch, across, tiles, splits: 1, chunk: self.length };
         }
-        let per_unit = if lines.ragged {
+        let per_unit = if self.ragged {
             tuning::RAGGED_GROUPS_PER_UNIT
         } else {
             tuning::REDUCE_GROUPS_PER_UNIT
@@ -74,7 +72,15 @@ impl Lowering<'_> {
             .min(steps / tuning::REDUCE_MIN_BATCHES)
             .max(steps.div_ceil(tuning::REDUCE_MAX_BATCHES));
         let chunk = steps.div_ceil(splits) * along * batch;
-        Shares { batch, across, tiles, splits: lines.length.div_ceil(chunk), chunk }
+        Shares { batch, across, tiles, splits: self.length.div_ceil(chunk), chunk }
+    }
+}
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn share_out(&self, lines: &Lines) -> Shares {
+        let bytes = self.types.input.bytes();
+        lines.share(self.call, bytes, tuning::REDUCE_BATCH_BYTES >> bytes.ilog2())
     }
 
     /// [`Shares::launch`] for BLAS's own kernels.

@@ -245,6 +245,7 @@ impl<T: Sample> Sampler<T> for Continuous<T> {
             guarded: !self.is_tame(),
             parameters: bytemuck::bytes_of(&self.parameters),
             table: None,
+            length: None,
         }
     }
 

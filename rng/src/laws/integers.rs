@@ -190,6 +190,7 @@ impl<T: Integer> Sampler<T> for Integers {
             guarded: false,
             parameters: bytemuck::bytes_of(&self.parameters),
             table: None,
+            length: None,
         }
     }
 

@@ -174,6 +174,7 @@ impl<T: Count> Sampler<T> for Inverted {
             guarded: false,
             parameters: bytemuck::bytes_of(&self.parameters),
             table: self.table.as_ref(),
+            length: None,
         }
     }
 

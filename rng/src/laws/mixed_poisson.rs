@@ -42,11 +42,8 @@ impl<T: Count> Sampler<T> for MixedPoisson {
             guarded: false,
             parameters: bytemuck::bytes_of(parameters),
             table,
+            length: table.map(|means| means.len()),
         }
-    }
-
-    fn length(&self) -> Option<usize> {
-        if let Self::Given(means) = self { Some(means.len()) } else { None }
     }
 
     fn sample(&self, draws: &Draws, first: usize, output: &mut [T]) {

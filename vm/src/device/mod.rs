@@ -10,7 +10,7 @@ use arrayvec::ArrayVec;
 use omnimath_backends::driver::MAX_PARAMETERS;
 use omnimath_backends::routine::{Argument, Call, Code, OwnedKernel, Recent, Resident};
 use omnimath_backends::{Result, Usm};
-use omnimath_blas::lower::{Lines, Lowering};
+use omnimath_blas::lower::Lines;
 use omnimath_kernels::families::vm::{MapExpression, ReduceExpression};
 use omnimath_kernels::tuning::{self, vm::*};
 use omnimath_kernels::{Format, Types, Variant};
@@ -286,9 +286,7 @@ pub(crate) fn reduce(
             let items = (tuning::REDUCE_BATCH_BYTES
                 / (4 * runs.widest.max(value.words()) * runs.length))
                 .clamp(1, runs.most);
-            let input = [Format::F32, Format::F64, Format::C64][runs.widest / 2];
-            let shares = Lowering { call, types: Types::uniform(input) }
-                .share_batches(&lines, items * runs.length);
+            let shares = lines.share(call, 4 * runs.widest, items * runs.length);
             let kernel = ReduceExpression {
                 across: shares.across,
                 lines_fastest: lines.fastest,
