@@ -53,7 +53,7 @@ const ENGINES: [(&str, MakeEngine); 11] = [
 ];
 const PSEUDO_RANDOM: usize = 9;
 
-type DrawBytes = dyn Fn(&Queue, &mut dyn Engine, std::ops::Range<usize>) -> Result<Vec<u8>>;
+type DrawBytes = dyn Fn(&Queue, &mut dyn Engine, std::ops::Range<usize>) -> Result<Vec<u8>> + Sync;
 
 /// A distribution of any type.
 struct Law {
@@ -65,7 +65,7 @@ struct Law {
 fn of_vectors<T: Element>(
     name: &str,
     size: usize,
-    law: Result<impl Distribution<T> + 'static>,
+    law: Result<impl Distribution<T> + Sync + 'static>,
 ) -> Law {
     let law = law.unwrap();
     Law {
@@ -76,7 +76,7 @@ fn of_vectors<T: Element>(
     }
 }
 
-fn law<T: Element>(name: &str, law: Result<impl Distribution<T> + 'static>) -> Law {
+fn law<T: Element>(name: &str, law: Result<impl Distribution<T> + Sync + 'static>) -> Law {
     of_vectors(name, 1, law)
 }
 

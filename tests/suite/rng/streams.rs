@@ -2,6 +2,7 @@
 
 use super::*;
 use omnimath::Error;
+use rayon::prelude::*;
 
 device_tests!(
     r5_every_law_gives_the_same_bits,
@@ -62,7 +63,7 @@ pub fn sample<T: Sample>(q: &Queue) {
 /// engines and the precisions take turns.
 fn r5_every_law_gives_the_same_bits(q: &Queue) {
     let reals = real_laws::<f32>().len();
-    for (index, law) in laws().iter().enumerate() {
+    laws().par_iter().enumerate().for_each(|(index, law)| {
         if is_full(q) || !runs_kernels(q) {
             let cuts: &[_] = if runs_kernels(q) {
                 &[0, 1000, 100_003]
@@ -74,7 +75,7 @@ fn r5_every_law_gives_the_same_bits(q: &Queue) {
         } else if !law.name.ends_with(["f32", "f64"][index % reals % 2]) {
             agrees(q, ENGINES[index % PSEUDO_RANDOM], law, &[0, 10_000, 30_003]);
         }
-    }
+    });
 }
 
 /// Long enough for every engine to share its stream out among threads and groups.
