@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use omnimath_backends::routine::{Argument, Call, Place, Resident};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::families::rng::Generate;
-use omnimath_kernels::{Format, Operation, Types};
+use omnimath_kernels::{Format, Operation, Types, tuning};
 
 pub(crate) fn format_of<T: Element>() -> Format {
     match (T::KIND, size_of::<T>()) {
@@ -19,6 +19,23 @@ pub(crate) fn format_of<T: Element>() -> Format {
 }
 
 impl Description<'_> {
+    /// The kernel's constants, but for those of its batches.
+    pub(crate) fn kernel(&self, lattice: Lattice, run: &Run, engine: Exposed) -> Generate {
+        Generate {
+            lattice: lattice as usize,
+            draw_words: run.draw_words,
+            draws: self.usage.draws(),
+            paired: self.paired,
+            law: self.law,
+            guarded: self.guarded,
+            effort: self.effort as usize,
+            samples: 0,
+            whole_stores: false,
+            phase: engine.phase,
+            span: engine.span,
+        }
+    }
+
     /// Gives `work` the law's table on the device, or null if it has none.
     pub(crate) fn with_table(
         &self,
@@ -98,8 +115,11 @@ impl Job<'_> {
 
     /// Batches of at least so many words, a power of two.
     pub(crate) fn batches(&self, least_words: usize) -> Batches {
-        let widest_store = 16 / self.target.format.bytes();
-        let wanted = if self.law.effort == Effort::Retrying { 1 } else { widest_store };
+        let (widest, draws) = (16 / self.target.format.bytes(), self.law.usage.draws());
+        let wanted = match self.law.effort {
+            Effort::Retrying => 1,
+            effort => tuning::rng::batch_samples(widest, effort == Effort::Branching, draws),
+        };
         let samples = wanted.max(least_words / self.run.sample_words);
         let (words, count) = (samples * self.run.sample_words, self.run.end.div_ceil(samples));
         Batches { samples, words, count }
@@ -111,19 +131,11 @@ impl Job<'_> {
     pub(crate) unsafe fn launch(&self, engine: Exposed, launch: Launch) -> Result<()> {
         let (Self { law, run, target, .. }, real) = (self, self.law.precision.real());
         let kernel = Generate {
-            lattice: self.lattice as usize,
-            draw_words: run.draw_words,
-            draws: law.usage.draws(),
-            paired: law.paired,
-            law: law.law,
-            guarded: law.guarded,
-            effort: law.effort as usize,
             samples: launch.batches.samples,
-            packed: law.effort != Effort::Retrying
+            whole_stores: law.effort != Effort::Retrying
                 && target.stride == 1
                 && target.start.is_aligned_at(-(run.skip as isize)),
-            phase: engine.phase,
-            span: engine.span,
+            ..law.kernel(self.lattice, run, engine)
         };
         let types = Types { input: real, scalar: real, output: target.format };
         let variant = kernel.variant(types, launch.group_size).with_operation(law.source);

@@ -200,11 +200,22 @@ pub(crate) fn unit_circle<T: Bits>(turn: T::Word) -> (T, T) {
     if is_upper_half(rounded) { (-x, -y) } else { (x, y) }
 }
 
+/// Twice the middle of a fraction's step, less the nearer of zero and two.
+#[inline(always)]
+fn doubled<T: Bits>(fraction: T::Word) -> T {
+    T::nearest_to_signed(fraction).mul_add(T::BITS_TO_UNIT + T::BITS_TO_UNIT, T::BITS_TO_UNIT)
+}
+
+#[inline(always)]
+fn centred<T: Bits>(fraction: T::Word) -> T {
+    doubled(fraction ^ T::Word::one() << (T::WIDTH - 1))
+}
+
 /// x = 2u − 1, and w = −ln(1 − x²).
 #[inline(always)]
 fn quantile_arguments<T: Bits>(fraction: T::Word) -> (T, T) {
-    let (tails, x) = (unit_of::<T>(folded(fraction)), unit_of::<T>(!folded(fraction)));
-    (signed_as(fraction, x), -log(tails.mul_add(x, tails)))
+    let (tails, x) = (doubled::<T>(fraction).abs(), centred::<T>(fraction));
+    (x, -log(tails.mul_add(x.abs(), tails)))
 }
 
 const CENTRAL: f64 = 6.25;
@@ -232,7 +243,7 @@ pub(crate) fn central_quantiles<T: Bits, const N: usize>(
         *w = quantile_arguments::<T>(sample[at]).1;
     }
     for (w, sample) in quantiles.iter_mut().zip(samples) {
-        let x = signed_as(sample[at], unit_of::<T>(!folded(sample[at])));
+        let x = centred::<T>(sample[at]);
         let central = x * horner(T::POLYNOMIALS.quantile, *w - T::narrow(CENTRAL / 2.0));
         *w = if *w < T::narrow(CENTRAL) { central } else { T::nan() };
     }
@@ -288,7 +299,10 @@ mod tests {
 
             // One Newton step on libm's error functions gives the exact quantile.
             let found = normal_quantile::<T>(fraction);
-            let (size, tails) = (found.widen().abs(), middle::<T>(folded(fraction)));
+            let (size, tails) = (
+                found.widen().abs(),
+                middle::<T>(folded(fraction)) + T::BITS_TO_UNIT.widen() / 2.0,
+            );
             let scaled = TwoFloat::from(size) * twofloat::consts::FRAC_1_SQRT_2;
             let residual = match tails < 0.5 {
                 true => libm::erfc(scaled.hi()) - tails,

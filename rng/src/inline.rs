@@ -8,7 +8,7 @@ use crate::stream::{Core, Run, Stream};
 use crate::{Distribution, Seekable, host};
 use omnimath_backends::routine::{Argument, Call};
 use omnimath_backends::{Element, Result};
-use omnimath_kernels::families::rng::Inline;
+use omnimath_kernels::families::rng::INLINE;
 use omnimath_kernels::{Format, Types, Variant};
 
 /// A sampler with its type forgotten.
@@ -82,22 +82,14 @@ impl<'a> Samples<'a> {
         let granule = is_regular.then(|| (4 / run.sample_words).max(1 + usize::from(law.paired)));
         law.with_table(call, |table| {
             core.expose(call, &mut |engine| {
-                let kernel = Inline {
-                    lattice: core.lattice() as usize,
-                    draw_words: run.draw_words,
-                    draws: law.usage.draws(),
-                    paired: law.paired,
-                    law: law.law,
-                    guarded: law.guarded,
-                    phase: engine.phase,
-                    span: engine.span,
-                };
-                let variant =
-                    kernel.variant(Types { input: real, scalar: real, output: self.format }, 0);
+                let types = Types { input: real, scalar: real, output: self.format };
+                let variant = law.kernel(core.lattice(), &run, engine).variant(types, 0);
                 let [start, parameters] =
                     [Argument::fields(&start), Argument::fields(law.parameters)];
                 work(Drawing {
-                    variant: variant.with_operation(law.source).with_operation(engine.source),
+                    variant: [law.source, engine.source, &INLINE]
+                        .into_iter()
+                        .fold(variant, Variant::with_operation),
                     arguments: &[
                         start,
                         parameters,

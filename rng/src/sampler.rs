@@ -33,8 +33,9 @@ impl Usage {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     Straight,
+    /// Most samples are decided without a branch.
     Branching,
-    /// Rejection, which a quasi-random engine cannot serve.
+    /// Rejection with no quick form, which a quasi-random engine cannot serve.
     Retrying,
 }
 

@@ -3,10 +3,11 @@
 
 use crate::dataset::{Dataset, StoredObservations, checked_weights};
 use crate::estimate::{Code, Kind};
+use crate::few_variables::Products;
 use crate::summary::summarise;
 use ndarray::{Axis, Order};
 use omnimath_backends::routine::{Call, Operand};
-use omnimath_backends::{ComputeMode, Matrix, Output, Queue, Real, Result, Usm, UsmKind};
+use omnimath_backends::{ComputeMode, Matrix, Output, Queue, Real, Result, Usm, copy};
 use omnimath_blas::{Uplo, syrk};
 use omnimath_vm::{self as vm, Expr, Over};
 
@@ -51,6 +52,11 @@ pub fn correlation<K, T: Real>(
     matrix(Call::computing::<T>(queue, "correlation")?, x, axis, None, output)
 }
 
+fn order_of<T>(x: Operand<T>) -> Order {
+    let strides = x.layout().strides();
+    Order::row_major(strides[1].unsigned_abs() < strides[0].unsigned_abs())
+}
+
 /// Adds up zzᵀ in the lower triangle, through chunks that stay in the cache. Rows are observations.
 fn standard_products<'a, T: Real>(
     call: Call,
@@ -63,11 +69,8 @@ fn standard_products<'a, T: Real>(
         unreachable!("it is a matrix")
     };
     let chunk = (call.info().workspace_bytes / size_of::<T>() / size).max(size).min(count);
-    let order = Order::row_major(
-        x.layout().strides()[1].unsigned_abs() < x.layout().strides()[0].unsigned_abs(),
-    );
     let (mut products, mut standard) =
-        (Usm::zeros(q, [size; 2])?, Usm::zeros_with(q, [chunk, size], UsmKind::Device, order)?);
+        (Usm::zeros(q, [size; 2])?, call.unwritten([chunk, size], order_of(x))?);
     let (zero, one, half) = (T::zero(), T::one(), T::narrow(0.5));
     let standardised = |(x, mean, rest, spread): (Expr<T>, Expr<T>, Expr<T>, Expr<T>)| {
         // Halves of large numbers have a difference that does not overflow.
@@ -125,6 +128,19 @@ fn matrix<K, T: Real>(
     let weights = weights.transpose()?;
     if size == 0 {
         return Ok(());
+    }
+
+    // Host memory would otherwise be sent for each pass.
+    let send = || {
+        let mut sent = call.unwritten([x.shape()[0], size], order_of(x))?;
+        copy(call.queue(), x, &mut sent).map(|()| sent)
+    };
+    let sent = (x.is_on_host() && !call.is_cpu()).then(send).transpose()?;
+    let x = sent.as_ref().map_or(Ok(x), |sent| call.input::<T, Matrix>("x", sent))?;
+    if let Some(products) = Products::suiting(call, x, order_of(x))
+        .filter(|_| weights.is_none() && !x.layout().is_empty())
+    {
+        return products.run(x, ddof, output);
     }
 
     let freedom = ddof.unwrap_or(0);

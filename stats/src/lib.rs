@@ -8,6 +8,7 @@ mod accumulator;
 mod covariance;
 mod dataset;
 mod estimate;
+mod few_variables;
 mod histogram;
 mod lines;
 mod moments;

@@ -10,7 +10,7 @@ use omnimath_kernels::families::stats::SelectRanks;
 use omnimath_kernels::tuning;
 
 /// Words in the `progress` of select.c, at most.
-const PROGRESS_WORDS: usize = 14;
+const PROGRESS_WORDS: usize = 18;
 
 /// The quantile of each variable at a probability p, by NumPy's linear rule: the value at rank
 /// p (n − 1), between its two neighbours.
@@ -148,6 +148,7 @@ fn on_device<T: Real>(
     );
     let variant = SelectRanks { digit_bits, split: splits > 1 }
         .variant(T::PRECISION, info.fitting_group_size(group_size));
+    let room = tuning::stats::kept_elements(length);
     let shape = [
         lines as isize,
         length as isize,
@@ -155,6 +156,7 @@ fn on_device<T: Real>(
         stride,
         x.batch_stride(),
         result_stride,
+        room as isize,
         lower as isize,
         upper as isize,
     ]
@@ -162,6 +164,7 @@ fn on_device<T: Real>(
     let memory = (splits > 1)
         .then(|| call.zeroed_words(lines * ((2 << digit_bits) + PROGRESS_WORDS)))
         .transpose()?;
+    let kept = (splits > 1).then(|| call.scratch(lines * room, size_of::<T>())).transpose()?;
     let launches = if splits > 1 { (8 * size_of::<T>()).div_ceil(digit_bits) } else { 1 };
     (0..launches as u32).try_for_each(|pass| {
         let arguments = [
@@ -172,8 +175,9 @@ fn on_device<T: Real>(
             x.read(),
             results.write(),
             memory.as_ref().map_or(Argument::NULL, |memory| memory.start().write()),
+            kept.as_ref().map_or(Argument::NULL, |kept| kept.start().write()),
         ];
-        // SAFETY: these are the parameters of select.c, with two histograms and a progress for each line.
+        // SAFETY: these are the parameters of select.c, with two histograms, a progress and room for each line.
         unsafe { call.launch(&variant, lines * splits, &arguments) }
     })
 }

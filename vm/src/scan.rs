@@ -114,11 +114,8 @@ fn on_device(
 ) -> Result<()> {
     let bytes = types.input.bytes();
     let fastest = count > 1 && x.1[1].unsigned_abs() < x.1[0].unsigned_abs();
-    let shares = Lines { count, length, fastest, ragged: false }.share(
-        call,
-        bytes,
-        tuning::vm::SCAN_BYTES / bytes,
-    );
+    let shares = Lines { count, length, fastest, groups_per_unit: tuning::REDUCE_GROUPS_PER_UNIT }
+        .share(call, bytes, tuning::vm::SCAN_BYTES / bytes);
     let shape =
         [count as isize, length as isize, shares.chunk as isize, x.1[0], x.1[1], y.1[0], y.1[1]]
             .map(|field| field as i64);

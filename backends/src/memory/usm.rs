@@ -87,7 +87,12 @@ impl<T: Element, const N: usize> Usm<T, N> {
     }
 
     /// Holds what its memory last held, so the caller must write all of it.
-    fn unwritten(queue: &Queue, shape: [usize; N], kind: UsmKind, order: Order) -> Result<Self> {
+    pub(crate) fn unwritten(
+        queue: &Queue,
+        shape: [usize; N],
+        kind: UsmKind,
+        order: Order,
+    ) -> Result<Self> {
         let layout = Layout::dense(&shape, order)
             .map_err(|reason| Error::invalid("Usm", "shape", reason))?;
         let allocation = Allocation::new(

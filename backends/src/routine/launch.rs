@@ -7,6 +7,7 @@ use crate::view::HostPointer;
 use crate::{Element, Result, Usm, UsmKind};
 use arrayvec::ArrayVec;
 use bytemuck::Pod;
+use ndarray::Order;
 use omnimath_kernels::Variant;
 
 /// The number of words behind [`Call::tickets`].
@@ -142,6 +143,15 @@ impl<'q> Call<'q> {
             allocation: self.allocate(count.saturating_mul(element_bytes))?,
             element_bytes,
         })
+    }
+
+    /// An array of arbitrary contents, from the pool.
+    pub fn unwritten<T: Element, const N: usize>(
+        &self,
+        shape: [usize; N],
+        order: Order,
+    ) -> Result<Usm<T, N>> {
+        Usm::unwritten(self.queue(), shape, UsmKind::Device, order)
     }
 
     /// `count` words that start as zeros, from the pool. There must be some.

@@ -79,6 +79,12 @@ impl<'a, T> Operand<'a, T> {
         Ok(Self { layout: self.layout.sliced(axis, range, 1)?, ..self })
     }
 
+    /// Every `step`th element along `axis`, which it must have.
+    pub fn stepped(self, axis: usize, step: usize) -> Self {
+        let layout = self.layout.sliced(axis, 0..self.shape()[axis], step as isize);
+        Self { layout: layout.expect("the step is not zero"), ..self }
+    }
+
     /// The same elements, backwards along each of `axes`, which it must have.
     pub fn reversed(mut self, axes: &[usize]) -> Self {
         for &axis in axes {

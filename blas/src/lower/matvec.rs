@@ -30,7 +30,11 @@ impl Lowering<'_> {
             count: rows,
             length: columns,
             fastest,
-            ragged: !a.is_general() && !a.is_mirrored() && !a.is_banded(),
+            groups_per_unit: if a.is_general() || a.is_mirrored() || a.is_banded() {
+                tuning::REDUCE_GROUPS_PER_UNIT
+            } else {
+                tuning::RAGGED_GROUPS_PER_UNIT
+            },
         };
         let mut run = if fastest { tuning::REDUCE_ACROSS_BYTES / self.scalar_bytes() } else { 1 };
         if a.is_banded() {

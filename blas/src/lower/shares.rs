@@ -17,8 +17,8 @@ pub struct Lines {
     pub length: usize,
     /// Whether neighbouring lines lie closer than neighbouring elements.
     pub fastest: bool,
-    /// Whether they differ much in length.
-    pub ragged: bool,
+    /// Groups per compute unit to aim for.
+    pub groups_per_unit: usize,
 }
 
 /// How they are shared out, as shares.h describes.
@@ -63,12 +63,7 @@ impl Lines {
         if steps < 2 * tuning::REDUCE_MIN_BATCHES || tiles > TICKETS {
             return Shares { batch, across, tiles, splits: 1, chunk: self.length };
         }
-        let per_unit = if self.ragged {
-            tuning::RAGGED_GROUPS_PER_UNIT
-        } else {
-            tuning::REDUCE_GROUPS_PER_UNIT
-        };
-        let splits = (units * per_unit / tiles)
+        let splits = (units * self.groups_per_unit / tiles)
             .min(steps / tuning::REDUCE_MIN_BATCHES)
             .max(steps.div_ceil(tuning::REDUCE_MAX_BATCHES));
         let chunk = steps.div_ceil(splits) * along * batch;

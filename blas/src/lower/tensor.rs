@@ -1,7 +1,7 @@
 //! Products of `f32`, 16-bit and 8-bit matrices on Hopper's tensor cores. `wgmma.cu` says how.
 
 use super::gemm::Product;
-use super::tiling::{Problem, Tiling};
+use super::tiling::{Problem, Tiling, splits_to_try};
 use super::{Lowering, Matrix};
 use omnimath_backends::driver::Tensor;
 use omnimath_backends::routine::{Argument, Scratch};
@@ -92,9 +92,9 @@ impl Lowering<'_> {
             let fewest =
                 if terms == Terms::I8 { shape[2].div_ceil(DEEPEST_INTEGER_CHUNK) } else { 1 };
             let whole = self.plan(product, scheme, fewest);
-            let filling = (self.call.info().compute_units / scheme.cluster / whole.tasks)
-                .clamp(1, shape[2].div_ceil(CHUNK_STEP));
-            [whole, self.plan(product, scheme, fewest * filling)]
+            let slots = self.call.info().compute_units / scheme.cluster;
+            let splits = splits_to_try(shape, slots, whole.tasks, shape[2] / CHUNK_STEP);
+            splits.map(move |splits| self.plan(product, scheme, fewest * splits))
         });
         plans.filter(|plan| plan.tasks <= LONGEST).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
     }
@@ -144,7 +144,7 @@ impl Lowering<'_> {
             + ((a_rows / parts + b_rows) * c.items()) as f32
                 * (k * self.types.input.bytes()) as f32;
         let written = (m * n * c.items()) as f32
-            * (if splits > 1 { 2 * splits + 1 } else { 1 } * self.types.scalar.bytes()) as f32;
+            * (if splits > 1 { 3 * splits + 1 } else { 1 } * self.types.scalar.bytes()) as f32;
         let launches = 1
             + usize::from(a_rows + b_rows > 0)
             + usize::from(self.converts())

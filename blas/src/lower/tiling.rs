@@ -151,12 +151,11 @@ impl Tiling {
         let (fewest, k) = (problem.fewest_splits(), problem.shape[2]);
         let candidates = problem.tiles().flat_map(|tile| {
             let whole = Self::new(problem, tile, fewest);
-            let filling = (problem.units * tile.residency / whole.busy_groups(problem))
-                .min(k / tuning::MIN_CHUNK.max(2 * tile.size[2]));
-            let can_split = tile.stack == 1 && filling > 1;
-            [Some(whole), can_split.then(|| Self::new(problem, tile, fewest * filling))]
-                .into_iter()
-                .flatten()
+            let most =
+                if tile.stack == 1 { k / tuning::MIN_CHUNK.max(2 * tile.size[2]) } else { 1 };
+            let (slots, tasks) = (problem.units * tile.residency, whole.busy_groups(problem));
+            let splits = splits_to_try(problem.shape, slots, tasks, most);
+            splits.map(move |splits| Self::new(problem, tile, fewest * splits))
         });
         candidates.min_by(|a, b| a.cycles.total_cmp(&b.cycles))
     }
@@ -194,8 +193,10 @@ impl Tiling {
         let [tile_m, tile_n, tile_k] = tile.size;
         let (rows, columns) = (m.min(tile_m), n.min(tile_n));
         let products = if types.scalar.is_complex() { 4 } else { 1 };
-        let arithmetic =
-            (tile_m * tile_n * products) as f32 * self.k_chunk as f32 / tile.rate as f32;
+        let per_unit = self.busy_groups(problem).div_ceil(problem.units);
+        let is_thin = tile.stages == 0 && per_unit * tile.group_size < tuning::BUSY_WORK_ITEMS;
+        let rate = tile.rate as f32 * if is_thin { tuning::THIN_SHARE } else { 1.0 };
+        let arithmetic = (tile_m * tile_n * products) as f32 * self.k_chunk as f32 / rate;
         let panel_bytes = |lines: usize, k_fastest: bool| {
             let (run, is_cut_short) = (tile_k * types.input.bytes(), k_fastest && k > 4 * tile_k);
             lines
@@ -206,7 +207,6 @@ impl Tiling {
         let bytes = panel_bytes(rows, problem.k_fastest[0])
             + panel_bytes(columns, problem.k_fastest[1])
             + rows * columns * types.output.bytes();
-        let per_unit = self.busy_groups(problem).div_ceil(problem.units);
         let busy = (per_unit * tile.stack) as f32
             * softly_larger(arithmetic, bytes as f32 / tuning::BYTES_PER_CYCLE);
         let panel_latency = tuning::PANEL_LATENCY / tile.stages.saturating_sub(1).max(1) as f32;
@@ -226,6 +226,22 @@ impl Tiling {
         };
         softly_larger(busy, latency) + exposed + if self.splits > 1 { combining } else { 0.0 }
     }
+}
+
+/// One; splits that fill the `slots` in part or once; and those that fill a few rounds of them, while
+/// the partial sums stay smaller than the factors. None is above `most`.
+pub(super) fn splits_to_try(
+    [m, n, k]: [usize; 3],
+    slots: usize,
+    tasks: usize,
+    most: usize,
+) -> impl Iterator<Item = usize> {
+    let filling = move |rounds: usize| (rounds * slots / tasks).min(most);
+    let is_small = move |splits: &usize| splits.saturating_mul(m * n) <= (m + n).saturating_mul(k);
+    let later = (2..=tuning::SPLIT_ROUNDS).map(filling).filter(is_small);
+    let fewer = [filling(1) / 2, filling(1) * 2 / 3];
+    std::iter::once(1)
+        .chain(fewer.into_iter().chain([filling(1)]).chain(later).filter(|&splits| splits > 1))
 }
 
 /// Two costs that overlap, but not perfectly.

@@ -1,16 +1,17 @@
-// Joins an engine's kernel to the law before this file, which defines `distribution` and `sample`.
-// A work-item makes a batch of SAMPLES samples from WORDS words at a time. Only a law that is RETRYING
-// may use a sample's index, since the others make samples past the end too.
+// Joins an engine's kernel to a law. A work-item makes a batch of SAMPLES samples from WORDS words at a time.
 
-enum { STRAIGHT, BRANCHING, RETRYING };
-
-#define SAMPLE_WORDS (DRAWS * DRAW_WORDS)
 #define WORDS (SAMPLES * SAMPLE_WORDS)
 
-// The first `skip` samples belong to an earlier call, and `end` counts them too. PACKED promises a
+// The first `skip` samples belong to an earlier call, and `end` counts them too. WHOLE_STORES promises a
 // unit stride, and that each batch is aligned.
 typedef struct { reserve_start start; i64 skip, end, stride; } request;
 
+#if REAL_BYTES == 8
+// With registers to spare, the compiler interleaves the samples, which then share the loads of their constants.
+#define FILL_KERNEL KERNEL_WITH_RESIDENCY(MAX(512 / GROUP_SIZE, 1))
+#else
+#define FILL_KERNEL KERNEL
+#endif
 #define FILL_PARAMETERS request wanted, distribution law, TABLE(u64, law_table), MEMORY(output_element, output)
 #define BIND_FILL BIND(law_table); BIND(output)
 #define FILL wanted, law, law_table, output
@@ -27,15 +28,14 @@ FUNCTION void emit(request wanted, distribution law, GLOBAL const u64* table, GL
         u32 waiting[WORDS];
         UNROLL for (int w = 0; w < WORDS; w++) waiting[w] = words[w];
         NO_UNROLL for (i64 index = first; index < MIN(first + SAMPLES, wanted.end); index++) {
-            sample(law, table, waiting, reserve_at(wanted.start, index * SAMPLE_WORDS), index, values.at);
+            sample(law, table, waiting, reserve_at(wanted.start, index * SAMPLE_WORDS), index, values.at, false);
             output[index * wanted.stride] = values.at[0];
             UNROLL for (int w = SAMPLE_WORDS; w < WORDS; w++) waiting[w - SAMPLE_WORDS] = waiting[w];
         }
         return;
     }
-    UNROLL for (int s = 0; s < SAMPLES; s += 1 + PAIRED)
-        sample(law, table, words + s * SAMPLE_WORDS, reserve_at(wanted.start, (first + s) * SAMPLE_WORDS), first + s, values.at + s);
-    if (PACKED && (whole || ((!PAIRED || first >= wanted.skip) && first + SAMPLES <= wanted.end))) {
+    make_samples(law, table, wanted.start, first, SAMPLES, words, values.at);
+    if (WHOLE_STORES && (whole || ((!PAIRED || first >= wanted.skip) && first + SAMPLES <= wanted.end))) {
         ((GLOBAL batch*)(output - wanted.skip))[number] = values;
         return;
     }
@@ -43,7 +43,13 @@ FUNCTION void emit(request wanted, distribution law, GLOBAL const u64* table, GL
         if (first + s >= wanted.skip && first + s < wanted.end) output[(first + s - wanted.skip) * wanted.stride] = values.at[s];
 }
 
-// Whether `count` batches lie within the output, and are worth unrolled code.
+#if EFFORT == 0
+#define UNROLL_BATCHES UNROLL_BY_4
+#else
+#define UNROLL_BATCHES NO_UNROLL
+#endif
+
+// Whether `count` batches lie within the output, and are short enough to be worth their own code.
 FUNCTION bool is_plain_run(request wanted, i64 first, u32 count) {
-    return (EFFORT == STRAIGHT) & PACKED && first * SAMPLES >= wanted.skip && (first + count) * SAMPLES <= wanted.end;
+    return (DRAWS == 1) & WHOLE_STORES && first * SAMPLES >= wanted.skip && (first + count) * SAMPLES <= wanted.end;
 }

@@ -17,6 +17,7 @@ typedef i32 signed_bits;
 #define LEAST_NORMAL 0x1p-126f
 #define TERMS CONSTANT
 #endif
+#define SIGN_BIT ((real_bits)1 << (WIDTH - 1))
 #define LN_2 REAL(0.69314718055994530942)
 
 #define POLYNOMIAL(name) \
@@ -36,13 +37,26 @@ POLYNOMIAL(quantile_tail_polynomial)
 // Some devices lose subnormals, and one that is rounded up to the least normal number. So all do.
 FUNCTION real flushed(real x) { return fabs(x) <= LEAST_NORMAL ? 0 : x; }
 
-// For zero or a normal x.
+// Of a positive x far from the ends of the range.
 FUNCTION real exact_sqrt(real x) {
+#if __CUDA_ARCH__ == 900
+    // The steps of this card's own root. Its branch for extreme numbers would keep samples from overlapping.
+    real inverse;
+#if REAL_BYTES == 4
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+#else
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+    real error = fma(-x, inverse * inverse, 1.0);
+    inverse = fma(fma(error, 0.375, 0.5), inverse * error, inverse);
+#endif
+    real root = x * inverse;
+    root = fma(fma(-root, root, x), inverse * REAL(0.5), root);
+#else
     real root = sqrt(x);
+#endif
 #if REAL_BYTES == 4 && !EXACT_F32_SQRT
     // The device's root may be 3 ulps off. A Newton step brings it within one; the signs of two
     // exact residuals then pick the nearest (Tuckerman's test).
-    if (x == 0) return x;
     root = fma(fma(-root, root, x), 0.5f / root, root);
     real below = real_from_bits(bits_of(root) - 1), above = real_from_bits(bits_of(root) + 1);
     if (fma(-root, below, x) <= 0) return below;
@@ -82,13 +96,18 @@ FUNCTION real log_remainder(real y) {
     return fma(f * f, log_polynomial(f), fma((real)parts.exponent, LN_2, f - y));
 }
 
-// Zero where the result would be subnormal.
-FUNCTION real portable_exp(real x) {
+// For x from EXP_LOWEST to EXP_HIGHEST.
+FUNCTION real moderate_exp(real x) {
     const real ROUNDER = REAL(1.5) * ((real_bits)1 << FRACTION_BITS);
     real shifted = fma(x, REAL(1.44269504088896340736), ROUNDER), n = shifted - ROUNDER;
     real r = fma(-n, LN_2_REST, fma(-n, LN_2, x));
     real power = fma(fma(exp_polynomial(r), r, REAL(1.0)), r, REAL(1.0));
-    real result = real_from_bits(bits_of(power) + (bits_of(shifted) << FRACTION_BITS));
+    return real_from_bits(bits_of(power) + (bits_of(shifted) << FRACTION_BITS));
+}
+
+// Zero where the result would be subnormal.
+FUNCTION real portable_exp(real x) {
+    real result = moderate_exp(x);
     return x < EXP_LOWEST ? 0 : x > EXP_HIGHEST ? real_from_bits(bits_of(REAL(1.0)) | bits_of(REAL(2.0))) : result;
 }
 
@@ -112,19 +131,23 @@ FUNCTION cplx near_axis(real t) {
     return make_cplx(fma(square, cosine_polynomial(square), REAL(1.0)), t * sine_polynomial(square));
 }
 
-// The cosine and sine of `turn` / 2^WIDTH of a full turn.
-FUNCTION cplx unit_circle(real_bits turn) {
-    u32 quadrant = (u32)((turn + ((real_bits)1 << (WIDTH - 3))) >> (WIDTH - 2));
+// The point at `turn` / 2^WIDTH of a full turn.
+FUNCTION cplx on_circle(real radius, real_bits turn) {
+    real_bits rounded = turn + (SIGN_BIT >> 2);
     cplx point = near_axis((real)(signed_bits)(turn << 2) * BITS_TO_UNIT);
-    point = quadrant & 1 ? make_cplx(-point.im, point.re) : point;
-    return quadrant & 2 ? make_cplx(-point.re, -point.im) : point;
+    point = rounded & SIGN_BIT >> 1 ? make_cplx(-point.im, point.re) : point;
+    return cplx_scale(point, real_from_bits(bits_of(radius) ^ (rounded & SIGN_BIT)));
 }
 
-// With x = 2u - 1, the quantile is x times a smooth function of w = -ln(1 - x^2), after Giles.
-FUNCTION real normal_quantile(real_bits fraction) {
-    real tails = unit_of(folded(fraction)), x = unit_of(~folded(fraction));
-    real w = -portable_log(fma(tails, x, tails)), factor;
-    if (w < REAL(6.25)) factor = quantile_polynomial(w - REAL(3.125));
-    else factor = quantile_tail_polynomial(exact_sqrt(w) - QUANTILE_TAIL_MIDDLE);
-    return (is_upper_half(fraction) ? x : -x) * factor;
+// Twice the middle of a fraction's step, less the nearer of zero and two.
+FUNCTION real doubled(real_bits fraction) { return fma((real)(signed_bits)fraction, 2 * BITS_TO_UNIT, BITS_TO_UNIT); }
+
+FUNCTION bool is_central(real_bits fraction) { return fabs(doubled(fraction)) > REAL(0x1p-10); }
+
+// With x = 2u - 1, the quantile is x times a smooth function of w = -ln(1 - x^2), after Giles. The
+// quick form serves a central fraction.
+FUNCTION real normal_quantile(real_bits fraction, bool is_quick) {
+    real tails = fabs(doubled(fraction)), x = doubled(fraction ^ SIGN_BIT), w = -portable_log(fma(tails, fabs(x), tails));
+    if (is_quick || w < REAL(6.25)) return x * quantile_polynomial(w - REAL(3.125));
+    return x * quantile_tail_polynomial(exact_sqrt(w) - QUANTILE_TAIL_MIDDLE);
 }

@@ -1,7 +1,6 @@
 // Samples at any position of a stream, for another domain's kernel. The law and the engine precede
 // this file, and the engine defines `words_at`.
 
-#define SAMPLE_WORDS (DRAWS * DRAW_WORDS)
 // Words of one sample's value.
 #define SAMPLE_SIZE ((int)sizeof(output_element) / 4)
 
@@ -33,7 +32,7 @@ FUNCTION void draw_sample(const random_stream* s, u64 index, u32* into) {
     u32 words[(1 + PAIRED) * SAMPLE_WORDS];
     output_element values[2];
     words_at(s->engine, s->engine_table, first * SAMPLE_WORDS, (1 + PAIRED) * SAMPLE_WORDS, false, words);
-    sample(s->law, s->law_table, words, reserve_at(s->at.start, first * SAMPLE_WORDS), first, values);
+    sample(s->law, s->law_table, words, reserve_at(s->at.start, first * SAMPLE_WORDS), first, values, false);
     put_sample(own == first ? values[0] : values[1], into);
 }
 
@@ -42,9 +41,9 @@ FUNCTION void draw_sample(const random_stream* s, u64 index, u32* into) {
 FUNCTION void draw_samples(const random_stream* s, u64 first, int count, u32* into) {
     u32 words[MOST_SAMPLES * SAMPLE_WORDS];
     words_at(s->engine, s->engine_table, first * SAMPLE_WORDS, count * SAMPLE_WORDS, true, words);
-    UNROLL for (int i = 0; i < count; i += 1 + PAIRED) {
-        output_element values[2];
-        sample(s->law, s->law_table, words + i * SAMPLE_WORDS, reserve_at(s->at.start, (first + i) * SAMPLE_WORDS), first + i, values);
-        UNROLL for (int k = 0; k <= PAIRED; k++) put_sample(values[k], into + (i + k) * SAMPLE_SIZE);
+    UNROLL for (int i = 0; i < count; i += 4) {
+        output_element values[4];
+        make_samples(s->law, s->law_table, s->at.start, first + i, MIN(count - i, 4), words + i * SAMPLE_WORDS, values);
+        UNROLL for (int k = 0; k < MIN(count - i, 4); k++) put_sample(values[k], into + (i + k) * SAMPLE_SIZE);
     }
 }

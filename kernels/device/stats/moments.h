@@ -8,14 +8,16 @@
 
 #if VALUE_BYTES == 8
 #define BIAS 1023
-#define EXPONENT_OF(x) ((int)(f64_bits(x) >> 52) & 0x7FF)
+#define SIZE_OF(x) ((u32)(f64_bits(x) >> 32) << 1)
 #define WITH_EXPONENT(field) f64_from_bits((u64)(field) << 52)
 #else
 #define BIAS 127
-#define EXPONENT_OF(x) ((int)(f32_bits(x) >> 23) & 0xFF)
+#define SIZE_OF(x) (f32_bits(x) << 1)
 #define WITH_EXPONENT(field) f32_from_bits((u32)(field) << 23)
 #endif
 #define HEADROOM 16
+// A merge is long, and so would compiling its copies be.
+#define UNROLL_MERGES NO_UNROLL
 #define UNDEFINED (WITH_EXPONENT(2 * BIAS + 1) * 0)
 
 // Observations are divided by 2^(`exponent` - BIAS - HEADROOM). `concentration` is the sum of the
@@ -51,11 +53,10 @@ FUNCTION void moments_about(const moments* m, value gap, value* about) {
     about[2] = fma(gap, fma(gap, fma(gap, gap, 6 * second), 4 * third), fourth);
 }
 
-FUNCTION partial merge(partial first, partial second) {
-    if (second.own.exponent == 0) return first;
-    if (first.own.exponent == 0) return second;
-    partial pooled = first;
-    moments a = first.own, b = second.own, *both = &pooled.own;
+// Of two that have observations. The mean moves from the heavier, so a light outlier costs it no digits.
+FUNCTION partial pool(partial heavier, partial lighter) {
+    partial pooled = heavier;
+    moments a = heavier.own, b = lighter.own, *both = &pooled.own;
     if (a.exponent != b.exponent) {
         value larger = MAX(a.exponent, b.exponent);
         rescale(&a, larger);
@@ -63,23 +64,16 @@ FUNCTION partial merge(partial first, partial second) {
     }
     both->exponent = a.exponent;
     both->weight = a.weight + b.weight;
-    bool is_a_heavier = a.weight >= b.weight;
-    value lighter = WEIGHTED && both->weight == 0 ? 0 : (is_a_heavier ? b.weight : a.weight) / both->weight;
-    value of_a = is_a_heavier ? 1 - lighter : lighter, of_b = is_a_heavier ? lighter : 1 - lighter;
+    value of_b = WEIGHTED && both->weight == 0 ? 0 : b.weight / both->weight, of_a = 1 - of_b;
 
-    // The mean moves from the heavier side, so a light outlier costs it no digits.
-    value gap = (b.high - a.high) + (b.low - a.low), anchor = is_a_heavier ? a.high : b.high;
-    value step = is_a_heavier ? fma(gap, lighter, a.low) : fma(-gap, lighter, b.low);
-    both->high = isfinite(gap) ? anchor + step : a.high + b.high;
-    both->low = step - (both->high - anchor);
+    value gap = (b.high - a.high) + (b.low - a.low), step = fma(gap, of_b, a.low);
+    both->high = a.high + (isfinite(gap) ? step : b.high);
+    both->low = step - (both->high - a.high);
 
     value from_a[3], from_b[3];
     moments_about(&a, -gap * of_b, from_a);
     moments_about(&b, gap * of_a, from_b);
-    UNROLL for (int k = 0; k < ORDER - 1; k++) {
-        value heavy = is_a_heavier ? from_a[k] : from_b[k], light = is_a_heavier ? from_b[k] : from_a[k];
-        both->central[k] = fma(light - heavy, lighter, heavy);
-    }
+    UNROLL for (int k = 0; k < ORDER - 1; k++) both->central[k] = fma(from_b[k] - from_a[k], of_b, from_a[k]);
 #if WEIGHTED
     both->concentration = fma(a.concentration * of_a, of_a, b.concentration * of_b * of_b);
 #endif
@@ -90,6 +84,13 @@ FUNCTION partial merge(partial first, partial second) {
     return pooled;
 }
 
+FUNCTION partial merge(partial first, partial second) {
+    if (second.own.exponent == 0) return first;
+    if (first.own.exponent == 0) return second;
+    bool is_in_order = first.own.weight >= second.own.weight;
+    return pool(is_in_order ? first : second, is_in_order ? second : first);
+}
+
 #define EACH(b) UNROLL for (int b = 0; b < capacity; b++) if (b < count)
 
 FUNCTION partial absorb(partial total, const element* elements, int capacity, int count) {
@@ -98,18 +99,20 @@ FUNCTION partial absorb(partial total, const element* elements, int capacity, in
     value x[BATCH], shares[BATCH], origin = 0, heaviest = 0;
     // Keeping the total's exponent where it serves saves rescaling.
     int exponent = MAX((int)total.own.exponent, HEADROOM + 1);
+    u32 largest = 0;
     m->weight = WEIGHTED ? 0 : count;
     EACH(b) {
         value weight = WEIGHTED ? elements[b].of[WEIGHTED] : 1;
         x[b] = weight == 0 && !isnan(elements[b].of[0]) ? 0 : elements[b].of[0];
-        exponent = MAX(exponent, EXPONENT_OF(x[b]));
+        largest = MAX(largest, SIZE_OF(x[b]));
         if (weight > heaviest) heaviest = weight, origin = x[b];
         if (WEIGHTED) m->weight += weight < 0 ? UNDEFINED : weight;
     }
 #if GIVEN
     m->given = elements[0].of[CHANNELS - 1];
-    exponent = MAX(exponent, EXPONENT_OF(m->given));
+    largest = MAX(largest, SIZE_OF(m->given));
 #endif
+    exponent = MAX(exponent, (int)(largest >> (VALUE_BYTES == 8 ? 21 : 24)));
     // In steps of eight, which ordinary data seldom cross.
     m->exponent = exponent = ((exponent + 4) | 7) - 4;
     value shrink = WITH_EXPONENT(2 * BIAS + HEADROOM - exponent), rise = 0, sums[4] = {0, 0, 0, 0};
@@ -138,7 +141,12 @@ FUNCTION partial absorb(partial total, const element* elements, int capacity, in
 #endif
 #if EXTREMES
     m->least = m->greatest = elements[0].of[0];
-    EACH(b) m->least = fmin(m->least, elements[b].of[0]), m->greatest = fmax(m->greatest, elements[b].of[0]);
+    EACH(b) {
+        // `fmin` is one instruction in f32, but more than a comparison in f64.
+        value own = elements[b].of[0];
+        m->least = VALUE_BYTES == 4 ? fmin(m->least, own) : MIN(own, m->least);
+        m->greatest = VALUE_BYTES == 4 ? fmax(m->greatest, own) : MAX(own, m->greatest);
+    }
 #endif
     if (!isfinite(m->high)) {
         // An infinity gives the mean its sign, and only a NaN spoils the extremes.
@@ -148,7 +156,8 @@ FUNCTION partial absorb(partial total, const element* elements, int capacity, in
         EACH(b) if (isnan(x[b])) m->least = m->greatest = x[b];
 #endif
     }
-    return merge(total, fresh);
+    // A work-item's batches never grow.
+    return WEIGHTED ? merge(total, fresh) : total.own.exponent == 0 ? fresh : pool(total, fresh);
 }
 
 // A code is one of these, plus 256 times an order or a `ddof`.

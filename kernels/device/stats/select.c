@@ -2,7 +2,8 @@
 // the top, with a histogram of the elements that agree so far.
 //
 // A group that has a line to itself takes all digits. If SPLIT, a launch takes one: the groups add their
-// histograms in `memory`, which starts as zeros, and the last to arrive reads off the digits.
+// histograms in `memory`, which starts as zeros, and the last to arrive reads off the digits. Once no more
+// than `room` elements agree, the next pass copies them to `kept`, and later passes read only those.
 
 #define BINS (1 << DIGIT_BITS)
 #define WIDTH (8 * REAL_BYTES)
@@ -10,17 +11,17 @@
 #define TOP_BIT ((real_bits)1 << (WIDTH - 1))
 #define BATCH (64 / REAL_BYTES)
 
-typedef struct { i64 lines, length, chunk, stride, line_stride, result_stride, ranks[2]; } selection;
+typedef struct { i64 lines, length, chunk, stride, line_stride, result_stride, room, ranks[2]; } selection;
 
 // `below` counts the elements under all that start with `prefix`. Once just one does, the next pass
 // reads off the rest of its key.
 enum { OPEN, ALONE, FOUND };
-typedef struct { real_bits prefix[2], key[2]; u32 below[2], stage[2], has_nan, ticket; } progress;
+typedef struct { real_bits prefix[2], key[2]; u32 below[2], agreeing[2], stage[2], has_nan, ticket, kept_count, is_kept; } progress;
 #define PROGRESS_WORDS ((int)sizeof(progress) / 4)
 typedef union { progress own; u32 words[PROGRESS_WORDS]; } progress_words;
 
 // Keys are in the order of their numbers.
-FUNCTION real_bits key_of(real x) { return bits_of(x) & TOP_BIT ? ~bits_of(x) : bits_of(x) | TOP_BIT; }
+FUNCTION real_bits key_of(real x) { return bits_of(x) ^ (-(bits_of(x) >> (WIDTH - 1)) | TOP_BIT); }
 FUNCTION real number_of(real_bits key) { return real_from_bits(key & TOP_BIT ? key ^ TOP_BIT : ~key); }
 
 // NumPy's rule, without its overflow.
@@ -30,18 +31,22 @@ FUNCTION real between(real a, real b, real t) {
     return t < REAL(0.5) ? a + (b - a) * t : b - (b - a) * (1 - t);
 }
 
-KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMORY(const real, x), MEMORY(real, results), MEMORY(u32, memory)) {
+KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMORY(const real, x), MEMORY(real, results),
+                    MEMORY(u32, memory), MEMORY(real, kept)) {
     LOCAL_ARRAY(u32, counts, 2 * BINS);
     LOCAL_ARRAY(u32, sums, GROUP_SIZE);
     LOCAL_ARRAY(progress_words, shared_state, 1);
     BIND(x);
     BIND(results);
     BIND(memory);
+    BIND(kept);
     LOCAL progress* state = &shared_state->own;
-    i64 line = group_id() % s.lines, start = group_id() / s.lines * s.chunk, end = MIN(start + s.chunk, s.length);
+    i64 line = group_id() % s.lines, start = group_id() / s.lines * s.chunk;
     x += line * s.line_stride;
+    kept += line * s.room;
     memory += line * (2 * BINS + PROGRESS_WORDS);
     GLOBAL u32* stored = memory + 2 * BINS;
+    GLOBAL progress* common = (GLOBAL progress*)stored;
     for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) shared_state->words[w] = SPLIT ? observe_word(stored + w) : 0;
 
     NO_UNROLL for (u32 pass = SPLIT ? only_pass : 0; pass < (SPLIT ? only_pass + 1 : PASSES); pass++) {
@@ -54,16 +59,34 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
         // While both ranks have one prefix, they share the first histogram.
         bool is_shared = known.prefix[0] == known.prefix[1], is_over = known.stage[0] == FOUND && known.stage[1] == FOUND;
 
-        NO_UNROLL for (i64 first = start + local_id(); !is_over && first < end; first += GROUP_SIZE * BATCH) {
+        bool is_kept = SPLIT && known.is_kept;
+        bool is_keeping = SPLIT && !is_kept && pass > 0 && pass + 1 < PASSES && (i64)known.agreeing[0] + (is_shared ? 0 : known.agreeing[1]) <= s.room;
+        i64 stride = is_kept ? 1 : s.stride, left = is_over ? 0 : MIN(s.chunk, (is_kept ? known.kept_count : s.length) - start) - local_id();
+        GLOBAL const real* from = (is_kept ? kept : x) + (start + local_id()) * stride;
+        // The ranks are neighbours, so one comparison leaves few other elements.
+        real_bits range = (known.prefix[1] | ~mask) - known.prefix[0];
+
+        NO_UNROLL for (; left > 0; left -= GROUP_SIZE * BATCH, from += GROUP_SIZE * BATCH * stride) {
             real values[BATCH];
-            UNROLL for (int b = 0; b < BATCH; b++) values[b] = x[MIN(first + b * GROUP_SIZE, end - 1) * s.stride];
+            int count = (int)MIN(left, GROUP_SIZE * BATCH);
+            UNROLL for (int b = 0; b < BATCH; b++) values[b] = b * GROUP_SIZE < count ? from[b * GROUP_SIZE * stride] : 0;
+            if (pass == 0) {
+                bool has_nan = false;
+                UNROLL for (int b = 0; b < BATCH; b++) {
+                    has_nan |= isnan(values[b]);
+                    if (b * GROUP_SIZE < count) local_add_word(counts + (u32)(key_of(values[b]) >> (WIDTH - DIGIT_BITS)), 1);
+                }
+                if (has_nan) state->has_nan = 1;
+                continue;
+            }
             UNROLL for (int b = 0; b < BATCH; b++) {
                 real_bits key = key_of(values[b]);
+                if (key - known.prefix[0] > range || b * GROUP_SIZE >= count) continue;
                 bool is_lower = (key & mask) == known.prefix[0];
-                if (isnan(values[b])) state->has_nan = 1;
-                if (first + b * GROUP_SIZE >= end || !(is_lower || (key & mask) == known.prefix[1])) continue;
+                if (!is_lower && (key & mask) != known.prefix[1]) continue;
                 if ((is_lower ? known.stage[0] : known.stage[1]) == ALONE) state->key[!is_lower] = key;
                 local_add_word(counts + (is_lower ? 0 : BINS) + (u32)((key & ~mask) >> shift), 1);
+                if (is_keeping) kept[atomic_add_word(&common->kept_count, 1)] = values[b];
             }
         }
         group_barrier();
@@ -80,8 +103,7 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
         }
         device_fence();
         group_barrier();
-        GLOBAL u32* ticket = (GLOBAL u32*)&((GLOBAL progress*)stored)->ticket;
-        if (local_id() == 0) sums[0] = atomic_add_word(ticket, 1) == (pass + 1) * splits - 1;
+        if (local_id() == 0) sums[0] = atomic_add_word(&common->ticket, 1) == (pass + 1) * splits - 1;
         device_fence();
         group_barrier();
         if (!sums[0]) return;
@@ -91,6 +113,7 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
             publish_word(memory + bin, 0);
         }
         group_barrier();
+        if (is_keeping && local_id() == 0) state->is_kept = 1;
 #endif
 
         UNROLL for (int r = 0; r < 2; r++) {
@@ -108,6 +131,7 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
                 if (s.ranks[r] < below || s.ranks[r] >= (i64)below + own[bin]) continue;
                 state->key[r] = state->prefix[r] = known.prefix[r] | (real_bits)(local_id() * (BINS / GROUP_SIZE) + bin) << shift;
                 state->below[r] = below;
+                state->agreeing[r] = own[bin];
                 state->stage[r] = own[bin] == 1 ? ALONE : OPEN;
             }
             group_barrier();

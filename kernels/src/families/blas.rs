@@ -40,18 +40,14 @@ families! {
         packed: bool,
     }
 
-    /// A reduction of each line of a matrix. Takes an element source.
+    /// A reduction of a vector. Takes an element source.
     Reduce: "reduce" ["blas/reduce/shares.h", "blas/reduce/batch.h"] ["blas/reduce/merging.h", "blas/reduce/reduce.c"];
     {
-        /// Lines per group.
-        across: usize,
-        /// Whether neighbouring work-items take neighbouring lines.
-        lines_fastest: bool,
         /// Elements that a work-item loads at a time.
         batch: usize,
         /// Whether several groups share a line.
         split: bool,
-        /// Whether the lines can be read in packs.
+        /// Whether the vectors can be read in packs.
         packed: bool,
     }
 
@@ -218,7 +214,7 @@ families! {
 
     /// The real and complex `f64` matrix product on NVIDIA's tensor cores.
     GemmF64Mma: "gemm_f64_mma" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
-        ["blas/gemm/f64_mma.cu"];
+        ["blas/gemm/f64_mma.h", "blas/gemm/f64_mma.cu"];
     {
         /// Rows of C per tile.
         tile_m: usize,

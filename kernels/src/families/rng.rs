@@ -5,7 +5,7 @@ use crate::variant::source_file;
 use crate::{Operation, polynomials};
 
 families! {
-    /// A fill. Takes a law, an engine, and the engine's kernel.
+    /// A fill. Takes a law, an engine, and the engine's kernel or [`INLINE`].
     Generate: "generate" ["rng/philox.h", "rng/elementary.h", "rng/draws.h"] [] tables polynomials::macros;
     {
         /// What the engine's words mean.
@@ -25,24 +25,18 @@ families! {
         /// Samples in a batch.
         samples: usize,
         /// Whether a batch can be written as one.
-        packed: bool,
+        whole_stores: bool,
         /// Words of the engine's first block or output that are already spent.
         phase: usize,
         /// How much the engine makes at a time, as its kernel says.
         span: usize,
     }
 
-    /// Samples for another domain's kernel. Takes a law and an engine. Its constants are [`Generate`]'s.
-    Inline: "generate" ["rng/philox.h", "rng/elementary.h", "rng/draws.h"] ["rng/inline.h"] tables polynomials::macros;
+    /// The windows at which a shift register's segments start. Takes the engine.
+    JumpWindows: "jump_windows" [] ["rng/engines/jump.c"];
     {
-        #[doc(hidden)] lattice: usize,
-        #[doc(hidden)] draw_words: usize,
-        #[doc(hidden)] draws: usize,
-        #[doc(hidden)] paired: bool,
-        #[doc(hidden)] law: usize,
-        #[doc(hidden)] guarded: bool,
-        #[doc(hidden)] phase: usize,
-        #[doc(hidden)] span: usize,
+        /// Words that the engine makes at a time.
+        span: usize,
     }
 
     /// Correlated normal vectors from standard ones.
@@ -90,20 +84,22 @@ operations! {
     /// PCG64 DXSM.
     PCG: "rng/engines/pcg.h", "rng/engines/congruential.h";
     /// The Mersenne Twister.
-    MT19937: "rng/engines/mt19937.h";
+    MT19937: "rng/engines/mt19937.h", "rng/engines/window.h";
     /// The SIMD-oriented one.
-    SFMT19937: "rng/engines/sfmt19937.h";
+    SFMT19937: "rng/engines/sfmt19937.h", "rng/engines/window.h";
     /// R250.
-    R250: "rng/engines/r250.h";
+    R250: "rng/engines/r250.h", "rng/engines/window.h";
     /// Sobol's and Niederreiter's sequences.
     DIGITAL: "rng/engines/digital.h";
 
     /// The kernel of a counter-based engine.
-    COUNTED_FILL: "rng/batches.h", "rng/engines/counted.c";
+    COUNTED_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/counted.c";
     /// That of a congruential one.
-    CONGRUENTIAL_FILL: "rng/batches.h", "rng/engines/tile.h", "rng/engines/congruential.c";
+    CONGRUENTIAL_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/congruential.c";
     /// That of a shift register.
-    SHIFT_REGISTER_FILL: "rng/batches.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
+    SHIFT_REGISTER_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
     /// That of a digital sequence.
-    DIGITAL_FILL: "rng/batches.h", "rng/engines/digital.c";
+    DIGITAL_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/digital.c";
+    /// Samples for another domain's kernel, in place of an engine's.
+    INLINE: "rng/samples.h", "rng/inline.h";
 }

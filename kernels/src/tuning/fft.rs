@@ -65,7 +65,7 @@ pub fn round_penalty(is_arithmetic_bound: bool) -> f64 {
 
 /// The data that stay in the cache from one pass to the next, while others stream through it.
 pub fn cached_bytes(workspace_bytes: usize) -> usize {
-    workspace_bytes / 4 * 3
+    workspace_bytes / 16 * 9
 }
 
 /// The part of a batch that goes through the scratch at a time.

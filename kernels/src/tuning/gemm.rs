@@ -52,7 +52,7 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
         portable([128, 128, 8], [8, 8], [256, 1, 2, 80]),
         portable([128, 64, 8], [8, 8], [128, 1, 4, 76]),
         portable([64, 64, 16], [8, 4], [128, 1, 4, 68]),
-        portable([32, 32, 64], [4, 4], [256, 1, 3, 40]),
+        portable([32, 32, 64], [4, 4], [256, 1, 3, 46]),
         portable([16, 16, 128], [4, 4], [256, 1, 3, 28]),
         portable([4, 4, 512], [2, 2], [256, 1, 4, 14]),
         portable([128, 16, 16], [4, 4], [128, 1, 6, 38]),
@@ -121,7 +121,7 @@ pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
     const REAL: &[Tile] = &[
         tensor([128, 128, 16], [64, 32], [256, 4, 1, 120]),
         tensor([128, 64, 16], [64, 32], [128, 3, 2, 116]),
-        tensor([64, 64, 16], [32, 32], [128, 3, 3, 100]),
+        tensor([64, 64, 16], [32, 32], [128, 3, 3, 110]),
         tensor([32, 32, 16], [16, 16], [128, 3, 6, 60]),
         tensor([64, 16, 16], [16, 16], [128, 4, 5, 60]),
         tensor([16, 16, 32], [16, 16], [32, 3, 8, 50]),
@@ -187,6 +187,10 @@ pub const MEMORY_BYTES_PER_CYCLE: f32 = 14.0;
 /// Cycles that a launch takes of the host's time.
 pub const HOST_LAUNCH_CYCLES: f32 = 6500.0;
 
+/// Work-items that a compute unit needs to reach a portable tile's rate.
+pub const BUSY_WORK_ITEMS: usize = 256;
+/// The share of that rate which fewer reach.
+pub const THIN_SHARE: f32 = 0.75;
 /// Bytes per cycle that a compute unit loads or stores.
 pub const BYTES_PER_CYCLE: f32 = 32.0;
 /// Memory is read less well in shorter runs than this.
@@ -199,5 +203,7 @@ pub const PANEL_LATENCY: f32 = 700.0;
 pub const SPLIT_LATENCY: f32 = 6000.0;
 /// Cycles that hide behind the next launch. Below them, the most general tile is as good as any.
 pub const LAUNCH_CYCLES: f32 = 3500.0;
+/// The most rounds of groups that a split of k is tried for. More end evenly enough as they are.
+pub const SPLIT_ROUNDS: usize = 6;
 /// The shallowest chunk of a split k.
 pub const MIN_CHUNK: usize = 128;

@@ -1,4 +1,6 @@
-//! Launch shapes of quantiles and histograms. They have not been measured.
+//! Launch shapes of quantiles, histograms and covariances.
+
+use crate::families::stats::AddProducts;
 
 /// Elements of a line below which another group costs more than it saves.
 pub const LEAST_CHUNK: usize = 1 << 15;
@@ -15,4 +17,52 @@ pub fn selection_shape(length: usize, local_memory_bytes: usize) -> (usize, usiz
         1024.. => (8, 128),
         _ => (8, 32),
     }
+}
+
+/// The most elements of a line that a selection sets aside. Each takes an atomic on one word.
+pub fn kept_elements(length: usize) -> usize {
+    (length / 64).min(LEAST_CHUNK)
+}
+
+/// Observations that give a covariance its first shifts and scales.
+pub const SAMPLED_OBSERVATIONS: usize = 1024;
+/// The most variables whose products one group holds.
+pub const FEW_VARIABLES: usize = 128;
+/// Variables from which the `f64` tensor cores multiply them, whatever their precision.
+pub const TENSOR_VARIABLES: usize = 33;
+
+/// The kernel that multiplies so many variables, and its group's size. `mma_k` is the depth of the
+/// tensor cores' instruction, if they are to be used.
+pub fn products(
+    variables: usize,
+    variables_fastest: bool,
+    element_bytes: usize,
+    mma_k: Option<usize>,
+) -> (AddProducts, usize) {
+    let loaders = super::GROUP_SIZE;
+    // The side of a square, its work-items, and the most work-items in a group.
+    let (tile, members, most) = match (mma_k, variables) {
+        (Some(_), _) => (32, 32, 384),
+        (None, ..=32) => (4, 1, loaders),
+        (None, _) => (8, 1, loaders),
+    };
+    let width = variables.next_multiple_of(tile);
+    let team = width / tile * (width / tile + 1) / 2 * members;
+    let kernel = AddProducts {
+        tile,
+        width,
+        padded: width.next_power_of_two(),
+        variables_fastest,
+        loaders,
+        items: if mma_k.is_some() { 16 } else { super::STREAM_BYTES / element_bytes },
+        teams: 1 << (most / team).max(1).ilog2(),
+        mma_k: mma_k.unwrap_or(0),
+        residency: if tile == 4 { 16 / element_bytes } else { 1 },
+    };
+    (kernel, (team * kernel.teams).next_multiple_of(32).max(loaders))
+}
+
+/// The most observations for a group. This bounds the rounding error, unless the sums have digits to spare.
+pub fn most_observations(teams: usize, has_wider_sums: bool) -> usize {
+    if has_wider_sums { 1 << 30 } else { (512 * teams).max(4096) }
 }

@@ -10,7 +10,7 @@ use omnimath_backends::Result;
 use omnimath_backends::routine::{Argument, Call};
 use omnimath_kernels::Operation;
 use omnimath_kernels::families::rng::CONGRUENTIAL_FILL;
-use omnimath_kernels::tuning::rng::{RUN_GROUP_SIZE, RUN_GROUPS_PER_UNIT, RUN_WORDS};
+use omnimath_kernels::tuning::rng::{RUN_GROUP_SIZE, RUN_GROUPS_PER_UNIT, RUN_WORDS, run_words};
 
 /// A state, laid out as its kernel's `engine_state`.
 pub trait Step: Pod + Send + Sync {
@@ -64,8 +64,8 @@ impl<S: Step> Congruential<S> {
     }
 
     /// Entry 16p + d passes d · 16^p runs.
-    fn leaps(&self) -> Vec<u32> {
-        let mut unit = self.state.steps(&[(RUN_WORDS / Self::WORDS) as u64]);
+    fn leaps(&self, run: usize) -> Vec<u32> {
+        let mut unit = self.state.steps(&[(run / Self::WORDS) as u64]);
         let mut table = Vec::new();
         for _ in 0..LEAP_PLACES {
             unit = (0..16).fold(S::STAY, |leap, _| {
@@ -74,6 +74,26 @@ impl<S: Step> Congruential<S> {
             });
         }
         table
+    }
+
+    fn expose_in_runs(
+        &self,
+        call: Call,
+        run: usize,
+        work: &mut dyn FnMut(Exposed) -> Result<()>,
+    ) -> Result<()> {
+        // Only a multiplier can change the step, and it comes first.
+        let step = [self.state.one_step()];
+        let words: &[u32] = bytemuck::cast_slice(&step);
+        let multiplier = joined(words.get(1).copied().unwrap_or(0), words[0]);
+        let leaps = shared_table(call, (S::NAME, [multiplier, run as u64]), || self.leaps(run))?;
+        let arguments = [Argument::fields(std::slice::from_ref(&self.state)), leaps.start().read()];
+        work(Exposed {
+            source: S::SOURCE,
+            phase: self.is_halfway.into(),
+            span: run,
+            arguments: &arguments,
+        })
     }
 
     fn fill_lanes(&mut self, words: &mut [u32]) {
@@ -123,30 +143,20 @@ impl<S: Step> Core for Congruential<S> {
 
     fn launch(&mut self, job: &Job) -> Result<()> {
         let (info, batches) = (job.call.info(), job.batches(1));
-        let fitting = info.local_memory_bytes / size_of::<[u32; RUN_WORDS + 4]>();
+        let run = run_words(batches.count * batches.words, info.compute_units);
+        let fitting = info.local_memory_bytes / size_of::<u32>() / (run + 4);
         let group_size = info.fitting_group_size(RUN_GROUP_SIZE.min(fitting));
-        let tiles = batches.count.div_ceil(group_size * RUN_WORDS / batches.words);
+        let tiles = batches.count.div_ceil(group_size * run / batches.words);
         let groups = tiles.min(info.compute_units * RUN_GROUPS_PER_UNIT).next_power_of_two();
         let launch = || Launch { kernel: &CONGRUENTIAL_FILL, batches, group_size, groups };
         // SAFETY: the state and the leaps are the parameters of congruential.c.
-        self.expose(job.call, &mut |engine| unsafe { job.launch(engine, launch()) })?;
+        self.expose_in_runs(job.call, run, &mut |engine| unsafe { job.launch(engine, launch()) })?;
         self.advance(job.spent());
         Ok(())
     }
 
     fn expose(&self, call: Call, work: &mut dyn FnMut(Exposed) -> Result<()>) -> Result<()> {
-        // Only a multiplier can change the step, and it comes first.
-        let step = [self.state.one_step()];
-        let words: &[u32] = bytemuck::cast_slice(&step);
-        let multiplier = joined(words.get(1).copied().unwrap_or(0), words[0]);
-        let leaps = shared_table(call, (S::NAME, [multiplier, 0]), || self.leaps())?;
-        let arguments = [Argument::fields(std::slice::from_ref(&self.state)), leaps.start().read()];
-        work(Exposed {
-            source: S::SOURCE,
-            phase: self.is_halfway.into(),
-            span: RUN_WORDS,
-            arguments: &arguments,
-        })
+        self.expose_in_runs(call, RUN_WORDS, work)
     }
 }
 

@@ -124,12 +124,15 @@ impl Cipher for Ars {
 pub(super) unsafe fn launch_counted(job: &Job, engine: Exposed) -> Result<()> {
     let (batches, group_size) =
         (job.batches(4), job.call.info().fitting_group_size(tuning::GROUP_SIZE));
-    let span = if job.effort() == Effort::Straight { tuning::rng::COUNTED_BATCHES } else { 1 };
-    let groups = batches.count.div_ceil(group_size * span);
+    let span = if job.effort() == Effort::Retrying { 1 } else { tuning::rng::COUNTED_BATCHES };
+    let spans = batches.count.div_ceil(group_size * span);
+    let rounds = tuning::rng::counted_rounds(spans, job.call.info().compute_units);
+    let (groups, rounds) = (spans.div_ceil(rounds), Argument::value(rounds as u32));
+    let arguments = &[engine.arguments[0], engine.arguments[1], rounds];
     // SAFETY: the caller vouches for the engine.
     unsafe {
         job.launch(
-            Exposed { span, ..engine },
+            Exposed { span, arguments, ..engine },
             Launch { kernel: &COUNTED_FILL, batches, group_size, groups },
         )
     }

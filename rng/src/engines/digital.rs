@@ -124,6 +124,9 @@ impl Niederreiter {
     }
 }
 
+/// Words by which a row starts over, as in digital.h.
+const WRAPPED: usize = 7;
+
 #[derive(Clone)]
 pub struct Digital<const IS_SOBOL: bool> {
     rows: Table<u32>,
@@ -136,11 +139,22 @@ pub struct Digital<const IS_SOBOL: bool> {
 impl<const IS_SOBOL: bool> Digital<IS_SOBOL> {
     fn new(columns: &[(Directions, u32)], position: u64) -> Self {
         let row = |bit: usize| columns.iter().map(move |(v, shift)| *v.get(bit).unwrap_or(shift));
-        Self { rows: Table::new((0..ROWS).flat_map(row).collect()), position, upcoming: Vec::new() }
+        Self::of_rows(&(0..ROWS).flat_map(row).collect::<Vec<_>>(), position)
+    }
+
+    fn of_rows(words: &[u32], position: u64) -> Self {
+        let dimensions = words.len() / ROWS;
+        let rows =
+            words.chunks(dimensions).flat_map(|row| row.iter().cycle().take(dimensions + WRAPPED));
+        Self { rows: Table::new(rows.copied().collect()), position, upcoming: Vec::new() }
+    }
+
+    fn column(&self, dimension: usize) -> impl Iterator<Item = u32> {
+        self.rows[dimension..].iter().step_by(self.dimensions() + WRAPPED).copied()
     }
 
     fn dimensions(&self) -> usize {
-        self.rows.len() / ROWS
+        self.rows.len() / ROWS - WRAPPED
     }
 
     fn end(&self) -> u64 {
@@ -155,7 +169,9 @@ impl<const IS_SOBOL: bool> Digital<IS_SOBOL> {
 
     fn scrambled(&self, seed: u64) -> Self {
         let column = |dimension: usize| {
-            let own = std::array::from_fn(|bit| self.rows[bit * self.dimensions() + dimension]);
+            let own = std::array::from_fn(|bit| {
+                self.rows[bit * (self.dimensions() + WRAPPED) + dimension]
+            });
             directions::scrambled(own, seed, dimension as u32)
         };
         Self::new(&(0..self.dimensions()).map(column).collect::<Vec<_>>(), 0)
@@ -181,7 +197,7 @@ impl<const IS_SOBOL: bool> Digital<IS_SOBOL> {
 
     fn coordinate(&self, point: u64, dimension: usize) -> u32 {
         let rows = (point ^ point >> 1) | POINTS;
-        let column = self.rows[dimension..].iter().step_by(self.dimensions()).enumerate();
+        let column = self.column(dimension).enumerate();
         column.fold(0, |sum, (bit, word)| sum ^ (word * (rows >> bit & 1) as u32))
     }
 }
@@ -209,7 +225,8 @@ impl<const IS_SOBOL: bool> Core for Digital<IS_SOBOL> {
         let (rows, upcoming) = (&self.rows[..], &mut self.upcoming[..]);
         for word in &mut *words {
             *word = upcoming[dimension];
-            upcoming[dimension] ^= rows[point.trailing_ones() as usize * dimensions + dimension];
+            upcoming[dimension] ^=
+                rows[point.trailing_ones() as usize * (dimensions + WRAPPED) + dimension];
             dimension += 1;
             if dimension == dimensions {
                 (point, dimension) = (point + 1, 0);
@@ -227,12 +244,13 @@ impl<const IS_SOBOL: bool> Core for Digital<IS_SOBOL> {
         let (info, batches, dimensions) = (job.call.info(), job.batches(1), self.dimensions());
         let step_words =
             tuning::rng::digital_items(batches.count, info.compute_units) * batches.words;
-        let log_points = step_words.div_ceil(dimensions).max(4).next_power_of_two().ilog2();
-        let group_size = info.fitting_group_size(tuning::GROUP_SIZE);
+        let log_points =
+            step_words.div_ceil(dimensions).max(batches.words).max(2).next_power_of_two().ilog2();
+        let group_size = info.fitting_group_size(tuning::rng::DIGITAL_GROUP_SIZE);
         let items = ((dimensions << log_points) / batches.words).min(batches.count);
         let groups = items.div_ceil(group_size);
         let launch = || Launch { kernel: &DIGITAL_FILL, batches, group_size, groups };
-        // SAFETY: these are the parameters of digital.c, whose batches have up to four words.
+        // SAFETY: these are the parameters of digital.c, whose steps are whole batches.
         self.expose_stepping(job.call, log_points, &mut |engine| unsafe {
             job.launch(engine, launch())
         })?;
@@ -258,14 +276,15 @@ impl<const IS_SOBOL: bool> Deterministic for Digital<IS_SOBOL> {
     }
 
     fn save(&self) -> Vec<u32> {
-        [&self.rows[..], &[self.position as u32, (self.position >> 32) as u32]].concat()
+        let rows =
+            self.rows.chunks(self.dimensions() + WRAPPED).flat_map(|row| &row[..self.dimensions()]);
+        rows.copied().chain([self.position as u32, (self.position >> 32) as u32]).collect()
     }
 
     fn restore(words: &[u32]) -> Option<Self> {
         let (rows, &[low, high]) = words.split_last_chunk()?;
         let position = crate::draws::joined(high, low);
-        let core = Self { rows: Table::new(rows.to_vec()), position, upcoming: Vec::new() };
-        let fits = rows.len() % ROWS == 0 && (1..=MAX_DIMENSIONS).contains(&core.dimensions());
-        (fits && position <= core.end()).then_some(core)
+        let fits = rows.len() % ROWS == 0 && (1..=MAX_DIMENSIONS).contains(&(rows.len() / ROWS));
+        fits.then(|| Self::of_rows(rows, position)).filter(|core| position <= core.end())
     }
 }

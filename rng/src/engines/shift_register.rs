@@ -11,11 +11,11 @@ use crate::elementary::vectorised;
 use crate::philox::philox;
 use crate::stream::{Core, Deterministic, PseudoRandom};
 use crate::table::shared_table;
-use omnimath_backends::routine::{Argument, Scratch};
+use omnimath_backends::routine::{Argument, Call, Place, Scratch};
 use omnimath_backends::{Device, Result, Usm};
-use omnimath_kernels::Operation;
-use omnimath_kernels::families::rng::SHIFT_REGISTER_FILL;
+use omnimath_kernels::families::rng::{JumpWindows, SHIFT_REGISTER_FILL};
 use omnimath_kernels::tuning::{self, rng::Segments};
+use omnimath_kernels::{Operation, Precision};
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
@@ -146,6 +146,34 @@ impl<R: Recurrence> ShiftRegister<R> {
             .flat_map(|power| power.chunks(4).map(word_of).collect::<Vec<_>>())
             .collect()
     }
+
+    /// The windows that lie one segment, two, and so on behind `window`, each as a sum of so many parts.
+    fn later_starts(
+        call: Call,
+        window: Place,
+        span: usize,
+        segment_spans: usize,
+        count: usize,
+    ) -> Result<(Scratch, u32)> {
+        let (info, segment_words) = (call.info(), (segment_spans * span) as u64);
+        let stored = count.next_multiple_of(tuning::rng::JUMPS_AT_A_TIME);
+        let key = (R::NAME, [segment_words, stored as u64]);
+        let jumps = shared_table(call, key, || Self::jumps(segment_words, stored))?;
+        let parts = R::SEGMENTS.jump_parts(count, info.compute_units);
+        let starts = call.scratch(count * parts * R::WINDOW, size_of::<u32>())?;
+        let variant = JumpWindows { span }
+            .variant(Precision::Single, info.fitting_group_size(tuning::GROUP_SIZE))
+            .with_operation(R::SOURCE);
+        let arguments = [
+            Argument::value(parts as u32),
+            jumps.start().read(),
+            window.read(),
+            starts.start().write(),
+        ];
+        // SAFETY: these are the parameters of jump.c, with a window for each group.
+        unsafe { call.launch(&variant, count * parts, &arguments) }?;
+        Ok((starts, parts as u32))
+    }
 }
 
 impl<R: Recurrence> Core for ShiftRegister<R> {
@@ -191,13 +219,7 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
         let span = tuning::rng::register_span(info.local_memory_bytes);
         let spans = batches.count.div_ceil(span / batches.words);
         let segment_spans = R::SEGMENTS.spans_each(spans, span, info.compute_units);
-        let (groups, segment_words) =
-            (spans.div_ceil(segment_spans), (segment_spans * span) as u64);
-        let count = (groups - 1).next_multiple_of(tuning::rng::JUMPS_AT_A_TIME);
-        let key = (R::NAME, [segment_words, count as u64]);
-        let jumps = (count > 0)
-            .then(|| shared_table(call, key, || Self::jumps(segment_words, count)))
-            .transpose()?;
+        let groups = spans.div_ceil(segment_spans);
 
         let (left, uploaded) = (self.left.clone().filter(|left| left.device == *device), &mut None);
         let (window, lead) = match &left {
@@ -207,6 +229,9 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
                 (uploaded.insert(Usm::copy_of(call.queue(), window)?).start(), lead as u64)
             }
         };
+        let starts = (groups > 1)
+            .then(|| Self::later_starts(call, window, span, segment_spans, groups - 1))
+            .transpose()?;
         let last_window = call.scratch(R::WINDOW, size_of::<u32>())?;
         let into_last_span = lead + job.spent() - ((spans - 1) * span) as u64;
         let kept = (into_last_span - into_last_span % R::STEP as u64).min(span as u64);
@@ -214,14 +239,15 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
             Argument::value(lead as u32),
             Argument::value(kept as u32),
             Argument::size(segment_spans),
-            jumps.as_ref().map_or(Argument::NULL, |jumps| jumps.start().read()),
+            Argument::value(starts.as_ref().map_or(0, |(_, parts)| *parts)),
+            starts.as_ref().map_or(Argument::NULL, |(starts, _)| starts.start().read()),
             window.read(),
             last_window.start().write(),
         ];
         let group_size = info.fitting_group_size(R::SEGMENTS.group_size);
         let engine = Exposed { source: R::SOURCE, phase: 0, span, arguments: &arguments };
         let launch = Launch { kernel: &SHIFT_REGISTER_FILL, batches, group_size, groups };
-        // SAFETY: these are the parameters of shift_register.c, with a jump for each later group.
+        // SAFETY: these are the parameters of shift_register.c, with a start for each later group.
         unsafe { job.launch(engine, launch) }?;
         self.offset += u128::from(job.spent());
         let (window, lead) = (Arc::new(last_window), into_last_span - kept);

@@ -150,7 +150,9 @@ impl<T: Sample> Continuous<T> {
                 for (pair, &[length, turn]) in
                     output.as_chunks_mut().0.iter_mut().zip(fractions.as_chunks().0)
                 {
-                    let radius = (T::narrow(-2.0) * log(unit_of::<T>(length))).sqrt();
+                    let square =
+                        T::narrow(-2.0).mul_add(log(unit_of::<T>(length)), T::BITS_TO_UNIT);
+                    let radius = square.sqrt();
                     let (cosine, sine) = unit_circle::<T>(turn);
                     *pair = [radius * sine, radius * cosine];
                 }
@@ -230,8 +232,8 @@ impl<T: Sample> super::Distribution<T> for Continuous<T> {
 impl<T: Sample> Sampler<T> for Continuous<T> {
     fn describe(&self) -> Description<'_> {
         let (draws, effort) = match self.law {
-            Law::Gamma => (2, Effort::Retrying),
-            Law::Beta => (4, Effort::Retrying),
+            Law::Gamma => (2, Effort::Branching),
+            Law::Beta => (4, Effort::Branching),
             Law::Gaussian | Law::Lognormal if !self.paired => (1, Effort::Branching),
             _ => (1, Effort::Straight),
         };

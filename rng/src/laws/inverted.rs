@@ -13,8 +13,10 @@ use std::ops::RangeInclusive;
 const ONE: f64 = (1u128 << 64) as f64;
 /// A count is left out of a table if it is this much rarer than the mode.
 const NEGLIGIBLE: f64 = 1.0 / (1u128 << 66) as f64;
-/// The guide has at least so many entries, so that most searches end at their first step.
-const LEAST_GUIDE: usize = 256;
+/// The guide has at least so many entries, so that few cells hold more than two counts.
+const LEAST_GUIDE: usize = 1024;
+/// The mark of such a cell.
+const CROWDED: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug)]
 enum Law {
@@ -85,18 +87,24 @@ impl Inverted {
         first += (sums.len() - table.len()) as u32;
 
         let (size, entries) = (table.len(), table.len().next_power_of_two().max(LEAST_GUIDE));
-        let mut at = 0;
-        let mut start_of = |entry: usize| {
-            while table[at] < (entry as u64) << (64 - entries.ilog2()) {
+        let (shift, mut at) = (31 - entries.ilog2(), 0);
+        let mut entry = |cell: u32| {
+            let [start, last] = [u64::from(cell) << (33 + shift), u64::MAX >> (31 - shift)];
+            while table[at] < start {
                 at += 1;
             }
-            at as u64
+            let place = ((table[at] - start).min(last) >> 33) as u32;
+            let own = match table[at..].iter().take(2).any(|&end| end >= start + last) {
+                true => (1 << shift) - 1 - place,
+                false => CROWDED,
+            };
+            u64::from((((at as u32) << shift) + own).wrapping_sub(cell << shift))
         };
-        let guide: Vec<u64> = (0..entries / 2)
-            .map(|pair| start_of(2 * pair) | start_of(2 * pair + 1) << 32)
+        let guide: Vec<u64> = (0..entries as u32 / 2)
+            .map(|pair| entry(2 * pair) | entry(2 * pair + 1) << 32)
             .collect();
         table.extend(guide);
-        let parameters = [first.into(), size as u64, (32 - entries.ilog2()).into()];
+        let parameters = [first.into(), size as u64, shift.into()];
         Self { law: Law::Tabulated, parameters, table: Some(Table::new(table)) }
     }
 
@@ -110,8 +118,10 @@ impl Inverted {
     ) -> (u64, u64) {
         match law {
             Law::Tabulated => {
-                let entry = (fraction >> 32 >> guide_shift) as usize;
-                let mut at = (table[size as usize + entry / 2] >> (entry % 2 * 32)) as u32 as usize;
+                let (short, cell) =
+                    ((fraction >> 33) as u32, (fraction >> 33 >> guide_shift) as usize);
+                let entry = (table[size as usize + cell / 2] >> (cell % 2 * 32)) as u32;
+                let mut at = ((entry.wrapping_add(short) & !CROWDED) >> guide_shift) as usize;
                 while table[at] < fraction {
                     at += 1;
                 }

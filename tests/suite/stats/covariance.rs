@@ -6,7 +6,11 @@ use omnimath::prelude::*;
 use omnimath::stats::Dataset;
 use omnimath::{Real, Restrictions};
 
-real_tests!(matrices_follow_their_definitions, s1_offsets_scales_and_nans);
+real_tests!(
+    matrices_follow_their_definitions,
+    s1_offsets_scales_and_nans,
+    a_misleading_sample_costs_no_digits
+);
 
 fn matrices_follow_their_definitions<T: Real>(q: &Queue) {
     // A small workspace takes several chunks.
@@ -38,6 +42,50 @@ fn matrices_follow_their_definitions<T: Real>(q: &Queue) {
         &(Array2::from_elem((5, 5), bound) - Array2::<f64>::eye(5) * bound),
         "correlation",
     );
+}
+
+/// A device may take its shifts and scales from a sample, which holds the first row and not the second.
+fn a_misleading_sample_costs_no_digits<T: Real>(q: &Queue) {
+    let small = Restrictions { workspace_bytes: Some(16 << 10), ..Restrictions::default() };
+    let q = &Queue::new(&q.device().restricted(small).unwrap()).unwrap();
+    let shapes: &[_] = match is_full(q) {
+        true => &[[300_001, 5], [3_000_001, 8], [50_001, 33], [200_001, 128], [3001, 129]],
+        false if size_of::<T>() == 4 => &[[20_001, 6]],
+        false => &[[3001, 37]],
+    };
+    let (root, step) = (T::max_value().widen().sqrt(), |count: usize| (count / 1024) | 1);
+    for (&[count, size], is_misleading) in
+        shapes.iter().flat_map(|shape| [(shape, false), (shape, true)])
+    {
+        let mut x = random::<T, 2>(&mut seeded(9), [count, size]);
+        // Equal terms round alike.
+        x.column_mut(0).mapv_inplace(|x| T::narrow(f64::from(x.widen() > 0.4)));
+        x.column_mut(1).fill(T::narrow(1e6));
+        if is_misleading {
+            x[[1, 2]] = T::narrow(4.0 * root);
+            for (row, mut observation) in x.rows_mut().into_iter().enumerate() {
+                let is_sampled = row % step(count) == 0;
+                observation[3] += T::narrow(if is_sampled { 1e3 } else { 0.0 });
+                observation[4] *= T::narrow(if is_sampled { 0.0 } else { 100.0 / root });
+            }
+        }
+        let mut expected = Array2::zeros((size, size));
+        stats::covariance(&cpu(), &x.mapv(T::widen), Axis(0), 1, &mut expected).unwrap();
+        let deviations = expected.diag().mapv(f64::sqrt);
+        let bound = Array2::from_shape_fn((size, size), |(i, j)| {
+            deviations[i] * deviations[j] * 2.0 * bounds::reduction::<T>(count)
+        });
+        let (by_columns, mut found) =
+            (x.t().as_standard_layout().into_owned(), Array2::zeros((size, size)));
+        if is_full(q) || size_of::<T>() == 4 {
+            stats::covariance(q, &x, Axis(0), 1, &mut found).unwrap();
+            assert_within(&found, &expected, &bound, ("by rows", count, size, is_misleading));
+        }
+        if is_full(q) || size_of::<T>() == 8 {
+            stats::covariance(q, &by_columns, Axis(1), 1, &mut found).unwrap();
+            assert_within(&found, &expected, &bound, ("by columns", count, size, is_misleading));
+        }
+    }
 }
 
 fn s1_offsets_scales_and_nans<T: Real>(q: &Queue) {

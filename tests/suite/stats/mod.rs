@@ -23,6 +23,12 @@ pub fn launch_each_source(q: &Queue) -> Result<()> {
         &[Estimate::Kurtosis, Estimate::Min],
         &mut Usm::zeros(q, [2])?,
     )?;
+    stats::correlation(
+        q,
+        x.view().as_matrix(Order::RowMajor, [1000, 100], 100),
+        Axis(0),
+        &mut Usm::zeros(q, [100; 2])?,
+    )?;
     stats::median(q, &x, Axis(0), &mut DeviceScalar::new(q, 0.0)?)?;
     stats::histogram(q, &x, Axis(0), &Bins::even(2, 0.0, 1.0)?, &mut Usm::<u32, 1>::zeros(q, [2])?)
 }

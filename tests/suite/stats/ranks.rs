@@ -7,18 +7,19 @@ use omnimath::stats::Bins;
 
 real_tests!(quantiles_are_exact, quantiles_of_special_values, histograms_count_as_numpy_does);
 
-/// Distinct values, many ties, all equal, and every magnitude.
+/// Distinct values, many ties, all equal, and every magnitude, and a narrow band.
 fn variables<T: Real>(count: usize) -> Array2<T> {
-    let mut x = random::<T, 2>(&mut seeded(count as u64), [count, 4]);
+    let mut x = random::<T, 2>(&mut seeded(count as u64), [count, 5]);
     x.column_mut(1).mapv_inplace(|x| (x * T::narrow(3.0)).round());
     x.column_mut(2).fill(T::narrow(-0.3));
     x.column_mut(3).mapv_inplace(|x| (x * T::narrow(80.0)).sinh());
+    x.column_mut(4).mapv_inplace(|x| x * T::narrow(0.01) + T::narrow(2.5));
     x
 }
 
 fn check<T: Real>(q: &Queue, count: usize) {
     const P: [f64; 5] = [0.0, 0.1, 0.5, 0.999, 1.0];
-    let (x, mut found) = (variables::<T>(count), Array2::zeros((P.len(), 4)));
+    let (x, mut found) = (variables::<T>(count), Array2::zeros((P.len(), 5)));
     stats::quantiles(q, &x, Axis(0), &P, &mut found).unwrap();
     for (x, found) in x.columns().into_iter().zip(found.columns()) {
         let mut sorted = x.mapv(T::widen).to_vec();
@@ -79,7 +80,7 @@ fn histograms_count_as_numpy_does<T: Real>(q: &Queue) {
         Bins::even(10_000, -T::one(), T::one()),
     ] {
         let bins = bins.unwrap();
-        let (edges, mut found) = (bins.edges().to_vec(), Array2::<i64>::ones((4, bins.count())));
+        let (edges, mut found) = (bins.edges().to_vec(), Array2::<i64>::ones((5, bins.count())));
         stats::histogram(q, &x, Axis(0), &bins, &mut found).unwrap();
         let mut expected = Array2::<i64>::zeros(found.dim());
         for ((_, variable), &x) in

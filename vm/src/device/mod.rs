@@ -279,13 +279,12 @@ pub(crate) fn reduce(
                 count: count(&geometry.lines),
                 length: count(&geometry.along),
                 fastest: geometry.are_lines_fastest(),
-                ragged: false,
+                groups_per_unit: GROUPS_PER_UNIT,
             };
             let (runs, value) =
                 (placed.runs(!lines.fastest), placed.operands[placed.operands.len() - 1].slot.part);
-            let items = (tuning::REDUCE_BATCH_BYTES
-                / (4 * runs.widest.max(value.words()) * runs.length))
-                .clamp(1, runs.most);
+            let items =
+                (BATCH_ELEMENTS * 2 / (runs.widest.max(2) * runs.length)).clamp(1, runs.most);
             let shares = lines.share(call, 4 * runs.widest, items * runs.length);
             let kernel = ReduceExpression {
                 across: shares.across,

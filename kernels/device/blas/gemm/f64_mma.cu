@@ -6,9 +6,7 @@
 // If STRUCTURED, a factor is triangular, with its zeros written out.
 
 #define WARPS_M (TILE_M / WARP_M)
-#define STEP_K MAX(MMA_K, 4)
 #define STEPS (TILE_K / STEP_K)
-#define QUADS (STEP_K / 4)
 #define SUMS_PITCH (TILE_M + (COMPLEX ? 1 : 2))
 
 // One operand's side of the ring. A panel keeps the orientation that it has in global memory.
@@ -55,30 +53,11 @@ template <int ROWS, bool K_FASTEST, bool PAIRS> struct Panels {
     }
 };
 
-// In every mma shape, lane 4 g + t holds rows g + 8 i of its operands at k = t + 4 q.
 struct Fragments {
     double a[SCALAR_PARTS][WARP_M / 8][QUADS], b[SCALAR_PARTS][WARP_N / 8][QUADS];
 };
 
-// Adds a 16 by 8 block. `upper` and `lower` hold columns 2 t and 2 t + 1 of rows g and g + 8.
-FUNCTION void mma(double* upper, double* lower, const double* a_upper, const double* a_lower, const double* b) {
-#if MMA_K == 8
-    asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-                 : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
-                 : "d"(a_upper[0]), "d"(a_lower[0]), "d"(a_upper[1]), "d"(a_lower[1]), "d"(b[0]), "d"(b[1]));
-#elif MMA_K == 4
-    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                 : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
-                 : "d"(a_upper[0]), "d"(a_lower[0]), "d"(b[0]));
-#else
-    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};"
-                 "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
-                 : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
-                 : "d"(a_upper[0]), "d"(a_lower[0]), "d"(b[0]));
-#endif
-}
-
-// The same for each pair of parts, with the product of the imaginary ones subtracted.
+// Multiplies each pair of parts, with the product of the imaginary ones subtracted.
 template <typename Sums> FUNCTION void multiply(Sums& sums, const Fragments& f) {
     UNROLL for (int pair = 0; pair < SCALAR_PARTS * SCALAR_PARTS; pair++) {
         int p = pair / 2, q = pair % 2;

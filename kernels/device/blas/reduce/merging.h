@@ -3,6 +3,10 @@
 
 #define PARTIALS_IN_FLIGHT 4
 
+#ifndef UNROLL_MERGES
+#define UNROLL_MERGES UNROLL
+#endif
+
 #ifdef ADDITIVE
 FUNCTION partial merge(partial a, partial b) {
     UNROLL for (int p = 0; p < PARTS; p++) a.part[p] += b.part[p];
@@ -18,7 +22,7 @@ FUNCTION partial empty_partial() {
 
 // The total over the work-items that share a line.
 FUNCTION partial merge_along(LOCAL real* scratch, partial total) {
-    UNROLL for (u32 distance = 1; distance < ALONG; distance *= 2) {
+    UNROLL_MERGES for (u32 distance = 1; distance < ALONG; distance *= 2) {
         partial other;
         UNROLL for (int p = 0; p < PARTS; p++)
             other.part[p] = group_swap(scratch, total.part[p], LINES_FASTEST ? distance * ACROSS : distance);

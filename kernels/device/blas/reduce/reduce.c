@@ -1,12 +1,12 @@
-// Reduces each of `lines` lines of `length` elements to one value, in one launch and a fixed order.
+// Reduces a vector to one value, in one launch and a fixed order.
 //
 // The element source that precedes this file defines what merging.h needs, and
 //   OPERANDS                  1, or 2 if it reads y beside x;
 //   summarise(batch)          the partial of a batch, whose zeros must not count;
 //   finish(total, parameter)  the result.
-// PACKED promises unit strides along the lines and 16-byte alignment of each.
+// PACKED promises unit strides and 16-byte alignment.
 
-typedef struct { i64 lines, length, x_stride, x_line_stride, y_stride, result_stride, conjugate_x; } reduction;
+typedef struct { i64 length, x_stride, y_stride, conjugate_x; } reduction;
 
 FUNCTION void load_batch(scalar* values, GLOBAL const input_element* line, i64 stride, i64 start, u32 lane) {
 #if PACKED
@@ -50,16 +50,14 @@ FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL
 }
 
 KERNEL reduce(reduction r, MEMORY(const input_element, x), MEMORY(const input_element, y), real parameter,
-              MEMORY(output_element, results), SPLIT_PARAMETERS) {
+              MEMORY(output_element, result), SPLIT_PARAMETERS) {
     COLLECTIVES(scratch);
     share own = find_share(splits);
     BIND(x);
     BIND(y);
-    BIND(results);
+    BIND(result);
     BIND(partials);
     BIND(tickets);
-    i64 start = own.split * chunk, end = own.line < r.lines ? MIN(start + chunk, r.length) : start;
-    partial total = reduce_chunk(r, x + own.line * r.x_line_stride, y, start, end, own.lane);
-    if (merge_line(scratch, &total, own, partials, tickets) && own.line < r.lines)
-        results[own.line * r.result_stride] = finish(total, parameter);
+    partial total = reduce_chunk(r, x, y, own.split * chunk, MIN((own.split + 1) * chunk, r.length), own.lane);
+    if (merge_line(scratch, &total, own, partials, tickets)) *result = finish(total, parameter);
 }

@@ -1,6 +1,10 @@
 // How the lines of a reduction are shared out. A group takes ACROSS lines, with ALONG work-items on
 // each. If SPLIT, a line is cut into `splits` chunks, one to a group.
 
+#ifndef ACROSS
+#define ACROSS 1
+#define LINES_FASTEST 0
+#endif
 #define ALONG (GROUP_SIZE / ACROSS)
 #define STEP (ALONG * BATCH)
 #define SPLIT_PARAMETERS i64 chunk, u32 splits, MEMORY(real, partials), MEMORY(u32, tickets)

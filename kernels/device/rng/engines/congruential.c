@@ -22,7 +22,7 @@ FUNCTION void make_run(engine_state start, LOCAL block* run) {
     }
 }
 
-KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, leaps)) {
+FILL_KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, leaps)) {
     LOCAL_ARRAY(u32, tile, GROUP_SIZE * PITCH);
     BIND_FILL;
     BIND(leaps);

@@ -1,5 +1,5 @@
 // Fills a vector from a counter-based engine. The words start PHASE words into the first block, a
-// batch takes whole blocks, and a work-item makes SPAN batches.
+// batch takes whole blocks, and a work-item makes `rounds` times SPAN batches.
 
 #define BLOCKS (WORDS / 4)
 
@@ -12,21 +12,24 @@ FUNCTION void batch_at(engine_state state, GLOBAL const u32* table, u32 step, bo
     }
 }
 
-KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, table)) {
+FILL_KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, table), u32 rounds) {
     BIND_FILL;
     BIND(table);
-    i64 first = (i64)group_id() * (GROUP_SIZE * SPAN);
+    u32 count = GROUP_SIZE * SPAN * rounds;
+    i64 first = (i64)group_id() * count;
     engine_state state = engine_advanced(start, first * BLOCKS);
     u32 words[WORDS];
 
-    if (is_plain_run(wanted, first, GROUP_SIZE * SPAN) && engine_is_near(state, GROUP_SIZE * SPAN * BLOCKS)) {
-        UNROLL for (int s = 0; s < SPAN; s++) {
-            batch_at(state, table, s * GROUP_SIZE + local_id(), true, words);
-            emit(FILL, first + local_id() + s * GROUP_SIZE, words, true);
+    if (is_plain_run(wanted, first, count) && engine_is_near(state, count * BLOCKS)) {
+        NO_UNROLL for (u32 step = local_id(); step < count; step += GROUP_SIZE * SPAN) {
+            UNROLL_BATCHES for (int s = 0; s < SPAN; s++) {
+                batch_at(state, table, step + s * GROUP_SIZE, true, words);
+                emit(FILL, first + step + s * GROUP_SIZE, words, true);
+            }
         }
         return;
     }
-    NO_UNROLL for (u32 step = local_id(); step < GROUP_SIZE * SPAN && (first + step) * SAMPLES < wanted.end; step += GROUP_SIZE) {
+    NO_UNROLL for (u32 step = local_id(); step < count && (first + step) * SAMPLES < wanted.end; step += GROUP_SIZE) {
         batch_at(state, table, step, false, words);
         emit(FILL, first + step, words, false);
     }

@@ -1,30 +1,31 @@
 // Fills a vector from a digital sequence. A work-item steps by 2^`log_points` points, which are whole
 // batches, so it keeps its dimensions.
+//
+// A step flips two bits of the Gray code: the one below it, and the last that its carry reaches. A word's
+// point has made as many steps as the first point, or one more, so all work-items read the same row of directions.
 
-KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, directions)) {
+FUNCTION u32 carry_row(engine_state start, u32 steps) { return MIN(start.log_points + 31 - leading_zeros(steps ^ (steps + 1)), 32); }
+
+FILL_KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, directions)) {
     BIND_FILL;
     BIND(directions);
     u32 own = group_id() * GROUP_SIZE + local_id(), step = (start.dimensions << start.log_points) / WORDS;
     if (own >= step) return;
 
-    u32 words[WORDS], steps[WORDS], always[WORDS], column[WORDS];
+    engine_state at = after_words(start, own * WORDS);
+    u32 steps = start.point >> start.log_points, words[WORDS], points[WORDS], always[WORDS], flips[WORDS];
+    bool is_ahead[WORDS];
+    next_words(at, directions, WORDS, words, points);
     UNROLL for (int w = 0; w < WORDS; w++) {
-        u32 place = start.dimension + own * WORDS + w, point = start.point + place / start.dimensions;
-        u32 dimension = place % start.dimensions;
-        words[w] = coordinate(directions, start.dimensions, point, dimension);
-        // A step flips two bits of the Gray code: the one below it, and the last that its carry reaches.
-        steps[w] = point >> start.log_points;
-        always[w] = directions[(start.log_points - 1) * start.dimensions + dimension];
-        column[w] = start.log_points * start.dimensions + dimension;
+        is_ahead[w] = points[w] >> start.log_points != steps;
+        always[w] = in_row(at, directions, start.log_points - 1)[w];
+        flips[w] = in_row(at, directions, carry_row(start, steps))[w];
     }
     NO_UNROLL for (i64 number = own; number * SAMPLES < wanted.end; number += step) {
-        u32 flips[WORDS];
-        UNROLL for (int w = 0; w < WORDS; w++) {
-            u32 carries = MIN(31 - leading_zeros(steps[w] ^ (steps[w] + 1)), 32 - start.log_points);
-            flips[w] = directions[carries * start.dimensions + column[w]];
-            steps[w]++;
-        }
+        u32 later[WORDS];
+        GLOBAL const u32* row = in_row(at, directions, carry_row(start, ++steps));
+        UNROLL for (int w = 0; w < WORDS; w++) later[w] = row[w];
         emit(FILL, number, words, false);
-        UNROLL for (int w = 0; w < WORDS; w++) words[w] ^= always[w] ^ flips[w];
+        UNROLL for (int w = 0; w < WORDS; w++) words[w] ^= always[w] ^ (is_ahead[w] ? later[w] : flips[w]), flips[w] = later[w];
     }
 }

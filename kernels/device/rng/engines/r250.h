@@ -3,6 +3,7 @@
 #define WINDOW 250
 #define STEP_WORDS 1
 #define JUMP_BITS 256
+#define EXCESS 0
 
 FUNCTION void extend(LOCAL u32* sequence) {
     NO_UNROLL for (u32 start = 0; start < SPAN; start += 147) {

@@ -3,25 +3,25 @@
 #define WINDOW 624
 #define STEP_WORDS 4
 #define JUMP_BITS 19968
+#define EXCESS 0
 
-// Each step needs the one before, so the parallel work is among groups.
+// All work-items add up the terms that lie 34 steps back or more. One then adds those of the last two steps.
+#define FAR_WORDS 128
 FUNCTION void extend(LOCAL u32* sequence) {
-    if (local_id() == 0) {
-        const u32 MASKS[4] = {0xDFFFFFEFu, 0xDDFECB7Fu, 0xBFFAFFFFu, 0xBFFFFFF6u};
-        u32 before[4], last[4];
-        UNROLL for (int w = 0; w < 4; w++) before[w] = sequence[WINDOW - 8 + w], last[w] = sequence[WINDOW - 4 + w];
-        UNROLL_BY_4 for (u32 at = 0; at < SPAN; at += 4) {
-            u32 oldest[4], next[4];
-            UNROLL for (int w = 0; w < 4; w++) oldest[w] = sequence[at + w];
-            UNROLL for (int w = 0; w < 4; w++) {
-                u32 raised = oldest[w] << 8 | (w > 0 ? oldest[(w + 3) % 4] >> 24 : 0);
-                u32 lowered = before[w] >> 8 | (w < 3 ? before[(w + 1) % 4] << 24 : 0);
-                next[w] = oldest[w] ^ raised ^ (sequence[at + 4 * 122 + w] >> 11 & MASKS[w]) ^ lowered ^ last[w] << 18;
-            }
-            UNROLL for (int w = 0; w < 4; w++) before[w] = last[w], sequence[at + WINDOW + w] = last[w] = next[w];
+    NO_UNROLL for (LOCAL u32* from = sequence; from < sequence + SPAN; from += FAR_WORDS) {
+        for (u32 at = local_id(); at < FAR_WORDS; at += GROUP_SIZE) {
+            u32 mask = at & 2 ? (at & 1 ? 0xBFFFFFF6u : 0xBFFAFFFFu) : at & 1 ? 0xDDFECB7Fu : 0xDFFFFFEFu;
+            u32 raised = from[at] << 8 | (at % 4 ? from[at - 1] >> 24 : 0);
+            from[WINDOW + at] = from[at] ^ raised ^ (from[at + 4 * 122] >> 11 & mask);
         }
+        group_barrier();
+        if (local_id() == 0) {
+            LOCAL u32* words = from + WINDOW;
+            UNROLL for (int at = 0; at < FAR_WORDS; at++)
+                words[at] ^= (words[at - 8] >> 8 | (at % 4 < 3 ? words[at - 7] << 24 : 0)) ^ words[at - 4] << 18;
+        }
+        group_barrier();
     }
-    group_barrier();
 }
 
 FUNCTION u32 tempered(u32 word) { return word; }

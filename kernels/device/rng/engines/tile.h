@@ -18,7 +18,7 @@ FUNCTION batch_words batch_at(LOCAL const u32* start) {
 FUNCTION void emit_tile(request wanted, distribution law, GLOBAL const u64* law_table, GLOBAL output_element* output, i64 first,
                         LOCAL const u32* tile, u32 count, u32 padding) {
     if ((count % GROUP_SIZE | (padding ? GROUP_SIZE * WORDS % SPAN : 0)) == 0 && is_plain_run(wanted, first, count)) {
-        UNROLL_BY_4 for (u32 step = 0; step < count; step += GROUP_SIZE) {
+        UNROLL_BATCHES for (u32 step = 0; step < count; step += GROUP_SIZE) {
             batch_words words = batch_at(tile + place_of(local_id(), padding) + place_of(step, padding));
             emit(FILL, first + local_id() + step, words.at, true);
         }

@@ -4,14 +4,15 @@ enum { GIVEN_MEANS, GAMMA_MEANS };
 
 typedef struct { gamma_shape shape; double scale; } distribution;
 
-FUNCTION void sample(distribution d, GLOBAL const u64* table, const u32* draws, reserve own, i64 index, output_element* values) {
+FUNCTION bool sample(distribution d, GLOBAL const u64* table, const u32* draws, reserve own, i64 index, output_element* values, bool is_quick) {
     fractions pair = first_attempt(digit_of(draws), own);
     count_law law = {0, 0, 0};
     if (LAW == GIVEN_MEANS) {
         law.mean = f64_from_bits(table[index]);
     } else {
-        law.mean = d.scale * standard_gamma(d.shape, pair.first, pair.second, own);
+        law.mean = d.scale * standard_gamma(d.shape, pair.first, pair.second, own, false);
         pair = from_reserve(own, FOR_COUNT, 0);
     }
     values[0] = draw_count(law, pair, own);
+    return true;
 }

@@ -1,0 +1,161 @@
+//! Covariances of a few variables on a device, from one pass.
+//!
+//! Observations are shifted and scaled by the estimates of a sample. The sums show whether those were
+//! good enough. If not, the device goes over the data again with exact ones, with no wait on the host.
+
+use crate::dataset::reduction_of;
+use crate::estimate::{Code, Kind};
+use crate::summary::reduce;
+use ndarray::{Axis, Order};
+use omnimath_backends::routine::{Argument, Call, Operand, OperandMut};
+use omnimath_backends::{AnyRank, Backend, Real, Result, Usm};
+use omnimath_kernels::families::stats::{AddProducts, FinishCovariance, SQUARES, TENSOR_SQUARES};
+use omnimath_kernels::tuning::{self, stats::*};
+use omnimath_kernels::{Operation, Types};
+use omnimath_vm as vm;
+
+/// The rows of the table of products.h.
+const CODES: [Code; 2] = [Code(Kind::RawMoment, 1), Code(Kind::Deviation, 0)];
+
+/// A kernel that suits the observations and the device.
+#[derive(Clone, Copy)]
+pub(crate) struct Products<'q> {
+    call: Call<'q>,
+    kernel: AddProducts,
+    group_size: usize,
+    on_tensor_cores: bool,
+}
+
+impl<'q> Products<'q> {
+    /// Rows are observations.
+    pub fn suiting<T: Real>(call: Call<'q>, x: Operand<T>, order: Order) -> Option<Self> {
+        let (info, size) = (call.info(), x.shape()[1]);
+        // Other generations have slow `f64`.
+        let mma_k = match (info.backend, info.compute_capability, size) {
+            (Backend::Cuda, Some(80), TENSOR_VARIABLES..) => Some(0),
+            (Backend::Cuda, Some(90 | 100), TENSOR_VARIABLES..) => Some(8),
+            _ => None,
+        };
+        let (kernel, group_size) = (!call.is_cpu() && size <= FEW_VARIABLES)
+            .then(|| products(size, order.is_row_major(), size_of::<T>(), mma_k))?;
+        let sum_bytes = if mma_k.is_some() { 8 } else { size_of::<T>() };
+        let rows = kernel.loaders * kernel.items / kernel.padded;
+        let local_bytes = rows * (kernel.width * sum_bytes + 32) + 32 * kernel.padded;
+        (group_size <= info.max_group_size && local_bytes <= info.local_memory_bytes)
+            .then_some(Self { call, kernel, group_size, on_tensor_cores: mma_k.is_some() })
+    }
+
+    /// Fills the table's columns, or only those that have doubts.
+    fn estimate<T: Real>(
+        &self,
+        mut x: Operand<T>,
+        doubts: Option<&Usm<u32, 1>>,
+        mut table: &mut Usm<T, 2>,
+    ) -> Result<()> {
+        let (call, kept) = (self.call, &mut None);
+        let (mut reduction, parts) = reduction_of(call, &mut x, Axis(0).into(), kept)?;
+        if let Some(doubts) = doubts {
+            reduction.select(call.input::<u32, AnyRank>("doubts", doubts)?);
+        }
+        reduce(reduction, parts, &CODES, true, call.output::<T, AnyRank>("table", &mut table)?)
+    }
+
+    /// The covariance with a `ddof`, or else the correlation.
+    pub fn run<T: Real>(
+        &self,
+        x: Operand<T>,
+        ddof: Option<usize>,
+        output: OperandMut<T>,
+    ) -> Result<()> {
+        match self.on_tensor_cores {
+            false => self.run_in::<T, T>(&SQUARES, x, ddof, output),
+            true => self.run_in::<T, f64>(&TENSOR_SQUARES, x, ddof, output),
+        }
+    }
+
+    /// With sums of type `S`.
+    fn run_in<T: Real, S: Real>(
+        &self,
+        squares: &'static Operation,
+        x: Operand<T>,
+        ddof: Option<usize>,
+        mut output: OperandMut<T>,
+    ) -> Result<()> {
+        let types = Types { scalar: S::PRECISION.real(), ..T::PRECISION.into() };
+        let (Self { call, kernel, group_size, .. }, q) = (*self, self.call.queue());
+        let ([count, size], AddProducts { tile, width, .. }) =
+            ([x.shape()[0], x.shape()[1]], kernel);
+        let (tiles, rows) =
+            (width / tile * (width / tile + 1) / 2, kernel.loaders * kernel.items / kernel.padded);
+        let record = tiles * tile * tile + width;
+        let (wave, most) = (
+            call.info().compute_units * kernel.residency,
+            most_observations(kernel.teams, size_of::<S>() > size_of::<T>()),
+        );
+        let chunk =
+            count.div_ceil(count.div_ceil(most).next_multiple_of(wave)).next_multiple_of(rows);
+        let groups = count.div_ceil(chunk);
+
+        // Observations that fit a workspace cost less to read twice than the launches that would save it.
+        let is_sampled = count * size * size_of::<T>() > call.info().workspace_bytes;
+        let step = if is_sampled { (count / SAMPLED_OBSERVATIONS) | 1 } else { 1 };
+        let mut table = call.unwritten::<T, 2>([CODES.len(), size], Order::RowMajor)?;
+        self.estimate(x.stepped(0, step), None, &mut table)?;
+        let (doubts, records) = (
+            call.unwritten::<u32, 1>([size], Order::RowMajor)?,
+            call.unwritten::<S, 2>([groups, record], Order::RowMajor)?,
+        );
+        let mut sums = call.unwritten::<S, 1>([record], Order::RowMajor)?;
+
+        for is_repeat in [false, true].into_iter().take(1 + usize::from(is_sampled)) {
+            if is_repeat {
+                self.estimate(x, Some(&doubts), &mut table)?;
+            }
+            call.with_resident([x.read()], |[x]| {
+                let arguments = [
+                    Argument::size(count),
+                    Argument::value(chunk as u32),
+                    Argument::stride(x.layout().strides()[0]),
+                    Argument::stride(x.layout().strides()[1]),
+                    Argument::value(size as u32),
+                    x.read(),
+                    table.start().read(),
+                    if is_repeat { doubts.start().read() } else { Argument::NULL },
+                    records.start().write(),
+                ];
+                // SAFETY: these are the parameters of products.c, with a record for each group.
+                unsafe {
+                    call.launch(
+                        &kernel.variant(types, group_size).with_operation(squares),
+                        groups,
+                        &arguments,
+                    )
+                }
+            })?;
+            vm::sum(q, &records, Axis(0), &mut sums)?;
+            call.with_resident([output.overwrite()], |[output]| {
+                let divisor = count.checked_sub(ddof.unwrap_or(0)).filter(|&divisor| divisor > 0);
+                let arguments = [
+                    Argument::value(size as u32),
+                    Argument::value(u32::from(ddof.is_none())),
+                    Argument::value(S::narrow((count as f64).recip())),
+                    Argument::value(S::narrow(
+                        divisor.map_or(f64::NAN, |divisor| count as f64 / divisor as f64),
+                    )),
+                    Argument::stride(output.layout().strides()[0]),
+                    Argument::stride(output.layout().strides()[1]),
+                    sums.start().read(),
+                    table.start().read(),
+                    doubts.start().write(),
+                    output.write(),
+                ];
+                let variant = FinishCovariance { tile, width }.variant(types, tuning::GROUP_SIZE);
+                // SAFETY: these are the parameters of covariance.c.
+                unsafe {
+                    call.launch(&variant, (size * size).div_ceil(tuning::GROUP_SIZE), &arguments)
+                }
+            })?;
+        }
+        Ok(())
+    }
+}
