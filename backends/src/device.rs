@@ -2,7 +2,7 @@
 
 use crate::driver::{self, Driver};
 use crate::runtime::Context;
-use crate::{Capabilities, DeviceInfo, DeviceKind, Error, Result};
+use crate::{Capabilities, DeviceInfo, DeviceKind, Error, MatrixCores, Result};
 use parking_lot::Mutex;
 use std::any::Any;
 use std::fmt;
@@ -94,6 +94,8 @@ pub struct Restrictions {
     pub workspace_bytes: Option<usize>,
     /// Chooses kernels as for an NVIDIA generation no later than this.
     pub compute_capability: Option<u32>,
+    /// Multiplies matrices as these AMD instructions do, through local memory. A HIP device keeps its own.
+    pub emulated_matrix_cores: Option<MatrixCores>,
 }
 
 type Opener = dyn Fn() -> Result<Box<dyn Driver>> + Send + Sync;
@@ -165,6 +167,9 @@ impl Device {
         if let Some(limit) = limits.compute_capability {
             info.compute_capability = info.compute_capability.map(|own| own.min(limit));
         }
+        if info.backend != Backend::Hip {
+            info.matrix_cores = limits.emulated_matrix_cores.or(info.matrix_cores);
+        }
         if let Some(width) = limits.emulated_sub_group_size {
             info.sub_group_size = width;
             info.capabilities -= Capabilities::VOTE | Capabilities::BALLOT | Capabilities::SHUFFLE;
@@ -175,6 +180,24 @@ impl Device {
             return Err(Error::invalid("Device::restricted", "limits", reason));
         }
         Ok(Self::unopened(info, self.0.open.clone()))
+    }
+
+    /// As many OpenCL sub-devices of `compute_units` each as it holds. Each is a separate device, with
+    /// its own memory and kernels.
+    pub fn partition(&self, compute_units: usize) -> Result<Vec<Self>> {
+        let (routine, info) = ("Device::partition", self.info());
+        let units = info.compute_units;
+        if info.max_sub_devices > 0 && !(1..=units).contains(&compute_units) {
+            let reason = format!("{compute_units} is not within 1 to {units}");
+            return Err(Error::invalid(routine, "compute_units", reason));
+        }
+        #[cfg(feature = "opencl")]
+        if info.max_sub_devices > 0 {
+            // SAFETY: the handle is this device's, which only OpenCL says can be partitioned.
+            return unsafe { driver::opencl::partition(self.native()?, info, compute_units) };
+        }
+        let reason = "it cannot be partitioned".to_owned();
+        Err(Error::UnsupportedDevice { routine, device: self.to_string(), reason })
     }
 
     /// What it is and can do.
@@ -206,7 +229,8 @@ impl Device {
         Ok(match &*slot {
             Some(context) => context.clone(),
             None => {
-                slot.insert(Arc::new(Context::new((self.0.open)()?, self.info().clone()))).clone()
+                let driver = driver::traced::if_tracing((self.0.open)()?, self.info())?;
+                slot.insert(Arc::new(Context::new(driver, self.info().clone()))).clone()
             }
         })
     }
@@ -216,7 +240,12 @@ impl FromStr for Device {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let (backend, index) = name.split_once(':').unwrap_or((name, "0"));
+        let Some((backend, index)) = name.split_once(':') else {
+            // An OpenCL loader may list a processor before the GPU.
+            let devices = name.parse::<Backend>()?.devices()?;
+            let gpu = devices.iter().find(|device| device.info().kind == DeviceKind::Gpu);
+            return Ok(gpu.unwrap_or(&devices[0]).clone());
+        };
         let backend: Backend = backend.parse()?;
         let index: usize = index.trim().parse().map_err(|_| {
             Error::invalid("Device", "index", format!("{index:?} in {name:?} is not a number"))

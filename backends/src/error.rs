@@ -40,7 +40,7 @@ pub enum Error {
     BackendUnavailable { backend: Backend, missing: String },
     /// A device's compiler refused a kernel.
     #[error("kernel `{kernel}` did not compile:\n{log}")]
-    Compile { kernel: &'static str, log: String },
+    Compile { kernel: String, log: String },
     /// A driver call failed.
     #[error("{backend}: {call} failed: {message} ({code})")]
     Driver { backend: Backend, call: &'static str, code: i32, message: String },

@@ -1,6 +1,6 @@
 //! What a device is and can do.
 
-use crate::Backend;
+use crate::{Backend, MatrixCores};
 use std::fmt;
 
 /// The sort of hardware.
@@ -92,6 +92,8 @@ pub struct DeviceInfo {
     pub architecture: String,
     /// NVIDIA's generation as ten times major plus minor, such as 90.
     pub compute_capability: Option<u32>,
+    /// The matrix instructions that products use on an AMD card, or that are emulated on another.
+    pub matrix_cores: Option<MatrixCores>,
     /// Global memory.
     pub memory_bytes: usize,
     /// The largest single allocation.
@@ -102,6 +104,8 @@ pub struct DeviceInfo {
     pub local_memory_bytes: usize,
     /// Multiprocessors, compute units or hardware threads.
     pub compute_units: usize,
+    /// The most parts that [`Device::partition`](crate::Device::partition) makes of it, or zero.
+    pub max_sub_devices: usize,
     /// Work-items per group, at most.
     pub max_group_size: usize,
     /// The width of the sub-groups that kernels see, whether native or emulated.
@@ -123,11 +127,13 @@ impl DeviceInfo {
             extensions: Vec::new(),
             architecture: String::new(),
             compute_capability: None,
+            matrix_cores: None,
             memory_bytes: usize::MAX,
             max_allocation_bytes: usize::MAX,
             workspace_bytes: omnimath_kernels::tuning::WORKSPACE_BYTES,
             local_memory_bytes: 16 << 10,
             compute_units: 1,
+            max_sub_devices: 0,
             max_group_size: 64,
             sub_group_size: 32,
             capabilities: Capabilities::empty(),

@@ -1,5 +1,6 @@
 //! Queues and events.
 
+use crate::driver::StreamHandle;
 use crate::runtime::{Allocation, Context, Marker, TimelineId};
 use crate::{ComputeMode, Device, Error, Result};
 use std::fmt;
@@ -24,8 +25,13 @@ struct QueueState {
 impl Queue {
     /// A new queue on `device`.
     pub fn new(device: &Device) -> Result<Self> {
+        Self::on_stream(device, None)
+    }
+
+    /// On a stream of its own, or on a `foreign` one that outlives it.
+    pub(crate) fn on_stream(device: &Device, foreign: Option<StreamHandle>) -> Result<Self> {
         let context = device.context()?;
-        let timeline = context.open_timeline()?;
+        let timeline = context.open_timeline(foreign)?;
         let state =
             QueueState { device: device.clone(), context, timeline, tickets: OnceLock::new() };
         Ok(Self(Arc::new(state), ComputeMode::empty()))
@@ -72,8 +78,8 @@ impl Queue {
         })
     }
 
-    /// The `CUstream`, `hipStream_t` or `cl_command_queue`. The library does not see work that is
-    /// put there directly: wait for an event recorded after it before using its memory elsewhere.
+    /// The `CUstream`, `hipStream_t` or `cl_command_queue`. Work that is put there directly
+    /// is ordered with other queues only if it goes through [`enqueue`](crate::interop::enqueue).
     pub fn native_handle(&self) -> usize {
         self.context().stream(self.timeline()).0
     }

@@ -16,7 +16,7 @@ pub fn axpy_batch<'a, T: Scalar>(
     x: impl Input<T, Matrix>,
     mut y: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "axpy_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "axpy_batch")?.traced();
     job::add_to(
         call,
         weights(call, alpha, T::one())?,
@@ -35,7 +35,7 @@ pub fn gemv_batch<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut y: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "gemv_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "gemv_batch")?.traced();
     product(
         call,
         weights(call, alpha, beta)?,
@@ -53,7 +53,7 @@ pub fn dgmm_batch<T: Scalar>(
     x: impl Input<T, Matrix>,
     mut c: impl Output<T, Rank<3>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "dgmm_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "dgmm_batch")?.traced();
     job::scale_lines(
         call,
         side,
@@ -86,7 +86,7 @@ pub fn gemm_batch<'a, A: MultipliesInto<C>, C: Element>(
     beta: impl Into<Coefficient<'a, A::Scalar>>,
     mut c: impl Output<C, Rank<3>>,
 ) -> Result<()> {
-    let call = Call::computing::<A::Scalar>(queue, "gemm_batch")?;
+    let (call, _span) = Call::computing::<A::Scalar>(queue, "gemm_batch")?.traced();
     product(
         call,
         weights(call, alpha, beta)?,
@@ -105,7 +105,7 @@ pub fn syrk_batch<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Rank<3>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "syrk_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "syrk_batch")?.traced();
     let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
     rank_k(call, weights(call, alpha, beta)?, Source::matrix(call, "a", &a)?, c)?.run(call)
 }
@@ -120,7 +120,7 @@ pub fn trsm_batch<'a, T: Scalar>(
     a: impl Input<T, Rank<3>>,
     mut b: impl Output<T, Rank<3>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "trsm_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "trsm_batch")?.traced();
     let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
     triangular(
         call,
@@ -140,7 +140,7 @@ pub fn omatcopy_batch<'a, T: Scalar>(
     a: impl Input<T, Rank<3>>,
     mut b: impl Output<T, Rank<3>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatcopy_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatcopy_batch")?.traced();
     job::copy(
         call,
         call.coefficient("alpha", alpha)?,
@@ -159,7 +159,7 @@ pub fn omatadd_batch<'a, T: Scalar>(
     b: impl Input<T, Rank<3>>,
     mut c: impl Output<T, Rank<3>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatadd_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatadd_batch")?.traced();
     job::add(
         call,
         weights(call, alpha, beta)?,
@@ -177,7 +177,7 @@ pub fn omatadd_batch_in_place<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Rank<3>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatadd_batch_in_place")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatadd_batch_in_place")?.traced();
     job::add_to(
         call,
         weights(call, alpha, beta)?,

@@ -26,7 +26,7 @@ pub fn omatcopy<'a, T: Scalar>(
     a: impl Input<T, Matrix>,
     mut b: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatcopy")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatcopy")?.traced();
     job::copy(
         call,
         call.coefficient("alpha", alpha)?,
@@ -45,7 +45,7 @@ pub fn omatadd<'a, T: Scalar>(
     b: impl Input<T, Matrix>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatadd")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatadd")?.traced();
     job::add(
         call,
         weights(call, alpha, beta)?,
@@ -63,7 +63,7 @@ pub fn omatadd_in_place<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatadd_in_place")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatadd_in_place")?.traced();
     job::add_to(
         call,
         weights(call, alpha, beta)?,

@@ -21,7 +21,7 @@ pub fn axpy_batch<'a, T: Scalar>(
         Item = (impl Into<Coefficient<'a, T>>, impl Input<T, Vector>, impl Output<T, Vector>),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "axpy_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "axpy_batch")?.traced();
     let mut items: Vec<_> = items.into_iter().map(|(alpha, x, y)| (alpha.into(), x, y)).collect();
     Job::run_all(
         call,
@@ -41,7 +41,7 @@ pub fn copy_batch<T: Scalar>(
     queue: &Queue,
     items: impl IntoIterator<Item = (impl Input<T, Vector>, impl Output<T, Vector>)>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "copy_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "copy_batch")?.traced();
     let mut items: Vec<_> = items.into_iter().collect();
     Job::run_all(
         call,
@@ -69,7 +69,7 @@ pub fn gemv_batch<'a, T: Scalar>(
         ),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "gemv_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "gemv_batch")?.traced();
     let mut items: Vec<_> = items
         .into_iter()
         .map(|(alpha, a, x, beta, y)| (alpha.into(), a, x, beta.into(), y))
@@ -94,7 +94,7 @@ pub fn dgmm_batch<T: Scalar>(
         Item = (Side, impl Input<T, Matrix>, impl Input<T, Vector>, impl Output<T, Matrix>),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "dgmm_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "dgmm_batch")?.traced();
     let mut items: Vec<_> = items.into_iter().collect();
     Job::run_all(
         call,
@@ -136,7 +136,7 @@ pub fn gemm_batch<'a, A: MultipliesInto<C>, C: Element>(
         ),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<A::Scalar>(queue, "gemm_batch")?;
+    let (call, _span) = Call::computing::<A::Scalar>(queue, "gemm_batch")?.traced();
     let mut items: Vec<_> = items
         .into_iter()
         .map(|(alpha, a, b, beta, c)| (alpha.into(), a, b, beta.into(), c))
@@ -167,7 +167,7 @@ pub fn syrk_batch<'a, T: Scalar>(
         ),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "syrk_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "syrk_batch")?.traced();
     let mut items: Vec<_> = items
         .into_iter()
         .map(|(uplo, alpha, a, beta, c)| (uplo, alpha.into(), a, beta.into(), c))
@@ -195,7 +195,7 @@ pub fn trsm_batch<'a, T: Scalar>(
         ),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "trsm_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "trsm_batch")?.traced();
     let mut items: Vec<_> = items
         .into_iter()
         .map(|(side, uplo, diag, alpha, a, b)| (side, uplo, diag, alpha.into(), a, b))
@@ -223,7 +223,7 @@ pub fn omatcopy_batch<'a, T: Scalar>(
         Item = (impl Into<Coefficient<'a, T>>, impl Input<T, Matrix>, impl Output<T, Matrix>),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatcopy_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatcopy_batch")?.traced();
     let mut items: Vec<_> = items.into_iter().map(|(alpha, a, b)| (alpha.into(), a, b)).collect();
     Job::run_all(
         call,
@@ -251,7 +251,7 @@ pub fn omatadd_batch<'a, T: Scalar>(
         ),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatadd_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatadd_batch")?.traced();
     let mut items: Vec<_> = items
         .into_iter()
         .map(|(alpha, a, beta, b, c)| (alpha.into(), a, beta.into(), b, c))
@@ -281,7 +281,7 @@ pub fn omatadd_batch_in_place<'a, T: Scalar>(
         ),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "omatadd_batch_in_place")?;
+    let (call, _span) = Call::computing::<T>(queue, "omatadd_batch_in_place")?.traced();
     let mut items: Vec<_> =
         items.into_iter().map(|(alpha, a, beta, c)| (alpha.into(), a, beta.into(), c)).collect();
     Job::run_all(

@@ -148,7 +148,8 @@ pub fn imatcopy<'a, 'm, T: Scalar>(
     memory: impl Into<ViewMut<'m, T, 1>>,
     how: Rearrangement,
 ) -> Result<ViewMut<'m, T, 2>> {
-    let (call, mut memory) = (Call::computing::<T>(queue, "imatcopy")?, memory.into());
+    let ((call, _span), mut memory) =
+        (Call::computing::<T>(queue, "imatcopy")?.traced(), memory.into());
     how.run(call, call.coefficient("alpha", alpha)?, how.checked::<T, Vector>(call, &mut memory)?)?;
     memory.as_matrix(how.order, how.shape_after(), how.ld_out)
 }
@@ -160,7 +161,7 @@ pub fn imatcopy_batch<'a, 'm, T: Scalar>(
     mut memory: ViewMut<'m, T, 2>,
     how: Rearrangement,
 ) -> Result<ViewMut<'m, T, 3>> {
-    let call = Call::computing::<T>(queue, "imatcopy_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "imatcopy_batch")?.traced();
     how.run(
         call,
         call.coefficient("alpha", alpha)?,
@@ -176,7 +177,7 @@ pub fn grouped<'a, T: Scalar>(
         Item = (impl Into<Coefficient<'a, T>>, impl Output<T, Vector>, Rearrangement),
     >,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "imatcopy_batch")?;
+    let (call, _span) = Call::computing::<T>(queue, "imatcopy_batch")?.traced();
     let mut items: Vec<_> =
         items.into_iter().map(|(alpha, memory, how)| (alpha.into(), memory, how)).collect();
     let checked = items.iter_mut().enumerate().map(|(index, (alpha, memory, how))| {

@@ -89,8 +89,9 @@ pub(crate) struct Committed<T> {
 
 impl<T: Real> Committed<T> {
     pub fn new(queue: &Queue, descriptor: &Descriptor<T>, is_real: bool) -> Result<Self> {
-        let call =
-            Call::computing::<T>(queue, if is_real { "fft::commit_real" } else { "fft::commit" })?;
+        let (call, _span) =
+            Call::computing::<T>(queue, if is_real { "fft::commit_real" } else { "fft::commit" })?
+                .traced();
         let lengths = &descriptor.lengths[..];
         if is_real {
             check_lengths::<T>(call, "lengths", lengths)?;

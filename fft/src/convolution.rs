@@ -124,7 +124,7 @@ impl<S: Scalar> Convolution<S> {
         lengths: impl AsRef<[usize]>,
         mode: Mode,
     ) -> Result<Self> {
-        let call = Call::computing::<S>(queue, "Convolution::new")?;
+        let (call, _span) = Call::computing::<S>(queue, "Convolution::new")?.traced();
         Self::prepare(
             call,
             false,
@@ -141,7 +141,7 @@ impl<S: Scalar> Convolution<S> {
         lengths: impl AsRef<[usize]>,
         mode: Mode,
     ) -> Result<Self> {
-        let call = Call::computing::<S>(queue, "Convolution::correlating")?;
+        let (call, _span) = Call::computing::<S>(queue, "Convolution::correlating")?.traced();
         Self::prepare(
             call,
             true,
@@ -212,7 +212,7 @@ impl<S: Scalar> Convolution<S> {
         input: impl Input<S>,
         mut output: impl Output<S>,
     ) -> Result<()> {
-        let call = Call::new(queue, "Convolution::apply");
+        let (call, _span) = Call::new(queue, "Convolution::apply").traced();
         check_device(call, &self.device)?;
         self.run(call, call.input("input", &input)?, call.output("output", &mut output)?)
     }
@@ -322,7 +322,7 @@ pub fn convolve<S: Scalar>(
     mode: Mode,
     mut output: impl Output<S>,
 ) -> Result<()> {
-    let call = Call::computing::<S>(queue, "fft::convolve")?;
+    let (call, _span) = Call::computing::<S>(queue, "fft::convolve")?.traced();
     once(
         call,
         false,
@@ -341,7 +341,7 @@ pub fn correlate<S: Scalar>(
     mode: Mode,
     mut output: impl Output<S>,
 ) -> Result<()> {
-    let call = Call::computing::<S>(queue, "fft::correlate")?;
+    let (call, _span) = Call::computing::<S>(queue, "fft::correlate")?.traced();
     once(
         call,
         true,

@@ -69,7 +69,7 @@ macro_rules! transforms {
             norm: Norm,
             mut output: impl Output<T>,
         ) -> Result<()> {
-            let call = Call::computing::<T>(queue, concat!("fft::", stringify!($name)))?;
+            let (call, _span) = Call::computing::<T>(queue, concat!("fft::", stringify!($name)))?.traced();
             let choice = Choice { is_sine: $is_sine, is_inverse: $is_inverse, kind, norm };
             transform(call, choice, call.input("input", &input)?, axes.as_ref(), call.output("output", &mut output)?)
         }

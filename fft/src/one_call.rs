@@ -109,7 +109,7 @@ macro_rules! complex_forms {
             norm: Norm,
             mut output: impl Output<Complex<T>>,
         ) -> Result<()> {
-            let call = Call::computing::<T>(queue, concat!("fft::", stringify!($name)))?;
+            let (call, _span) = Call::computing::<T>(queue, concat!("fft::", stringify!($name)))?.traced();
             let (input, output) = (call.input("input", &input)?, call.output("output", &mut output)?);
             complex(call, Direction::$direction, Some(input), axes.as_ref(), norm, output)
         }
@@ -121,7 +121,7 @@ macro_rules! complex_forms {
             axes: impl AsRef<[usize]>,
             norm: Norm,
         ) -> Result<()> {
-            let call = Call::computing::<T>(queue, concat!("fft::", stringify!($in_place)))?;
+            let (call, _span) = Call::computing::<T>(queue, concat!("fft::", stringify!($in_place)))?.traced();
             complex(call, Direction::$direction, None, axes.as_ref(), norm, call.output("data", &mut data)?)
         }
     )*};
@@ -143,7 +143,7 @@ pub fn rfft<T: Real>(
     norm: Norm,
     mut output: impl Output<Complex<T>>,
 ) -> Result<()> {
-    let (call, axes) = (Call::computing::<T>(queue, "fft::rfft")?, axes.as_ref());
+    let ((call, _span), axes) = (Call::computing::<T>(queue, "fft::rfft")?.traced(), axes.as_ref());
     let (input, mut output) = (call.input("input", &input)?, call.output("output", &mut output)?);
     let lengths = lengths_along(call, axes, "input", input.shape())?;
     call.expect_shape("output", output.shape(), &halved(input.shape(), axes[axes.len() - 1]))?;
@@ -159,7 +159,8 @@ pub fn irfft<T: Real>(
     norm: Norm,
     mut output: impl Output<T>,
 ) -> Result<()> {
-    let (call, axes) = (Call::computing::<T>(queue, "fft::irfft")?, axes.as_ref());
+    let ((call, _span), axes) =
+        (Call::computing::<T>(queue, "fft::irfft")?.traced(), axes.as_ref());
     let (input, mut output) = (call.input("input", &input)?, call.output("output", &mut output)?);
     let lengths = lengths_along(call, axes, "output", output.shape())?;
     call.expect_shape("input", input.shape(), &halved(output.shape(), axes[axes.len() - 1]))?;

@@ -67,7 +67,7 @@ macro_rules! calls {
                 mut output: impl Output<Complex<T>>,
             ) -> Result<()> {
                 let venue = queue.into();
-                let call = venue.call(concat!("fft::", stringify!($name)));
+                let (call, _span) = venue.call(concat!("fft::", stringify!($name))).traced();
                 let (input, output) = (call.input("input", &input)?, call.output("output", &mut output)?);
                 self.interleaved(call, venue, Direction::$direction, Some(input), output)
             }
@@ -75,7 +75,7 @@ macro_rules! calls {
             #[doc = concat!("Replaces `data` with its ", stringify!($name), " transform.")]
             pub fn $in_place<'a>(&self, queue: impl Into<Venue<'a, T>>, mut data: impl Output<Complex<T>>) -> Result<()> {
                 let venue = queue.into();
-                let call = venue.call(concat!("fft::", stringify!($in_place)));
+                let (call, _span) = venue.call(concat!("fft::", stringify!($in_place))).traced();
                 self.interleaved(call, venue, Direction::$direction, None, call.output("data", &mut data)?)
             }
 
@@ -87,7 +87,7 @@ macro_rules! calls {
                 mut output: (impl Output<T>, impl Output<T>),
             ) -> Result<()> {
                 let venue = queue.into();
-                let call = venue.call(concat!("fft::", stringify!($split)));
+                let (call, _span) = venue.call(concat!("fft::", stringify!($split))).traced();
                 let input = [call.input("input", &input.0)?, call.input("input", &input.1)?];
                 let output = [call.output("output", &mut output.0)?, call.output("output", &mut output.1)?];
                 self.split(call, venue, Direction::$direction, Some(input), output)
@@ -100,7 +100,7 @@ macro_rules! calls {
                 mut data: (impl Output<T>, impl Output<T>),
             ) -> Result<()> {
                 let venue = queue.into();
-                let call = venue.call(concat!("fft::", stringify!($split_in_place)));
+                let (call, _span) = venue.call(concat!("fft::", stringify!($split_in_place))).traced();
                 let data = [call.output("data", &mut data.0)?, call.output("data", &mut data.1)?];
                 self.split(call, venue, Direction::$direction, None, data)
             }

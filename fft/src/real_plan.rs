@@ -22,7 +22,7 @@ impl<T: Real> RealPlan<T> {
         mut output: impl Output<Complex<T>>,
     ) -> Result<()> {
         let venue = queue.into();
-        let call = venue.call("fft::forward");
+        let (call, _span) = venue.call("fft::forward").traced();
         let input = self.0.input(call, "input", 0, call.input("input", &input)?)?;
         let mut output = self.0.output(
             call,
@@ -45,7 +45,7 @@ impl<T: Real> RealPlan<T> {
         mut output: impl Output<T>,
     ) -> Result<()> {
         let venue = queue.into();
-        let call = venue.call("fft::backward");
+        let (call, _span) = venue.call("fft::backward").traced();
         let input = self.0.input(call, "input", 1, call.input("input", &input)?)?;
         let mut output = self.0.output(
             call,
@@ -79,7 +79,7 @@ impl<T: Real> RealPlan<T> {
         mut data: ViewMut<'d, T, N>,
     ) -> Result<ViewMut<'d, Complex<T>, N>> {
         let venue = queue.into();
-        let call = venue.call("fft::forward_in_place");
+        let (call, _span) = venue.call("fft::forward_in_place").traced();
         self.in_place(
             call,
             venue,
@@ -96,7 +96,7 @@ impl<T: Real> RealPlan<T> {
         data: ViewMut<'d, Complex<T>, N>,
     ) -> Result<ViewMut<'d, T, N>> {
         let venue = queue.into();
-        let call = venue.call("fft::backward_in_place");
+        let (call, _span) = venue.call("fft::backward_in_place").traced();
         let mut reals = Ok(data).and_then(ViewMut::as_reals);
         self.in_place(
             call,

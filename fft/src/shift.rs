@@ -43,7 +43,7 @@ pub fn fftshift<E: Element>(
     axes: impl AsRef<[usize]>,
     mut output: impl Output<E>,
 ) -> Result<()> {
-    let call = Call::new(queue, "fft::fftshift");
+    let (call, _span) = Call::new(queue, "fft::fftshift").traced();
     roll(
         call,
         |length| length.div_ceil(2),
@@ -60,7 +60,7 @@ pub fn ifftshift<E: Element>(
     axes: impl AsRef<[usize]>,
     mut output: impl Output<E>,
 ) -> Result<()> {
-    let call = Call::new(queue, "fft::ifftshift");
+    let (call, _span) = Call::new(queue, "fft::ifftshift").traced();
     roll(
         call,
         |length| length / 2,

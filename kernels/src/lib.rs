@@ -12,6 +12,7 @@ pub mod tuning;
 mod types;
 mod variant;
 
-pub use program::{Dialect, Program, Target};
+pub use program::{Dialect, Program, Target, under_name};
+pub use tuning::matrix_cores::MatrixCores;
 pub use types::{Format, Precision, Types};
 pub use variant::{Family, Operation, SourceFile, Variant};

@@ -1,7 +1,7 @@
 //! Assembles the source that a compiler sees.
 
 use crate::variant::source_file;
-use crate::{SourceFile, Variant};
+use crate::{SourceFile, Types, Variant};
 
 /// The language that a device's compiler takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,13 +52,15 @@ pub struct Target {
 #[derive(Clone, Debug)]
 pub struct Program {
     /// The kernel function's name.
-    pub entry: &'static str,
+    pub entry: String,
     /// Constants, prelude and kernel.
     pub source: String,
     /// Work-items in a group.
     pub group_size: usize,
     /// Local memory to add at launch.
     pub dynamic_local_bytes: usize,
+    /// Whether it may start while the kernel before it drains, since its `BIND`s wait for that one.
+    pub overlaps: bool,
 }
 
 impl Program {
@@ -75,9 +77,14 @@ fn define((name, value): (&str, u32)) -> String {
     format!("#define {} {value}\n", name.to_uppercase())
 }
 
-/// Files, each under its name for compile errors.
+/// A file under its name for compile errors. What a C string would have to escape is left out of the name.
+pub fn under_name(name: &str, text: &str) -> String {
+    let name = name.replace(|c: char| c.is_control() || matches!(c, '"' | '\\' | '?'), "_");
+    format!("#line 1 \"{name}\"\n{text}\n")
+}
+
 fn included<'a>(files: impl IntoIterator<Item = &'a SourceFile>) -> String {
-    files.into_iter().map(|file| format!("#line 1 {:?}\n{}\n", file.name, file.text)).collect()
+    files.into_iter().map(|file| under_name(file.name, file.text)).collect()
 }
 
 impl Variant {
@@ -95,23 +102,34 @@ impl Variant {
 
     /// The source of this variant for `target`, with `generated` between its headers and bodies.
     pub fn program(&self, target: &Target, generated: &str) -> Program {
-        let common = [
-            ("group_size", self.group_size),
-            ("has_f64", target.has_f64.into()),
-            ("sub_group_size", target.sub_group_size as u32),
-            ("native_sub_groups", target.native_sub_groups.into()),
-            ("inline_ptx", target.inline_ptx.into()),
-            ("on_cpu", target.on_cpu.into()),
-        ];
-        let prelude = included(target.dialect.prelude().iter().chain(COMMON_PRELUDE));
+        let group_size = self.group_size as usize;
         Program {
-            entry: self.family.entry,
-            source: common.map(define).concat()
-                + &self.types.macros()
-                + &prelude
-                + &self.own_source(generated),
-            group_size: self.group_size as usize,
+            entry: self.family.entry.to_owned(),
+            source: target.prelude(self.types, group_size) + &self.own_source(generated),
+            group_size,
             dynamic_local_bytes: self.dynamic_local_bytes as usize,
+            overlaps: true,
         }
+    }
+}
+
+impl Target {
+    fn prelude(&self, types: Types, group_size: usize) -> String {
+        let common = [
+            ("group_size", group_size as u32),
+            ("has_f64", self.has_f64.into()),
+            ("sub_group_size", self.sub_group_size as u32),
+            ("native_sub_groups", self.native_sub_groups.into()),
+            ("inline_ptx", self.inline_ptx.into()),
+            ("on_cpu", self.on_cpu.into()),
+        ];
+        common.map(define).concat()
+            + &types.macros()
+            + &included(self.dialect.prelude().iter().chain(COMMON_PRELUDE))
+    }
+
+    /// What goes before a user's own kernels.
+    pub fn users_prelude(&self, types: Types, group_size: usize) -> String {
+        self.prelude(types, group_size) + &included([&source_file!("prelude/users.h")])
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod fft;
 pub mod gemm;
+pub(crate) mod matrix_cores;
 pub mod rng;
 pub mod stats;
 pub mod vm;

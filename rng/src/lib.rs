@@ -9,6 +9,7 @@ mod elementary;
 mod engines;
 mod fill;
 mod host;
+pub mod in_kernel;
 #[doc(hidden)]
 pub mod inline;
 mod laws;
@@ -48,6 +49,6 @@ pub fn generate<T: Element>(
     engine: &mut (impl Engine + ?Sized),
     mut output: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::new(queue, "generate");
+    let (call, _span) = Call::new(queue, "generate").traced();
     distribution.fill(call, engine.stream(), &mut call.output("output", &mut output)?)
 }

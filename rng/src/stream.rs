@@ -160,9 +160,18 @@ impl<C: Core + ?Sized> Stream<C> {
         let is_halved = whole_outputs && self.core.lattice().output_words() == 2;
         let words = pair + (u64::from(is_halved) & (self.progress.reserve.position ^ pair));
         if words > 0 {
-            self.core.advance(words);
-            self.progress.advance(words);
+            self.pass(words);
         }
+    }
+
+    #[inline]
+    pub(crate) fn pass(&mut self, words: u64) {
+        self.core.advance(words);
+        self.progress.advance(words);
+    }
+
+    pub(crate) fn reserve(&self) -> Reserve {
+        self.progress.reserve
     }
 
     /// Moves to where `count` samples start.

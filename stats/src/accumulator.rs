@@ -50,7 +50,8 @@ impl<T: Real> Accumulator<T> {
         mut x: impl Observations<K, T>,
         over: impl Into<Over>,
     ) -> Result<()> {
-        let (call, mut kept) = (Call::computing::<T>(queue, "Accumulator::add")?, None);
+        let ((call, _span), mut kept) =
+            (Call::computing::<T>(queue, "Accumulator::add")?.traced(), None);
         let (reduction, parts) = reduction_of(call, &mut x, over.into(), &mut kept)?;
         if parts.mean.is_some() || parts.selection.is_some() {
             return Err(

@@ -38,7 +38,8 @@ pub fn covariance<K, T: Real>(
     ddof: usize,
     output: impl Output<T, Matrix>,
 ) -> Result<()> {
-    matrix(Call::computing::<T>(queue, "covariance")?, x, axis, Some(ddof), output)
+    let (call, _span) = Call::computing::<T>(queue, "covariance")?.traced();
+    matrix(call, x, axis, Some(ddof), output)
 }
 
 /// Pearson's correlation of each two variables of a matrix, which is NaN for a constant one. It may
@@ -49,7 +50,8 @@ pub fn correlation<K, T: Real>(
     axis: Axis,
     output: impl Output<T, Matrix>,
 ) -> Result<()> {
-    matrix(Call::computing::<T>(queue, "correlation")?, x, axis, None, output)
+    let (call, _span) = Call::computing::<T>(queue, "correlation")?.traced();
+    matrix(call, x, axis, None, output)
 }
 
 fn order_of<T>(x: Operand<T>) -> Order {

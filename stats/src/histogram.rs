@@ -94,7 +94,7 @@ pub fn histogram<T: Real, C: Integer>(
     bins: &Bins<T>,
     mut output: impl Output<C>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "histogram")?;
+    let (call, _span) = Call::computing::<T>(queue, "histogram")?.traced();
     let (x, output) =
         (as_lines(call, call.input("x", &x)?, axis)?, call.output("output", &mut output)?);
     let (&length, variables) = x.shape().split_last().expect("it has the axis");

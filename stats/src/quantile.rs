@@ -21,7 +21,7 @@ pub fn quantile<T: Real>(
     p: f64,
     mut output: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "quantile")?;
+    let (call, _span) = Call::computing::<T>(queue, "quantile")?.traced();
     select(call, call.input("x", &x)?, axis, &[p], call.output("output", &mut output)?, false)
 }
 
@@ -41,7 +41,7 @@ pub fn median<T: Real>(
     axis: Axis,
     mut output: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "median")?;
+    let (call, _span) = Call::computing::<T>(queue, "median")?.traced();
     select(call, call.input("x", &x)?, axis, &[0.5], call.output("output", &mut output)?, false)
 }
 
@@ -53,7 +53,7 @@ pub fn quantiles<T: Real>(
     p: &[f64],
     mut output: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "quantiles")?;
+    let (call, _span) = Call::computing::<T>(queue, "quantiles")?.traced();
     select(call, call.input("x", &x)?, axis, p, call.output("output", &mut output)?, true)
 }
 

@@ -63,7 +63,7 @@ pub fn summary<K, T: Real>(
     estimates: &[Estimate],
     output: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "summary")?;
+    let (call, _span) = Call::computing::<T>(queue, "summary")?.traced();
     if !(1..=MOST_ESTIMATES).contains(&estimates.len()) {
         return Err(call.invalid(
             "estimates",
@@ -88,7 +88,7 @@ pub fn min_max<K, T: Real>(
     over: impl Into<Over>,
     output: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "min_max")?;
+    let (call, _span) = Call::computing::<T>(queue, "min_max")?.traced();
     summarise(
         call,
         x,
@@ -109,7 +109,7 @@ macro_rules! single_estimates {
             $($number: usize,)?
             output: impl Output<T>,
         ) -> Result<()> {
-            let call = Call::computing::<T>(queue, stringify!($name))?;
+            let (call, _span) = Call::computing::<T>(queue, stringify!($name))?.traced();
             summarise(call, x, over.into(), &[(Estimate::$variant $fields).code(call, "order")?], false, output)
         }
     )*};

@@ -89,15 +89,31 @@ fn call_other_domains<T: Sample>(q: &Queue) -> Result<()> {
     crate::dialect::launch_probe::<T>(q, 0).map(drop)
 }
 
-fn compile_for(
-    backend: Backend,
-    architecture: &str,
-    sub_group_size: usize,
-    compute_capability: Option<u32>,
-) {
+/// The kernel function of each family.
+pub fn entries() -> impl Iterator<Item = &'static str> {
+    [
+        families::ENTRIES,
+        families::blas::ENTRIES,
+        families::rng::ENTRIES,
+        families::stats::ENTRIES,
+        families::vm::ENTRIES,
+    ]
+    .concat()
+    .into_iter()
+}
+
+/// A stand-in for a card, which compiles its kernels but does not run them. `None` without the compiler.
+pub fn card(architecture: &str) -> Option<(Deferring, DeviceInfo)> {
+    let compute_capability =
+        architecture.strip_prefix("sm_").map(|number| number[..2].parse().unwrap());
+    let backend = if compute_capability.is_some() { Backend::Cuda } else { Backend::Hip };
+    let sub_group_size = if architecture.starts_with("gfx9") { 64 } else { 32 };
     let compiler = match cross_compiler(backend, architecture) {
         Ok(compiler) => compiler,
-        Err(why) => return absent(if backend == Backend::Cuda { "nvrtc" } else { "hiprtc" }, &why),
+        Err(why) => {
+            absent(if backend == Backend::Cuda { "nvrtc" } else { "hiprtc" }, &why);
+            return None;
+        }
     };
     let mut info = DeviceInfo::minimal(backend, 0);
     (info.sub_group_size, info.compute_capability, info.capabilities) =
@@ -105,7 +121,12 @@ fn compile_for(
     (info.compute_units, info.max_group_size) = (108, 1024);
     info.local_memory_bytes = if backend == Backend::Cuda { 227 << 10 } else { 64 << 10 };
     info.workspace_bytes = 8 << 20;
-    let driver = Deferring::new(0, Some(compiler.into()));
+    Some((Deferring::new(0, Some(compiler.into())), info))
+}
+
+fn compile_for(architecture: &str) {
+    let Some((driver, info)) = card(architecture) else { return };
+    let (backend, compute_capability) = (info.backend, info.compute_capability);
     let q = Queue::new(&driver.device(info)).unwrap();
     for calls in [
         call_blas::<f32>,
@@ -120,15 +141,13 @@ fn compile_for(
         calls(&q).unwrap_or_else(|error| panic!("{error}"));
     }
 
-    let built = driver.machine.lock().launched().to_vec();
-    for entry in families::ENTRIES.iter().chain(families::blas::ENTRIES).chain(
-        [families::rng::ENTRIES, families::stats::ENTRIES, families::vm::ENTRIES]
-            .into_iter()
-            .flatten(),
-    ) {
+    let built = driver.machine.lock().loaded().to_vec();
+    for entry in entries() {
         assert_eq!(
-            built.contains(entry),
-            match *entry {
+            built.iter().any(|own| own == entry),
+            match entry {
+                // hip.rs compiles this one.
+                "gemm_matrix_cores" => false,
                 "gemm_f64_mma" => backend == Backend::Cuda,
                 "gemm_pack" | "gemm_wgmma" => compute_capability == Some(90),
                 _ => true,
@@ -143,11 +162,5 @@ fn compile_for(
 /// leaves the other threads to the tests that run kernels.
 #[test]
 fn every_target() {
-    compile_for(Backend::Cuda, "sm_80", 32, Some(80));
-    compile_for(Backend::Cuda, "sm_90a", 32, Some(90));
-    for (architecture, sub_group_size) in
-        [("gfx90a", 64), ("gfx942", 64), ("gfx1030", 32), ("gfx1100", 32)]
-    {
-        compile_for(Backend::Hip, architecture, sub_group_size, None);
-    }
+    ["sm_80", "sm_90a", "gfx90a", "gfx942", "gfx1030", "gfx1100"].into_iter().for_each(compile_for);
 }

@@ -36,7 +36,11 @@ pub struct Machine {
     streams: Vec<VecDeque<Work>>,
     /// Each event's stream, and whether it is complete.
     events: Vec<(usize, bool)>,
-    kernels: Vec<&'static str>,
+    kernels: Vec<String>,
+    /// Of each kernel.
+    pub binaries: Vec<Vec<u8>>,
+    /// The number of each kernel that has been launched, in turn.
+    pub launches: Vec<usize>,
     pub capacity: usize,
     pub allocations: usize,
     pub compilations: usize,
@@ -56,7 +60,7 @@ impl Machine {
         self.streams.iter().map(VecDeque::len).sum()
     }
 
-    pub fn launched(&self) -> &[&'static str] {
+    pub fn loaded(&self) -> &[String] {
         &self.kernels
     }
 
@@ -127,6 +131,8 @@ impl Deferring {
             streams: Vec::new(),
             events: Vec::new(),
             kernels: Vec::new(),
+            binaries: Vec::new(),
+            launches: Vec::new(),
             capacity: usize::MAX,
             allocations: 0,
             compilations: 0,
@@ -200,10 +206,11 @@ unsafe impl Driver for Deferring {
         Ok(self)
     }
 
-    unsafe fn load(&self, program: &Program, _: &[u8]) -> Result<KernelHandle> {
-        let kernels = &mut self.machine.lock().kernels;
-        kernels.push(program.entry);
-        Ok(KernelHandle(kernels.len() - 1))
+    unsafe fn load(&self, program: &Program, binary: &[u8]) -> Result<KernelHandle> {
+        let mut machine = self.machine.lock();
+        machine.kernels.push(program.entry.clone());
+        machine.binaries.push(binary.to_vec());
+        Ok(KernelHandle(machine.kernels.len() - 1))
     }
 
     unsafe fn launch(
@@ -214,14 +221,15 @@ unsafe impl Driver for Deferring {
         parameters: &[Parameter],
     ) -> Result<()> {
         use Parameter::{Memory, Value};
+        self.machine.lock().launches.push(kernel.0);
         if self.compiler.is_some() {
             return Ok(());
         }
-        let entry = self.machine.lock().kernels[kernel.0];
+        let entry = self.machine.lock().kernels[kernel.0].clone();
         let (
             "map",
             &[Value(vectors), Memory(x), Memory(y), Value(alpha), Memory(stored_alpha), ..],
-        ) = (entry, parameters)
+        ) = (&*entry, parameters)
         else {
             panic!("the double cannot run {entry}");
         };

@@ -31,7 +31,7 @@ fn with_collectives<T: Sample>(q: &Queue) {
     stats::sample::<T>(q);
 }
 
-fn every_domain(q: &Queue) {
+pub fn every_domain(q: &Queue) {
     with_collectives::<f32>(q);
     blas::sample_products::<f32>(q);
     blas::sample_others::<f32>(q);
@@ -70,22 +70,16 @@ fn sub_groups_of_64() {
         "sub-groups of 64",
         |_| true,
         limits,
-        |q| {
-            with_collectives::<f32>(q);
-            if q.device().info().has(Capabilities::F64) {
-                with_collectives::<f64>(q);
-            }
+        |q| match q.device().info().has(Capabilities::F64) {
+            true => with_collectives::<f64>(q),
+            false => with_collectives::<f32>(q),
         },
     );
 }
 
 #[test]
-fn small_groups_and_little_local_memory() {
-    let limits = Restrictions {
-        max_group_size: Some(64),
-        local_memory_bytes: Some(4 << 10),
-        ..Restrictions::default()
-    };
+fn small_groups_of_one_sub_group_of_64() {
+    let limits = Restrictions { emulated_sub_group_size: Some(64), ..least_features() };
     on_each_lesser("small limits", |_| true, limits, every_domain);
 }
 

@@ -8,23 +8,31 @@
 //! |---|---|
 //! | `OMNIMATH_REQUIRE=opencl,nvrtc` | fails if one of these backends or compilers is absent |
 //! | `OMNIMATH_DEVICE=cuda` | tests only this device |
+//! | `OMNIMATH_LESSER=1` | hides `f64`, SVM and sub-groups, and shrinks groups and local memory |
 //! | `OMNIMATH_TESTS=full` | adds wide sweeps and sizes that need a GPU |
 
 #[macro_use]
 mod harness;
 
 mod blas;
+#[cfg(feature = "command")]
+mod command;
 mod compilers;
 mod deferring;
 mod devices;
 mod dialect;
 mod fft;
+mod hip;
+mod interop;
 mod lesser_devices;
 mod memory;
+mod oclgrind;
 mod ordering;
+mod own_kernels;
 mod processes;
 mod queues;
 mod rng;
 mod stats;
+mod trace;
 mod views;
 mod vm;

@@ -109,7 +109,7 @@ fn only_conflicts_between_queues_cost_events() {
         1,
         "only the second queue's first read of x needs one"
     );
-    assert_eq!(driver.machine.lock().launched(), ["map"], "a kernel is loaded once");
+    assert_eq!(driver.machine.lock().loaded(), ["map"], "a kernel is loaded once");
 }
 
 #[test]

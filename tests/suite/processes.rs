@@ -1,43 +1,14 @@
 //! What only a new process shows: missing libraries, the choice of device, and the disk cache.
-//!
-//! Each test runs itself again as the child, in an environment of its own making.
 
 use crate::deferring::Deferring;
+use crate::harness::child::*;
 use crate::harness::*;
 use omnimath::prelude::*;
 use omnimath::{Backend, DeviceInfo, DeviceKind, Error};
 use omnimath_backends::driver::cross_compiler;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
-
-const ROLE: &str = "OMNIMATH_TEST_CHILD";
-
-/// What the parent asked for, in a child.
-fn role() -> Option<String> {
-    std::env::var(ROLE).ok()
-}
-
-/// Starts the calling test again.
-fn start(role: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -> Child {
-    let mut command = Command::new(std::env::current_exe().unwrap());
-    command
-        .args(["--exact", "--nocapture", std::thread::current().name().unwrap()])
-        .env(ROLE, role)
-        .env_remove("OMNIMATH_DEVICE");
-    configure(&mut command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-#[track_caller]
-fn finish(child: Child) {
-    let output = child.wait_with_output().unwrap();
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(
-        output.status.success() && text.contains("1 passed") && !text.contains("panic"),
-        "{text}"
-    );
-}
 
 fn assert_dot_works(device: &Device) {
     assert_eq!(

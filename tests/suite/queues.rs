@@ -42,7 +42,7 @@ fn x1_dropped_memory_outlives_its_queued_work(q: &Queue) {
     }
 }
 
-fn events_and_barriers_follow_the_work(q: &Queue) {
+pub fn events_and_barriers_follow_the_work(q: &Queue) {
     let (second, clock) = (Queue::new(q.device()).unwrap(), Instant::now());
     let start = q.record().unwrap();
     keep_busy(q);

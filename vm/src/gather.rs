@@ -33,7 +33,7 @@ pub fn gather<T: Element, I: Index>(
     indices: impl Input<I>,
     mut output: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::new(queue, "gather");
+    let (call, _span) = Call::new(queue, "gather").traced();
     let (x, indices) = (call.input("x", &x)?, call.input("indices", &indices)?);
     let mut output = call.output("output", &mut output)?;
     let limit = crate::Over::Axis(axis).split(call, x.shape())?.1;

@@ -25,7 +25,8 @@ pub fn map<KI, KO, I: Inputs<KI>, O: Outputs<KO>>(
     mut outputs: O,
     expression: impl FnOnce(I::Values) -> O::Values,
 ) -> Result<()> {
-    run(Trace::of(Call::new(queue, "map"), |binder| {
+    let (call, _span) = Call::new(queue, "map").traced();
+    run(Trace::of(call, |binder| {
         outputs.bind(binder, false)?;
         O::give(expression(inputs.bind(binder)?), binder);
         Ok(())
@@ -50,7 +51,8 @@ pub fn update<KI, KO, I: Inputs<KI>, O: Outputs<KO>>(
     mut outputs: O,
     expression: impl FnOnce(O::Values, I::Values) -> O::Values,
 ) -> Result<()> {
-    run(Trace::of(Call::new(queue, "update"), |binder| {
+    let (call, _span) = Call::new(queue, "update").traced();
+    run(Trace::of(call, |binder| {
         let old = outputs.bind(binder, true)?;
         O::give(expression(old, inputs.bind(binder)?), binder);
         Ok(())

@@ -27,7 +27,7 @@ pub fn cumsum<T: Element>(
     axis: Axis,
     mut output: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::new(queue, "cumsum");
+    let (call, _span) = Call::new(queue, "cumsum").traced();
     let (x, output) = (call.input("x", &x)?, call.output("output", &mut output)?);
     call.expect_shape("output", output.shape(), x.shape())?;
     let bad_axis = |reason| call.invalid("axis", reason);

@@ -111,7 +111,8 @@ pub fn sum<K, T: Element>(
     over: impl Into<Over>,
     output: impl Output<T>,
 ) -> Result<()> {
-    total::<SUM, K, T>(Call::new(queue, "sum"), x, over.into(), output)
+    let (call, _span) = Call::new(queue, "sum").traced();
+    total::<SUM, K, T>(call, x, over.into(), output)
 }
 
 /// The least element, or NaN if there is one. There must be an element.
@@ -121,7 +122,8 @@ pub fn minimum<K, T: Element + PartialOrd>(
     over: impl Into<Over>,
     output: impl Output<T>,
 ) -> Result<()> {
-    total::<MINIMUM, K, T>(Call::new(queue, "minimum"), x, over.into(), output)
+    let (call, _span) = Call::new(queue, "minimum").traced();
+    total::<MINIMUM, K, T>(call, x, over.into(), output)
 }
 
 /// The greatest element, or NaN if there is one. There must be an element.
@@ -131,5 +133,6 @@ pub fn maximum<K, T: Element + PartialOrd>(
     over: impl Into<Over>,
     output: impl Output<T>,
 ) -> Result<()> {
-    total::<MAXIMUM, K, T>(Call::new(queue, "maximum"), x, over.into(), output)
+    let (call, _span) = Call::new(queue, "maximum").traced();
+    total::<MAXIMUM, K, T>(call, x, over.into(), output)
 }

@@ -7,7 +7,9 @@ pub(crate) mod cpu;
 pub(crate) mod cuda_hip;
 #[cfg(feature = "opencl")]
 pub(crate) mod opencl;
+pub(crate) mod traced;
 
+use crate::interop::NativeDevice;
 use crate::{Backend, Error, Result, UsmKind};
 pub use omnimath_kernels::Program;
 use std::time::Duration;
@@ -109,6 +111,11 @@ pub trait Compiler: Send + Sync {
 
     /// The binary of `program`.
     fn compile(&self, program: &Program) -> Result<Vec<u8>>;
+
+    /// What it says of the registers and memory that each kernel of `program` takes, if anything.
+    fn remarks(&self, _program: &Program) -> Result<String> {
+        Ok(String::new())
+    }
 }
 
 /// One opened device. Any thread may call any method.
@@ -117,10 +124,15 @@ pub trait Compiler: Send + Sync {
 ///
 /// # Safety
 ///
-/// Memory must be as large and as reachable as it is said to be. A stream must run its work in
+/// Its native handles must be live, and of the backend that its device names. Memory must be as large and as reachable as it is said to be. A stream must run its work in
 /// order, and a wait must not return `Ok` before that work is over and visible to the host.
 #[allow(clippy::missing_safety_doc, reason = "stated once, above")]
 pub unsafe trait Driver: Send + Sync {
+    /// The vendor's own names for the device and its context.
+    fn native(&self) -> Option<NativeDevice> {
+        None
+    }
+
     /// Allocates `bytes`, which is not zero. The contents are arbitrary.
     fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Memory>;
 

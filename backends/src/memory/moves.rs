@@ -15,7 +15,7 @@ pub fn copy<T: Element>(
     source: impl Input<T>,
     mut target: impl Output<T>,
 ) -> Result<()> {
-    let call = Call::new(queue, "copy");
+    let (call, _span) = Call::new(queue, "copy").traced();
     copy_operands(call, &call.input("source", &source)?, &mut call.output("target", &mut target)?)
 }
 
@@ -56,7 +56,7 @@ fn copy_operands<T: Element>(
 
 /// Sets every element of `target` to `value`.
 pub fn fill<T: Element>(queue: &Queue, value: T, mut target: impl Output<T>) -> Result<()> {
-    let call = Call::new(queue, "fill");
+    let (call, _span) = Call::new(queue, "fill").traced();
     fill_operand(call, value, &mut call.output("target", &mut target)?)
 }
 

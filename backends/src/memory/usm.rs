@@ -101,7 +101,12 @@ impl<T: Element, const N: usize> Usm<T, N> {
             kind,
             layout.len().saturating_mul(size_of::<T>()),
         )?;
-        Ok(Self { allocation, layout, kind, element: PhantomData })
+        Ok(Self::over(allocation, layout, kind))
+    }
+
+    /// The layout must be dense, and fit the allocation.
+    pub(crate) fn over(allocation: Allocation, layout: Layout, kind: UsmKind) -> Self {
+        Self { allocation, layout, kind, element: PhantomData }
     }
 
     #[inline]
@@ -114,7 +119,8 @@ impl<T: Element, const N: usize> Usm<T, N> {
         self.kind
     }
 
-    /// The device pointer or `cl_mem`. The library does not order work that uses it directly.
+    /// The device pointer or `cl_mem`. Work that uses it directly is ordered only if it goes
+    /// through [`enqueue`](crate::interop::enqueue).
     pub fn native_handle(&self) -> usize {
         self.allocation.block().memory.handle
     }

@@ -2,6 +2,7 @@
 
 use super::{Operand, OperandMut};
 use crate::runtime::Allocation;
+use crate::trace::Span;
 use crate::view::Storage;
 use crate::{
     AnyRank, Backend, Capabilities, Coefficient, DeviceInfo, Error, Floating, Input, Output, Queue,
@@ -55,6 +56,12 @@ impl<'q> Call<'q> {
             call.expect_f64()?;
         }
         Ok(call)
+    }
+
+    /// The same call, and a guard until whose end it shows in a trace.
+    #[inline]
+    pub fn traced(self) -> (Self, Span) {
+        (self, Span::start("call", self.routine))
     }
 
     /// Refuses a device that cannot compute in `f64`.

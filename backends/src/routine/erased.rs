@@ -37,6 +37,10 @@ impl Erased<'_> {
         self.bytes.layout()
     }
 
+    pub(crate) fn is_written(&self) -> bool {
+        self.writes
+    }
+
     /// Brings it within the host's reach, and gives the address of its first element, which holds
     /// while the guard lives.
     pub fn on_host(&self) -> Result<(*mut u8, impl Sized + '_)> {

@@ -60,6 +60,12 @@ impl<'a> Argument<'a> {
     pub(crate) fn memory(block: &'a Block, offset: usize, access: Access) -> Self {
         Self(Kind::Memory(block, offset, access))
     }
+
+    /// Its block, its offset in bytes and its access, if it is memory.
+    pub(crate) fn as_memory(&self) -> Option<(&'a Block, usize, Access)> {
+        let Kind::Memory(block, offset, access) = self.0 else { return None };
+        Some((block, offset, access))
+    }
 }
 
 /// An element in the memory of the queue's device.
@@ -80,6 +86,12 @@ impl<'a> Place<'a> {
     /// Of a complex number, its real part; the imaginary one comes next.
     pub fn real_part(self) -> Self {
         Self { offset: 2 * self.offset, element_bytes: self.element_bytes / 2, ..self }
+    }
+
+    /// The start of an allocation, as elements of another size.
+    pub fn of_elements(self, element_bytes: usize) -> Self {
+        assert_eq!(self.offset, 0);
+        Self { element_bytes, ..self }
     }
 
     /// Whether the element `step` further on lies at a multiple of 16 bytes.
@@ -132,7 +144,7 @@ impl<T: Element, const N: usize> Usm<T, N> {
 
 impl<'q> Call<'q> {
     #[inline]
-    pub(super) fn allocate(&self, bytes: usize) -> Result<Allocation> {
+    pub(crate) fn allocate(&self, bytes: usize) -> Result<Allocation> {
         Allocation::new(self.queue().context(), self.queue().timeline(), UsmKind::Device, bytes)
     }
 
@@ -193,7 +205,10 @@ impl<'q> Call<'q> {
 
     /// Compiles a kernel with a `generated` part, or loads it from the disk cache.
     pub fn build(&self, variant: &Variant, generated: &str) -> Result<OwnedKernel> {
-        OwnedKernel::build(self.allocate(1)?, variant, generated)
+        OwnedKernel::build(
+            self.allocate(1)?,
+            &variant.program(&self.queue().context().target(), generated),
+        )
     }
 
     /// The `tensor_map` parameter of a tensor at `start`. Its memory must be an argument too.
@@ -272,10 +287,19 @@ impl<'q> Call<'q> {
         groups: usize,
         arguments: &[Argument],
     ) -> Result<()> {
-        let (context, timeline) = (self.queue().context(), self.queue().timeline());
-        let word = Argument::memory(context.fault_word(timeline)?, 0, Access::Write);
         // SAFETY: the caller vouches for the rest.
-        unsafe { self.launch(variant, groups, &[arguments, &[word]].concat()) }?;
+        self.with_fault_word(|word| unsafe {
+            self.launch(variant, groups, &[arguments, &[word]].concat())
+        })
+    }
+
+    /// Gives `launch` the argument of `FAULT_WORD`, and lets later waits see what it holds.
+    pub(crate) fn with_fault_word(
+        &self,
+        launch: impl FnOnce(Argument) -> Result<()>,
+    ) -> Result<()> {
+        let (context, timeline) = (self.queue().context(), self.queue().timeline());
+        launch(Argument::memory(context.fault_word(timeline)?, 0, Access::Write))?;
         context.echo_fault_word(timeline)
     }
 }

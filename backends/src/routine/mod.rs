@@ -14,6 +14,7 @@ mod strided;
 mod transfer;
 
 pub use crate::runtime::{Code, OwnedKernel};
+pub use crate::trace::Span;
 pub use crate::view::{Layout, Operand, OperandMut};
 pub use cache::{Recent, Shared};
 pub use call::{Call, Factor, RankMarker};

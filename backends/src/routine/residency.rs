@@ -20,6 +20,7 @@ pub struct Request<'a> {
     reads: bool,
     writes: bool,
     merged_axes: usize,
+    is_dense: bool,
 }
 
 impl Request<'_> {
@@ -28,6 +29,11 @@ impl Request<'_> {
     #[inline]
     pub fn batched(self, axes: usize) -> Self {
         Self { merged_axes: axes, ..self }
+    }
+
+    /// Also asks that its elements follow each other in row-major order, through a copy if need be.
+    pub(crate) fn dense(self) -> Self {
+        Self { is_dense: self.layout.len() > 1, ..self.batched(self.layout.shape().len()) }
     }
 
     fn access(&self) -> Access {
@@ -46,6 +52,7 @@ impl<T> Operand<'_, T> {
             reads: true,
             writes: false,
             merged_axes: 0,
+            is_dense: false,
         }
     }
 }
@@ -96,7 +103,10 @@ impl<'a> Resident<'a> {
     fn serving(request: &Request, allocation: &'a Allocation, layout: &'a Layout) -> Option<Self> {
         let batch_stride =
             layout.merged_stride(request.merged_axes).or(layout.is_empty().then_some(0))?;
-        Some(Self { batch_stride, ..Self::new(allocation, layout, request.element_bytes) })
+        (!request.is_dense || batch_stride == 1).then_some(Self {
+            batch_stride,
+            ..Self::new(allocation, layout, request.element_bytes)
+        })
     }
 
     #[inline(always)]

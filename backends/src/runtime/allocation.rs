@@ -32,6 +32,8 @@ impl Block {
 pub(crate) struct Allocation {
     block: ManuallyDrop<Box<Block>>,
     context: Arc<Context>,
+    /// Whether the memory is another library's, and so is not for the pool.
+    is_foreign: bool,
 }
 
 impl Allocation {
@@ -55,7 +57,18 @@ impl Allocation {
         let class = size_class(bytes).min(info.max_allocation_bytes);
         let pooled = context.pool.lock().take(kind, class, timeline);
         let block = pooled.map_or_else(|| context.allocate_block(kind, class), Ok)?;
-        Ok(Self { block: ManuallyDrop::new(block), context: context.clone() })
+        Ok(Self { block: ManuallyDrop::new(block), context: context.clone(), is_foreign: false })
+    }
+
+    /// # Safety
+    ///
+    /// The memory must be this device's, and outlive the allocation.
+    pub unsafe fn foreign(context: &Arc<Context>, memory: Memory) -> Self {
+        Self {
+            block: ManuallyDrop::new(Block::new(memory)),
+            context: context.clone(),
+            is_foreign: true,
+        }
     }
 
     #[inline]
@@ -78,9 +91,15 @@ impl Allocation {
 impl Drop for Allocation {
     #[inline]
     fn drop(&mut self) {
+        if self.is_foreign {
+            // A failure is remembered, and the work is over either way.
+            _ = self.wait(Access::Write);
+        }
         // SAFETY: the field is not used again.
         let block = unsafe { ManuallyDrop::take(&mut self.block) };
-        self.context.pool.lock().put(block);
+        if !self.is_foreign {
+            self.context.pool.lock().put(block);
+        }
     }
 }
 

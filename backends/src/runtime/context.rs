@@ -7,6 +7,7 @@ use super::pool::Pool;
 use super::staging::Slots;
 use super::{Access, Block, Code, Marker, TimelineId};
 use crate::driver::{Address, Driver, Parameter, StreamHandle, Tensor, Transfer};
+use crate::interop::NativeDevice;
 use crate::{DeviceInfo, Result};
 use omnimath_kernels::Variant;
 use parking_lot::Mutex;
@@ -69,8 +70,8 @@ impl Context {
         &self.info
     }
 
-    pub fn open_timeline(&self) -> Result<TimelineId> {
-        self.schedule.lock().timelines.open()
+    pub fn open_timeline(&self, foreign: Option<StreamHandle>) -> Result<TimelineId> {
+        self.schedule.lock().timelines.open(foreign)
     }
 
     pub fn close_timeline(&self, timeline: TimelineId) {
@@ -81,6 +82,24 @@ impl Context {
 
     pub fn stream(&self, timeline: TimelineId) -> StreamHandle {
         self.schedule.lock().timelines.stream(timeline)
+    }
+
+    pub fn native(&self) -> Option<NativeDevice> {
+        self.driver.native()
+    }
+
+    /// Orders and stamps work that others put on the timeline's stream.
+    ///
+    /// # Safety
+    ///
+    /// The blocks must be this device's.
+    pub unsafe fn note_foreign_work<'a>(
+        &self,
+        timeline: TimelineId,
+        uses: impl IntoIterator<Item = (&'a Block, Access)>,
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for the blocks.
+        unsafe { self.schedule.lock().begin(timeline, uses) }.map(drop)
     }
 
     /// # Safety
@@ -122,7 +141,7 @@ impl Context {
                 Some(kernel) => kernel,
                 None => {
                     drop(schedule);
-                    let kernel = KernelCache::build(&*self.driver, &self.info, variant, "")?;
+                    let kernel = self.build(&variant.program(&self.target(), ""))?;
                     schedule = self.schedule.lock();
                     schedule.kernels.insert(variant, kernel)
                 }
@@ -142,7 +161,7 @@ impl Context {
             variants.iter().filter(|variant| schedule.kernels.get(variant).is_none()).collect();
         drop(schedule);
         let build = |variant: &Variant| {
-            let kernel = KernelCache::build(&*self.driver, &self.info, variant, "")?;
+            let kernel = self.build(&variant.program(&self.target(), ""))?;
             self.schedule.lock().kernels.insert(variant, kernel);
             Ok(())
         };

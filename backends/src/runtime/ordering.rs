@@ -83,6 +83,8 @@ impl Drop for Marker {
 struct Timeline {
     stream: StreamHandle,
     open: bool,
+    /// Whether the stream is another library's, and so goes with its queue.
+    is_foreign: bool,
     submitted: u64,
     /// As far as the host knows.
     completed: u64,
@@ -101,15 +103,19 @@ impl Timelines {
         Self { driver, all: Vec::new() }
     }
 
-    pub fn open(&mut self) -> Result<TimelineId> {
-        if let Some(id) = self.all.iter().position(|timeline| !timeline.open) {
-            self.all[id].open = true;
+    pub fn open(&mut self, foreign: Option<StreamHandle>) -> Result<TimelineId> {
+        let is_foreign = foreign.is_some();
+        if let Some(id) = self.all.iter().position(|own| !own.open && own.is_foreign == is_foreign)
+        {
+            let timeline = &mut self.all[id];
+            (timeline.open, timeline.stream) = (true, foreign.unwrap_or(timeline.stream));
             return Ok(id);
         }
-        let stream = self.driver.create_stream()?;
+        let stream = foreign.map_or_else(|| self.driver.create_stream(), Ok)?;
         self.all.push(Timeline {
             stream,
             open: true,
+            is_foreign,
             submitted: 0,
             completed: 0,
             held_until: Vec::new(),
@@ -117,7 +123,9 @@ impl Timelines {
         Ok(self.all.len() - 1)
     }
 
+    /// Its work must be over, even if by a failure.
     pub fn close(&mut self, id: TimelineId) {
+        self.note_complete(self.latest(id));
         self.all[id].open = false;
     }
 
@@ -195,7 +203,7 @@ impl Timelines {
 
 impl Drop for Timelines {
     fn drop(&mut self) {
-        for timeline in &self.all {
+        for timeline in self.all.iter().filter(|timeline| !timeline.is_foreign) {
             // SAFETY: we own the stream.
             unsafe { self.driver.release(Resource::Stream(timeline.stream)) };
         }

@@ -1,9 +1,8 @@
 //! Kernels with generated parts. Their variety has no bound, so they live only as long as their users.
 
-use super::kernel_cache::KernelCache;
 use super::{Access, Allocation};
 use crate::Result;
-use crate::driver::{KernelHandle, Resource};
+use crate::driver::{KernelHandle, Program, Resource};
 use omnimath_kernels::Variant;
 
 /// A loaded kernel. Dropping it waits for its launches.
@@ -15,10 +14,8 @@ pub struct OwnedKernel {
 
 impl OwnedKernel {
     /// On the token's device.
-    pub(crate) fn build(token: Allocation, variant: &Variant, generated: &str) -> Result<Self> {
-        let context = token.context();
-        let handle = KernelCache::build(&*context.driver, context.info(), variant, generated)?;
-        Ok(Self { handle, token })
+    pub(crate) fn build(token: Allocation, program: &Program) -> Result<Self> {
+        Ok(Self { handle: token.context().build(program)?, token })
     }
 }
 

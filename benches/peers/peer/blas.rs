@@ -116,9 +116,9 @@ impl BlasCall {
     }
 }
 
-const MOST_WORDS: usize = 20;
+const MOST_WORDS: usize = 22;
 
-/// Finds a C function, and gives a closure that calls it with up to two floats, and with integers
+/// Finds a C function, and gives a closure that calls it with up to four floats, and with integers
 /// and pointers as words.
 ///
 /// The 64-bit calling conventions of Linux pass floats apart from words, and leave the caller to
@@ -126,20 +126,23 @@ const MOST_WORDS: usize = 20;
 pub fn loosely_typed(
     libraries: &[&str],
     name: &str,
-) -> Result<impl Fn([f64; 2], &[usize]) -> i32 + use<>> {
+) -> Result<impl Fn(&[f64], &[usize]) -> i32 + use<>> {
     #[rustfmt::skip]
     type Function = unsafe extern "C" fn(
-        f64, f64, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
+        f64, f64, f64, f64, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
         usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
     ) -> i32;
     // SAFETY: as above, the type suits every BLAS routine.
     let function: Function = unsafe { symbol(libraries, name) }?;
-    Ok(move |[alpha, beta]: [f64; 2], words: &[usize]| {
+    Ok(move |floats: &[f64], words: &[usize]| {
+        let [w, x, y, z] = std::array::from_fn(|at| floats.get(at).copied().unwrap_or(0.0));
         let mut padded = [0; MOST_WORDS];
         padded[..words.len()].copy_from_slice(words);
-        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t] = padded;
+        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v] = padded;
         // SAFETY: each peer follows its vendor's header, and the handles outlive the job.
-        unsafe { function(alpha, beta, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t) }
+        unsafe {
+            function(w, x, y, z, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v)
+        }
     })
 }
 
@@ -147,11 +150,11 @@ pub fn loosely_typed(
 pub fn status_job(
     libraries: &[&str],
     name: String,
-    floats: [f64; 2],
+    floats: Vec<f64>,
     words: Vec<usize>,
 ) -> Result<super::Job<'static>> {
     let function = loosely_typed(libraries, &name)?;
-    Ok(Box::new(move || match function(floats, &words) {
+    Ok(Box::new(move || match function(&floats, &words) {
         0 => Ok(()),
         status => Err(anyhow::anyhow!("{name} failed with status {status}")),
     }))

@@ -48,7 +48,7 @@ impl Peer for Cpu {
                         _ => std::ptr::from_ref(value).expose_provenance(),
                     };
                 }
-                function([0.0; 2], words);
+                function(&[], words);
             }
         }))
     }

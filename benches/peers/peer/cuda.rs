@@ -62,7 +62,7 @@ impl Cuda {
         let job = status_job(
             CUBLAS,
             format!("cublas{name}"),
-            [0.0; 2],
+            Vec::new(),
             [cublas].into_iter().chain(words).collect(),
         )?;
         Ok(with_cleanup(job, job!(CUBLAS, "cublasDestroy_v2", cublas)))

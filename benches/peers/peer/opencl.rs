@@ -19,7 +19,9 @@ const NO_TRANSPOSE: usize = 111;
 const UPPER: usize = 121;
 const NON_UNIT: usize = 131;
 const LEFT: usize = 141;
-const CLFFT_1D: i32 = 1;
+const CLFFT_COMPLEX_INTERLEAVED: i32 = 1;
+const CLFFT_HERMITIAN_INTERLEAVED: i32 = 3;
+const CLFFT_REAL: i32 = 5;
 const CLFFT_OUT_OF_PLACE: i32 = 2;
 const NULL: Handle = 0;
 /// An offset.
@@ -31,15 +33,21 @@ pub struct OpenCl {
 
 impl Peer for OpenCl {
     fn blas(&self, call: BlasCall) -> Result<Job<'static>> {
-        ensure!(
-            !call.format.is_complex() && call.items.is_none(),
-            "only CLBlast's single real routines are bound"
-        );
+        let (signature, suffix) = match (call.items, call.routine.name) {
+            (None, _) => (call.routine.signature, ""),
+            (Some(_), "gemm") => (
+                "transa transb m n k alpha A lda stridea B ldb strideb beta C ldc stridec items",
+                "StridedBatched",
+            ),
+            (Some(_), name) => bail!("CLBlast has no strided batch of {name}"),
+        };
+        let takes_complex =
+            call.format.is_complex() && !matches!(call.routine.name, "herk" | "her" | "hpr");
         let (mut floats, mut words, queue) = (Vec::new(), Vec::new(), Box::new(self.queue));
         if call.routine.signature.split(' ').next() != Some("n") {
             words.push(COLUMN_MAJOR);
         }
-        for argument in call.arguments(call.routine.signature) {
+        for argument in call.arguments(signature) {
             match argument {
                 Argument::Size(size) => words.push(size),
                 Argument::Trans(trans) => words.push(NO_TRANSPOSE + trans as usize),
@@ -48,38 +56,60 @@ impl Peer for OpenCl {
                 Argument::NonUnit => words.push(NON_UNIT),
                 Argument::Array(array) => words.extend([array.handle, array.offset]),
                 Argument::Result(result) => drop(words.splice(1..1, [result, START])),
-                // An f32 lies in the low half of its register.
-                Argument::Coefficient(Coefficient { value, .. }) => floats.push(pick(
+                // An f32 lies in the low half of its register, and its imaginary part, zero, in the high one.
+                Argument::Coefficient(Coefficient { value, .. }) => floats.extend(pick(
                     call.format.precision(),
-                    f64::from_bits((value as f32).to_bits().into()),
-                    value,
+                    vec![f64::from_bits((value as f32).to_bits().into())],
+                    [value, 0.0][..1 + usize::from(takes_complex)].to_vec(),
                 )),
             }
         }
         words.push(ptr::from_ref(&*queue).expose_provenance());
-        floats.resize(2, 0.0);
         let name = capitalised(&call.fortran_name()).replace("Is", "iS").replace("Id", "iD");
-        let job = status_job(CLBLAST, format!("CLBlast{name}"), [floats[0], floats[1]], words)?;
+        let job = status_job(CLBLAST, format!("CLBlast{name}{suffix}"), floats, words)?;
         Ok(Box::new(move || job().inspect(|()| _ = &queue)))
     }
 
     fn fft(&self, call: FftCall) -> Result<Job<'static>> {
         let (&FftCall { batch, input, output, .. }, queue) = (&call, self.queue);
-        let (&[length], false, true) = (&call.lengths[..], call.is_real, input != output) else {
-            bail!("only clFFT's complex transforms of one axis, out of place, are bound");
+        ensure!(
+            input != output && call.lengths.len() <= 3,
+            "only clFFT's transforms of up to 3 axes, out of place, are bound"
+        );
+        // clFFT takes the densest axis first.
+        let (lengths, rank): (Vec<_>, _) =
+            (call.lengths.iter().rev().copied().collect(), call.lengths.len() as i32);
+        let side = |layout: i32, first: usize| {
+            let mut strides = vec![1, first];
+            lengths[1..]
+                .iter()
+                .for_each(|length| strides.push(length * strides[strides.len() - 1]));
+            (layout, strides[lengths.len()], strides)
         };
+        let mut sides = match call.is_real {
+            true => [
+                side(CLFFT_REAL, lengths[0]),
+                side(CLFFT_HERMITIAN_INTERLEAVED, lengths[0] / 2 + 1),
+            ],
+            false => [(); 2].map(|()| side(CLFFT_COMPLEX_INTERLEAVED, lengths[0])),
+        };
+        sides.rotate_left(call.backward.into());
+        let [(in_layout, in_distance, in_strides), (out_layout, out_distance, out_strides)] = sides;
         let context =
             get_command_queue_info(ptr::with_exposed_provenance_mut(queue), CL_QUEUE_CONTEXT)
                 .map_err(|code| anyhow!("no context: {code}"))?;
         let (context, direction): (isize, i32) =
             (context.into(), if call.backward { 1 } else { -1 });
         job!(CLFFT, "clfftSetup", NULL)()?;
-        let plan = create!(CLFFT, "clfftCreateDefaultPlan", context, CLFFT_1D, &raw const length);
+        let plan = create!(CLFFT, "clfftCreateDefaultPlan", context, rank, lengths.as_ptr());
         let precision: i32 = pick(call.precision, 1, 2);
         job!(CLFFT, "clfftSetPlanPrecision", plan, precision)()?;
         job!(CLFFT, "clfftSetResultLocation", plan, CLFFT_OUT_OF_PLACE)()?;
         job!(CLFFT, "clfftSetPlanBatchSize", plan, batch)()?;
-        job!(CLFFT, "clfftSetPlanDistance", plan, length, length)()?;
+        job!(CLFFT, "clfftSetLayout", plan, in_layout, out_layout)()?;
+        job!(CLFFT, "clfftSetPlanInStride", plan, rank, in_strides.as_ptr())()?;
+        job!(CLFFT, "clfftSetPlanOutStride", plan, rank, out_strides.as_ptr())()?;
+        job!(CLFFT, "clfftSetPlanDistance", plan, in_distance, out_distance)()?;
         job!(CLFFT, "clfftSetPlanScale", plan, direction, 1f32)()?;
         job!(CLFFT, "clfftBakePlan", plan, 1u32, &raw const queue, NULL, NULL)()?;
         let transform = job!(

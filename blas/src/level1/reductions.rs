@@ -43,7 +43,7 @@ fn reduce<T: Element, R: Element>(
 
 /// Σ (|Re xᵢ| + |Im xᵢ|).
 pub fn asum<T: Floating>(queue: &Queue, x: impl Input<T, Vector>) -> Result<DeviceScalar<T::Part>> {
-    let call = Call::computing::<T>(queue, "asum")?;
+    let (call, _span) = Call::computing::<T>(queue, "asum")?.traced();
     reduce(lowering::<T, T::Part>(call), (&ASUM, 0.0), &call.factor("x", &x)?, None, |x, _| {
         Floating::from_c64(cpu::asum(x).into())
     })
@@ -60,7 +60,7 @@ pub fn asum<T: Floating>(queue: &Queue, x: impl Input<T, Vector>) -> Result<Devi
 /// # Ok::<(), Error>(())
 /// ```
 pub fn nrm2<T: Floating>(queue: &Queue, x: impl Input<T, Vector>) -> Result<DeviceScalar<T::Part>> {
-    let call = Call::computing::<T>(queue, "nrm2")?;
+    let (call, _span) = Call::computing::<T>(queue, "nrm2")?.traced();
     reduce(lowering::<T, T::Part>(call), (&NRM2, 0.0), &call.factor("x", &x)?, None, |x, _| {
         Floating::from_c64(cpu::nrm2(x).into())
     })
@@ -93,7 +93,8 @@ pub fn dot<T: Floating>(
     x: impl Input<T, Vector>,
     y: impl Input<T, Vector>,
 ) -> Result<DeviceScalar<T>> {
-    inner(lowering::<T, T>(Call::computing::<T>(queue, "dot")?), (&DOT, 0.0), x, y)
+    let (call, _span) = Call::computing::<T>(queue, "dot")?.traced();
+    inner(lowering::<T, T>(call), (&DOT, 0.0), x, y)
 }
 
 /// Σ xᵢyᵢ, under its name for complex numbers.
@@ -102,7 +103,8 @@ pub fn dotu<T: Floating>(
     x: impl Input<T, Vector>,
     y: impl Input<T, Vector>,
 ) -> Result<DeviceScalar<T>> {
-    inner(lowering::<T, T>(Call::computing::<T>(queue, "dotu")?), (&DOT, 0.0), x, y)
+    let (call, _span) = Call::computing::<T>(queue, "dotu")?.traced();
+    inner(lowering::<T, T>(call), (&DOT, 0.0), x, y)
 }
 
 /// Σ x̄ᵢyᵢ.
@@ -111,7 +113,8 @@ pub fn dotc<T: Floating>(
     x: impl Input<T, Vector>,
     y: impl Input<T, Vector>,
 ) -> Result<DeviceScalar<T>> {
-    inner(lowering::<T, T>(Call::computing::<T>(queue, "dotc")?), (&DOT, 0.0), conj(x), y)
+    let (call, _span) = Call::computing::<T>(queue, "dotc")?.traced();
+    inner(lowering::<T, T>(call), (&DOT, 0.0), conj(x), y)
 }
 
 /// Σ xᵢyᵢ in `f64`.
@@ -121,7 +124,8 @@ pub fn dsdot(
     y: impl Input<f32, Vector>,
 ) -> Result<DeviceScalar<f64>> {
     let types = Types { input: Format::F32, ..Types::uniform(Format::F64) };
-    inner(Lowering { call: Call::computing::<f64>(queue, "dsdot")?, types }, (&DOT, 0.0), x, y)
+    let (call, _span) = Call::computing::<f64>(queue, "dsdot")?.traced();
+    inner(Lowering { call, types }, (&DOT, 0.0), x, y)
 }
 
 /// sb + Σ xᵢyᵢ, summed in `f64`, or in pairs of `f32` on a device that has none.
@@ -131,7 +135,7 @@ pub fn sdsdot(
     x: impl Input<f32, Vector>,
     y: impl Input<f32, Vector>,
 ) -> Result<DeviceScalar<f32>> {
-    let call = Call::new(queue, "sdsdot");
+    let (call, _span) = Call::new(queue, "sdsdot").traced();
     let (scalar, source) = if call.info().has(Capabilities::F64) {
         (Format::F64, &DOT)
     } else {
@@ -184,7 +188,8 @@ pub fn iamax_with_base<T: Scalar>(
     x: impl Input<T, Vector>,
     base: IndexBase,
 ) -> Result<DeviceScalar<i64>> {
-    extreme(Call::computing::<T>(queue, "iamax")?, (&IAMAX, 1.0), x, base)
+    let (call, _span) = Call::computing::<T>(queue, "iamax")?.traced();
+    extreme(call, (&IAMAX, 1.0), x, base)
 }
 
 /// [`iamin`], counted from `base`. An empty vector still gives 0.
@@ -193,5 +198,6 @@ pub fn iamin_with_base<T: Scalar>(
     x: impl Input<T, Vector>,
     base: IndexBase,
 ) -> Result<DeviceScalar<i64>> {
-    extreme(Call::computing::<T>(queue, "iamin")?, (&IAMIN, -1.0), x, base)
+    let (call, _span) = Call::computing::<T>(queue, "iamin")?.traced();
+    extreme(call, (&IAMIN, -1.0), x, base)
 }

@@ -18,7 +18,7 @@ pub fn rot<'a, T: Floating>(
     c: impl Into<Coefficient<'a, T::Wide>>,
     s: impl Into<Coefficient<'a, T::Wide>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "rot")?;
+    let (call, _span) = Call::computing::<T>(queue, "rot")?.traced();
     rotate(
         call,
         &mut call.output("x", &mut x)?,
@@ -74,7 +74,7 @@ pub fn rotg<T: Scalar>(
     mut c: impl Output<T::Real, Rank<0>>,
     mut s: impl Output<T, Rank<0>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "rotg")?;
+    let (call, _span) = Call::computing::<T>(queue, "rotg")?.traced();
     let (mut a, mut b) = (call.output("a", &mut a)?, call.output("b", &mut b)?);
     let (mut c, mut s) = (call.output("c", &mut c)?, call.output("s", &mut s)?);
     if call.is_cpu() {
@@ -99,7 +99,7 @@ pub fn rotm<T: Real>(
     mut y: impl Output<T, Vector>,
     param: impl Input<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "rotm")?;
+    let (call, _span) = Call::computing::<T>(queue, "rotm")?.traced();
     let (mut x, mut y, param) =
         (call.output("x", &mut x)?, call.output("y", &mut y)?, call.input("param", &param)?);
     call.expect_shape("y", y.shape(), x.shape())?;
@@ -134,7 +134,7 @@ pub fn rotmg<'a, T: Real>(
     y1: impl Into<Coefficient<'a, T>>,
     mut param: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "rotmg")?;
+    let (call, _span) = Call::computing::<T>(queue, "rotmg")?.traced();
     let (mut d1, mut d2, mut x1) =
         (call.output("d1", &mut d1)?, call.output("d2", &mut d2)?, call.output("x1", &mut x1)?);
     let (y1, mut param) = (call.coefficient("y1", y1)?, call.output("param", &mut param)?);

@@ -28,7 +28,7 @@ pub fn axpy<'a, T: Floating>(
     x: impl Input<T, Vector>,
     mut y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "axpy")?;
+    let (call, _span) = Call::computing::<T>(queue, "axpy")?.traced();
     combine(
         call,
         weights(call, alpha, T::Wide::one())?,
@@ -45,7 +45,7 @@ pub fn axpby<'a, T: Floating>(
     beta: impl Into<Coefficient<'a, T::Wide>>,
     mut y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "axpby")?;
+    let (call, _span) = Call::computing::<T>(queue, "axpby")?.traced();
     combine(
         call,
         weights(call, alpha, beta)?,
@@ -90,7 +90,7 @@ pub fn scal<'a, T: Floating>(
     alpha: impl Into<Coefficient<'a, T::Wide>>,
     mut x: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "scal")?;
+    let (call, _span) = Call::computing::<T>(queue, "scal")?.traced();
     scale(call, call.coefficient("alpha", alpha)?, &mut call.output("x", &mut x)?)
 }
 
@@ -114,7 +114,7 @@ pub fn swap<T: Floating>(
     mut x: impl Output<T, Vector>,
     mut y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "swap")?;
+    let (call, _span) = Call::computing::<T>(queue, "swap")?.traced();
     exchange(call, &mut call.output("x", &mut x)?, &mut call.output("y", &mut y)?)
 }
 

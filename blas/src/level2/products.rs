@@ -39,7 +39,7 @@ pub fn gemv<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "gemv")?;
+    let (call, _span) = Call::computing::<T>(queue, "gemv")?.traced();
     matvec(call, weights(call, alpha, beta)?, Source::matrix(call, "a", &a)?, x, y)
 }
 
@@ -52,7 +52,7 @@ pub fn gbmv<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "gbmv")?;
+    let (call, _span) = Call::computing::<T>(queue, "gbmv")?.traced();
     matvec(call, weights(call, alpha, beta)?, a.source(call)?, x, y)
 }
 
@@ -66,7 +66,7 @@ pub fn symv<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "symv")?;
+    let (call, _span) = Call::computing::<T>(queue, "symv")?.traced();
     matvec(
         call,
         weights(call, alpha, beta)?,
@@ -85,7 +85,7 @@ pub fn sbmv<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "sbmv")?;
+    let (call, _span) = Call::computing::<T>(queue, "sbmv")?.traced();
     matvec(
         call,
         weights(call, alpha, beta)?,
@@ -104,7 +104,7 @@ pub fn spmv<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "spmv")?;
+    let (call, _span) = Call::computing::<T>(queue, "spmv")?.traced();
     matvec(
         call,
         weights(call, alpha, beta)?,
@@ -124,7 +124,7 @@ pub fn hemv<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "hemv")?;
+    let (call, _span) = Call::computing::<T>(queue, "hemv")?.traced();
     matvec(
         call,
         weights(call, alpha, beta)?,
@@ -143,7 +143,7 @@ pub fn hbmv<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "hbmv")?;
+    let (call, _span) = Call::computing::<T>(queue, "hbmv")?.traced();
     matvec(
         call,
         weights(call, alpha, beta)?,
@@ -162,7 +162,7 @@ pub fn hpmv<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     y: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "hpmv")?;
+    let (call, _span) = Call::computing::<T>(queue, "hpmv")?.traced();
     matvec(
         call,
         weights(call, alpha, beta)?,

@@ -24,7 +24,7 @@ pub fn trmv<T: Scalar>(
     a: impl Input<T, Matrix>,
     x: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "trmv")?;
+    let (call, _span) = Call::computing::<T>(queue, "trmv")?.traced();
     apply(call, Action::Multiply, Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?, x)
 }
 
@@ -35,7 +35,7 @@ pub fn tbmv<T: Scalar>(
     a: Band<impl Input<T, Matrix>>,
     x: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "tbmv")?;
+    let (call, _span) = Call::computing::<T>(queue, "tbmv")?.traced();
     apply(call, Action::Multiply, a.source(call)?.structured(call, diag)?, x)
 }
 
@@ -46,7 +46,7 @@ pub fn tpmv<T: Scalar>(
     a: Packed<impl Input<T, Vector>>,
     x: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "tpmv")?;
+    let (call, _span) = Call::computing::<T>(queue, "tpmv")?.traced();
     apply(call, Action::Multiply, a.source(call)?.structured(call, diag)?, x)
 }
 
@@ -70,7 +70,7 @@ pub fn trsv<T: Scalar>(
     a: impl Input<T, Matrix>,
     x: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "trsv")?;
+    let (call, _span) = Call::computing::<T>(queue, "trsv")?.traced();
     apply(call, Action::Solve, Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?, x)
 }
 
@@ -81,7 +81,7 @@ pub fn tbsv<T: Scalar>(
     a: Band<impl Input<T, Matrix>>,
     x: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "tbsv")?;
+    let (call, _span) = Call::computing::<T>(queue, "tbsv")?.traced();
     apply(call, Action::Solve, a.source(call)?.structured(call, diag)?, x)
 }
 
@@ -92,6 +92,6 @@ pub fn tpsv<T: Scalar>(
     a: Packed<impl Input<T, Vector>>,
     x: impl Output<T, Vector>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "tpsv")?;
+    let (call, _span) = Call::computing::<T>(queue, "tpsv")?.traced();
     apply(call, Action::Solve, a.source(call)?.structured(call, diag)?, x)
 }

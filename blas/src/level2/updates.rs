@@ -22,7 +22,7 @@ pub fn ger<'a, T: Scalar>(
     y: impl Input<T, Vector>,
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "ger")?;
+    let (call, _span) = Call::computing::<T>(queue, "ger")?.traced();
     rank_update(
         call,
         call.coefficient("alpha", alpha)?,
@@ -39,7 +39,7 @@ pub fn geru<'a, T: Scalar>(
     y: impl Input<T, Vector>,
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "geru")?;
+    let (call, _span) = Call::computing::<T>(queue, "geru")?.traced();
     rank_update(
         call,
         call.coefficient("alpha", alpha)?,
@@ -56,7 +56,7 @@ pub fn gerc<'a, T: Scalar>(
     y: impl Input<T, Vector>,
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "gerc")?;
+    let (call, _span) = Call::computing::<T>(queue, "gerc")?.traced();
     rank_update(
         call,
         call.coefficient("alpha", alpha)?,
@@ -73,7 +73,7 @@ pub fn syr<'a, T: Scalar>(
     x: impl Input<T, Vector>,
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "syr")?;
+    let (call, _span) = Call::computing::<T>(queue, "syr")?.traced();
     let a = Target::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::SYMMETRIC)?;
     rank_update(call, call.coefficient("alpha", alpha)?, [Source::vector(call, "x", &x)?], a)
 }
@@ -85,7 +85,7 @@ pub fn spr<'a, T: Scalar>(
     x: impl Input<T, Vector>,
     mut a: Packed<impl Output<T, Vector>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "spr")?;
+    let (call, _span) = Call::computing::<T>(queue, "spr")?.traced();
     let a = a.target(call)?.structured(call, Structure::SYMMETRIC)?;
     rank_update(call, call.coefficient("alpha", alpha)?, [Source::vector(call, "x", &x)?], a)
 }
@@ -98,7 +98,7 @@ pub fn her<'a, T: Scalar>(
     x: impl Input<T, Vector>,
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "her")?;
+    let (call, _span) = Call::computing::<T>(queue, "her")?.traced();
     let a = Target::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::HERMITIAN)?;
     rank_update(
         call,
@@ -115,7 +115,7 @@ pub fn hpr<'a, T: Scalar>(
     x: impl Input<T, Vector>,
     mut a: Packed<impl Output<T, Vector>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "hpr")?;
+    let (call, _span) = Call::computing::<T>(queue, "hpr")?.traced();
     let a = a.target(call)?.structured(call, Structure::HERMITIAN)?;
     rank_update(
         call,
@@ -134,7 +134,7 @@ pub fn syr2<'a, T: Scalar>(
     y: impl Input<T, Vector>,
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "syr2")?;
+    let (call, _span) = Call::computing::<T>(queue, "syr2")?.traced();
     let a = Target::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::SYMMETRIC)?;
     rank_update(call, call.coefficient("alpha", alpha)?, both(call, &x, &y)?, a)
 }
@@ -147,7 +147,7 @@ pub fn spr2<'a, T: Scalar>(
     y: impl Input<T, Vector>,
     mut a: Packed<impl Output<T, Vector>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "spr2")?;
+    let (call, _span) = Call::computing::<T>(queue, "spr2")?.traced();
     let a = a.target(call)?.structured(call, Structure::SYMMETRIC)?;
     rank_update(call, call.coefficient("alpha", alpha)?, both(call, &x, &y)?, a)
 }
@@ -161,7 +161,7 @@ pub fn her2<'a, T: Scalar>(
     y: impl Input<T, Vector>,
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "her2")?;
+    let (call, _span) = Call::computing::<T>(queue, "her2")?.traced();
     let a = Target::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::HERMITIAN)?;
     rank_update(call, call.coefficient("alpha", alpha)?, both(call, &x, &y)?, a)
 }
@@ -174,7 +174,7 @@ pub fn hpr2<'a, T: Scalar>(
     y: impl Input<T, Vector>,
     mut a: Packed<impl Output<T, Vector>>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "hpr2")?;
+    let (call, _span) = Call::computing::<T>(queue, "hpr2")?.traced();
     let a = a.target(call)?.structured(call, Structure::HERMITIAN)?;
     rank_update(call, call.coefficient("alpha", alpha)?, both(call, &x, &y)?, a)
 }

@@ -36,7 +36,7 @@ pub fn gemm_bias<'a, A: Byte, B: Byte>(
     offset: Offset,
     co: impl Input<i32, Vector>,
 ) -> Result<()> {
-    let call = Call::new(queue, "gemm_bias");
+    let (call, _span) = Call::new(queue, "gemm_bias").traced();
     let (weights, co) = (weights(call, alpha, beta)?, call.input("co", &co)?);
     let (a, b, mut c) = (
         Source::matrix(call, "a", &a)?,

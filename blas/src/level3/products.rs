@@ -37,7 +37,7 @@ pub fn gemm<'a, A: MultipliesInto<C>, C: Element>(
     beta: impl Into<Coefficient<'a, A::Scalar>>,
     mut c: impl Output<C, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<A::Scalar>(queue, "gemm")?;
+    let (call, _span) = Call::computing::<A::Scalar>(queue, "gemm")?.traced();
     product(
         call,
         weights(call, alpha, beta)?,
@@ -58,7 +58,7 @@ pub fn gemmtr<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "gemmtr")?;
+    let (call, _span) = Call::computing::<T>(queue, "gemmtr")?.traced();
     let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::PLAIN)?;
     product(call, weights(call, alpha, beta)?, both(call, &a, &b)?, c)?.run(call)
 }
@@ -75,7 +75,7 @@ pub fn symm<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "symm")?;
+    let (call, _span) = Call::computing::<T>(queue, "symm")?.traced();
     let (factors, c) = sided(
         side,
         [
@@ -99,7 +99,7 @@ pub fn hemm<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "hemm")?;
+    let (call, _span) = Call::computing::<T>(queue, "hemm")?.traced();
     let (factors, c) = sided(
         side,
         [

@@ -16,7 +16,7 @@ pub fn trmm<'a, T: Scalar>(
     a: impl Input<T, Matrix>,
     mut b: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "trmm")?;
+    let (call, _span) = Call::computing::<T>(queue, "trmm")?.traced();
     let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
     triangular(
         call,
@@ -42,7 +42,7 @@ pub fn trmm_into<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "trmm_into")?;
+    let (call, _span) = Call::computing::<T>(queue, "trmm_into")?.traced();
     let (factors, c) = sided(
         side,
         [
@@ -77,7 +77,7 @@ pub fn trsm<'a, T: Scalar>(
     a: impl Input<T, Matrix>,
     mut b: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "trsm")?;
+    let (call, _span) = Call::computing::<T>(queue, "trsm")?.traced();
     let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
     triangular(
         call,
@@ -103,7 +103,7 @@ pub fn trsm_into<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "trsm_into")?;
+    let (call, _span) = Call::computing::<T>(queue, "trsm_into")?.traced();
     let (factors, c) = sided(
         side,
         [

@@ -15,7 +15,7 @@ pub fn syrk<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "syrk")?;
+    let (call, _span) = Call::computing::<T>(queue, "syrk")?.traced();
     let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
     rank_k(call, weights(call, alpha, beta)?, Source::matrix(call, "a", &a)?, c)?.run(call)
 }
@@ -29,7 +29,7 @@ pub fn herk<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T::Real>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "herk")?;
+    let (call, _span) = Call::computing::<T>(queue, "herk")?.traced();
     let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::HERMITIAN)?;
     rank_k(
         call,
@@ -50,7 +50,7 @@ pub fn syr2k<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "syr2k")?;
+    let (call, _span) = Call::computing::<T>(queue, "syr2k")?.traced();
     let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
     rank_2k(call, weights(call, alpha, beta)?, both(call, &a, &b)?, c)
 }
@@ -65,7 +65,7 @@ pub fn her2k<'a, T: Scalar>(
     beta: impl Into<Coefficient<'a, T::Real>>,
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
-    let call = Call::computing::<T>(queue, "her2k")?;
+    let (call, _span) = Call::computing::<T>(queue, "her2k")?.traced();
     let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::HERMITIAN)?;
     rank_2k(call, weights(call, alpha, Coefficient::real(beta.into()))?, both(call, &a, &b)?, c)
 }

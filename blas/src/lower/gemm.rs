@@ -120,6 +120,11 @@ impl Lowering<'_> {
         let tiling = Tiling::of(&problem).ok_or_else(|| {
             self.call.unsupported("its work-groups or local memory are too small")
         })?;
+        if let Some(cores) = self.call.info().matrix_cores
+            && self.on_matrix_cores(cores, product, &problem, &tiling)?
+        {
+            return Ok(());
+        }
         let insists = self.call.queue().compute_mode().contains(ComputeMode::PREFER_ALTERNATE);
         if insists || tiling.cycles > tuning::gemm::HOST_LAUNCH_CYCLES {
             if self.gains_by_three_m(product) {
@@ -132,15 +137,20 @@ impl Lowering<'_> {
             }
         }
         self.split(product, tiling.splits, |product| {
-            // SAFETY: these are GEMM_PARAMETERS, and C has room for a batch for each split.
-            unsafe {
-                self.call.launch(
-                    &product.variant(&problem, &tiling, false),
-                    tiling.groups,
-                    &product.arguments(tiling.k_chunk),
-                )
-            }
+            self.launch_tiles(&product.variant(&problem, &tiling, false), product, &tiling)
         })
+    }
+
+    /// The variant must be made for this product and tiling, and C must have a batch for each split.
+    #[inline]
+    pub(super) fn launch_tiles(
+        &self,
+        variant: &Variant,
+        product: &Product,
+        tiling: &Tiling,
+    ) -> Result<()> {
+        // SAFETY: these are GEMM_PARAMETERS, and the tiles keep to their matrices.
+        unsafe { self.call.launch(variant, tiling.groups, &product.arguments(tiling.k_chunk)) }
     }
 
     /// Gives `launch` the product itself, or else one into a batch of partial sums for each split.

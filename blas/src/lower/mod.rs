@@ -3,6 +3,7 @@
 mod gemm;
 mod map;
 mod matrix;
+mod matrix_cores;
 mod matrix_map;
 mod matvec;
 mod product;

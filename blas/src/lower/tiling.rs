@@ -140,16 +140,16 @@ impl Tiling {
             if let Some((_, tiling)) = recent.iter().find(|(known, _)| known == problem) {
                 return Some(*tiling);
             }
-            let tiling = Self::cheapest(problem)?;
+            let tiling = Self::cheapest(problem, problem.tiles())?;
             recent.truncate(REMEMBERED - 1);
             recent.push_front((*problem, tiling));
             Some(tiling)
         })
     }
 
-    fn cheapest(problem: &Problem) -> Option<Self> {
+    pub fn cheapest(problem: &Problem, tiles: impl Iterator<Item = Tile>) -> Option<Self> {
         let (fewest, k) = (problem.fewest_splits(), problem.shape[2]);
-        let candidates = problem.tiles().flat_map(|tile| {
+        let candidates = tiles.flat_map(|tile| {
             let whole = Self::new(problem, tile, fewest);
             let most =
                 if tile.stack == 1 { k / tuning::MIN_CHUNK.max(2 * tile.size[2]) } else { 1 };
@@ -194,8 +194,8 @@ impl Tiling {
         let (rows, columns) = (m.min(tile_m), n.min(tile_n));
         let products = if types.scalar.is_complex() { 4 } else { 1 };
         let per_unit = self.busy_groups(problem).div_ceil(problem.units);
-        let is_thin = tile.stages == 0 && per_unit * tile.group_size < tuning::BUSY_WORK_ITEMS;
-        let rate = tile.rate as f32 * if is_thin { tuning::THIN_SHARE } else { 1.0 };
+        let is_thin = per_unit * tile.group_size < tuning::BUSY_WORK_ITEMS;
+        let rate = tile.rate as f32 * if is_thin { tuning::thin_share(tile) } else { 1.0 };
         let arithmetic = (tile_m * tile_n * products) as f32 * self.k_chunk as f32 / rate;
         let panel_bytes = |lines: usize, k_fastest: bool| {
             let (run, is_cut_short) = (tile_k * types.input.bytes(), k_fastest && k > 4 * tile_k);

@@ -4,8 +4,9 @@
 #define LANES (GROUP_SIZE / TILE_ROWS)
 #define TILE_COLUMNS (LANES * ITEMS)
 
+// Past the end, where nothing is stored, it repeats the last one: PoCL 5 miscompiles a branch here.
 FUNCTION scalar element_of(matrix shape, GLOBAL const scalar* vector, i64 i) {
-    return i < shape.rows ? conjugated_if(shape.conjugated, vector[i * shape.row_stride]) : ZERO;
+    return conjugated_if(shape.conjugated, vector[MIN(i, shape.rows - 1) * shape.row_stride]);
 }
 
 KERNEL_WITH_RESIDENCY(4) rank_update(MATRIX(scalar, a), MATRIX(const scalar, x), MATRIX(const scalar, y), COEFFICIENT(alpha)) {

@@ -55,5 +55,7 @@ FUNCTION fractions from_reserve(reserve own, u32 purpose, u32 attempt) {
     return pair;
 }
 
+FUNCTION real_bits leading_part(u64 fraction) { return (real_bits)(fraction >> (64 - WIDTH)); }
+
 // The 64-bit fraction that starts with a digit and goes on with `more`.
 FUNCTION u64 refined(u32 digit, u64 more) { return digit * CELL + wide_high_product(more, CELL); }

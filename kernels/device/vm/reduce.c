@@ -25,7 +25,7 @@ KERNEL reduce_expression(CONTEXT_PARAMETERS, SPLIT_PARAMETERS) {
     bool counts = own.line < elements_in(&c, ALONG_AXES, LINE_AXES);
     if (SELECTED && counts) counts = c.arrays[RESULTS - SELECTED][line.of[RESULTS - SELECTED]] != 0;
 #if SELECTED && !ON_CPU
-    // All groups that share these lines leave together. With this exit, PoCL 3.1 loses the results of other groups.
+    // All groups that share these lines leave together. With this exit, PoCL 3.1 writes no results if the first line is left out.
     if (group_sum(scratch, counts, GROUP_SIZE) == 0) return;
 #endif
     i64 length = elements_in(&c, 0, ALONG_AXES), start = own.split * chunk, end = counts ? MIN(start + chunk, length) : start;

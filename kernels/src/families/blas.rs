@@ -212,6 +212,38 @@ families! {
         b_access: Access,
     }
 
+    /// The real matrix product on AMD's matrix cores.
+    GemmMatrixCores: "gemm_matrix_cores" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
+        ["blas/gemm/amd.h", "blas/gemm/matrix_cores.c"];
+    {
+        /// Whose instructions it takes.
+        cores: crate::MatrixCores,
+        /// Whether they are emulated.
+        emulated: bool,
+        /// The size of an input.
+        input_bytes: usize,
+        /// Whether that is a `bf16`.
+        is_bf16: bool,
+        /// Rows of C per tile.
+        tile_m: usize,
+        /// Columns of C per tile.
+        tile_n: usize,
+        /// The depth of a panel.
+        tile_k: usize,
+        /// Rows of C per wave.
+        wave_m: usize,
+        /// Columns of C per wave.
+        wave_n: usize,
+        /// Whether A is denser along k.
+        a_k_fastest: bool,
+        /// Whether B is.
+        b_k_fastest: bool,
+        /// Whether A can be read 16 bytes at a time.
+        a_packed: bool,
+        /// Whether B can.
+        b_packed: bool,
+    }
+
     /// The real and complex `f64` matrix product on NVIDIA's tensor cores.
     GemmF64Mma: "gemm_f64_mma" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
         ["blas/gemm/f64_mma.h", "blas/gemm/f64_mma.cu"];

@@ -32,6 +32,20 @@ families! {
         span: usize,
     }
 
+    /// Random numbers for a user's own kernel. Takes an engine, and its reader.
+    InKernel: "generate" [
+        "rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/laws/gamma.h", "rng/laws/variates.h",
+        "rng/laws/ranges.h", "rng/laws/counting.h"
+    ] ["rng/in_kernel/generator.h"] tables polynomials::macros;
+    {
+        /// What the engine's words mean.
+        lattice: usize,
+        /// Words in a draw of a real.
+        draw_words: usize,
+        /// The words that the shortest leap passes.
+        span: usize,
+    }
+
     /// The windows at which a shift register's segments start. Takes the engine.
     JumpWindows: "jump_windows" [] ["rng/engines/jump.c"];
     {
@@ -61,9 +75,9 @@ families! {
 
 operations! {
     /// The laws of real numbers.
-    CONTINUOUS: "rng/laws/gamma.h", "rng/laws/continuous.h";
+    CONTINUOUS: "rng/laws/gamma.h", "rng/laws/variates.h", "rng/laws/continuous.h";
     /// Uniform integers and bits.
-    INTEGERS: "rng/laws/integers.h";
+    INTEGERS: "rng/laws/ranges.h", "rng/laws/integers.h";
     /// Counts by inversion.
     INVERTED: "rng/laws/inverted.h";
     /// Poisson counts whose means differ.
@@ -100,6 +114,10 @@ operations! {
     SHIFT_REGISTER_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
     /// That of a digital sequence.
     DIGITAL_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/digital.c";
+    /// The reader of a counter-based engine.
+    COUNTED_READER: "rng/in_kernel/counted.h";
+    /// That of a congruential one.
+    CONGRUENTIAL_READER: "rng/in_kernel/congruential.h";
     /// Samples for another domain's kernel, in place of an engine's.
     INLINE: "rng/samples.h", "rng/inline.h";
 }

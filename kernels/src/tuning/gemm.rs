@@ -187,10 +187,13 @@ pub const MEMORY_BYTES_PER_CYCLE: f32 = 14.0;
 /// Cycles that a launch takes of the host's time.
 pub const HOST_LAUNCH_CYCLES: f32 = 6500.0;
 
-/// Work-items that a compute unit needs to reach a portable tile's rate.
+/// Work-items that a compute unit needs to reach a tile's rate.
 pub const BUSY_WORK_ITEMS: usize = 256;
 /// The share of that rate which fewer reach.
-pub const THIN_SHARE: f32 = 0.75;
+pub fn thin_share(tile: &Tile) -> f32 {
+    if tile.stages == 0 { 0.75 } else { 0.9 }
+}
+
 /// Bytes per cycle that a compute unit loads or stores.
 pub const BYTES_PER_CYCLE: f32 = 32.0;
 /// Memory is read less well in shorter runs than this.

@@ -127,8 +127,9 @@ impl<S: Step> Core for Congruential<S> {
     }
 
     fn advance(&mut self, words: u64) {
-        let (words, per_output) = (words + u64::from(self.is_halfway), Self::WORDS as u64);
-        self.skip(&[words / per_output]);
+        let (words, per_output) =
+            (u128::from(words) + u128::from(self.is_halfway), Self::WORDS as u128);
+        self.skip(&[(words / per_output) as u64]);
         self.is_halfway = words % per_output == 1;
     }
 

@@ -20,7 +20,8 @@ mod refusals;
 mod structures;
 mod tiles;
 
-use omnimath::{Queue, Scalar};
+use omnimath::blas::MultipliesInto;
+use omnimath::{Floating, Queue, Scalar};
 use trial::Trial;
 
 /// The kernels that use collectives.
@@ -34,6 +35,19 @@ pub fn sample_products<T: Scalar>(q: &Queue) {
     for shape in [[17, 9, 70], [250, 255, 37], [5, 3, 40_000]] {
         level3::general::<T>(&mut Trial::new(q, 2), shape);
     }
+}
+
+/// A product of 16-bit floats.
+pub fn sample_halves<A: Floating + MultipliesInto<C, Scalar = f32>, C: Floating>(
+    q: &Queue,
+    shape: [usize; 3],
+) {
+    narrow::halves::<A, C>(&mut Trial::new(q, 5), shape);
+}
+
+/// One product of any layout.
+pub fn sample_product<T: Scalar>(q: &Queue, shape: [usize; 3]) {
+    level3::general::<T>(&mut Trial::new(q, 6), shape);
 }
 
 /// The other kernels that adapt to the device's limits.

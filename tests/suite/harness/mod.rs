@@ -1,6 +1,7 @@
 //! Finds the devices, runs cases on them, and makes and judges their data.
 
 pub mod bounds;
+pub mod child;
 mod guarded;
 pub mod hard_products;
 
@@ -8,7 +9,7 @@ pub use guarded::{Guarded, Home, Placing};
 
 use omnimath::ndarray::{Array, ArrayRef, Dim, Dimension, IntoDimension};
 use omnimath::prelude::*;
-use omnimath::{Backend, Capabilities, DeviceKind, Error, Real};
+use omnimath::{Backend, Capabilities, DeviceKind, Error, Real, Restrictions};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use std::fmt::{Debug, Display};
@@ -53,8 +54,9 @@ pub fn announce(message: impl Display) {
 }
 
 /// Fails if `OMNIMATH_REQUIRE` lists `name`; otherwise says what goes untested.
-pub fn absent(name: &str, why: &Error) {
-    const KNOWN: [&str; 7] = ["cuda", "hip", "opencl", "cpu", "nvrtc", "hiprtc", "mpfr"];
+pub fn absent(name: &str, why: impl Display) {
+    const KNOWN: [&str; 9] =
+        ["cuda", "hip", "opencl", "cpu", "nvrtc", "hiprtc", "mpfr", "llvm", "oclgrind"];
     let required = std::env::var("OMNIMATH_REQUIRE").unwrap_or_default().to_lowercase();
     for wanted in required.split(',').map(str::trim).filter(|wanted| !wanted.is_empty()) {
         assert!(KNOWN.contains(&wanted), "OMNIMATH_REQUIRE: {wanted:?} is none of {KNOWN:?}");
@@ -70,6 +72,7 @@ pub fn devices() -> &'static [Device] {
         }
         let chosen = std::env::var_os("OMNIMATH_DEVICE").is_some_and(|name| !name.is_empty());
         let devices = if chosen { vec![Device::best().unwrap()] } else { Device::all() };
+        let devices: Vec<_> = devices.into_iter().map(as_restricted).collect();
         for device in &devices {
             let precisions =
                 if device.info().has(Capabilities::F64) { "f32 and f64" } else { "f32 only" };
@@ -78,6 +81,26 @@ pub fn devices() -> &'static [Device] {
         devices
     });
     &DEVICES
+}
+
+/// No `f64`, SVM or sub-groups, and little room in a group.
+pub fn least_features() -> Restrictions {
+    Restrictions {
+        without: Capabilities::F64 | Capabilities::SHARED_USM | Capabilities::HOST_USM,
+        emulated_sub_group_size: Some(32),
+        max_group_size: Some(64),
+        local_memory_bytes: Some(4 << 10),
+        ..Restrictions::default()
+    }
+}
+
+fn as_restricted(device: Device) -> Device {
+    let is_wanted = std::env::var_os("OMNIMATH_LESSER").is_some_and(|value| !value.is_empty());
+    if is_wanted && device.info().backend != Backend::Cpu {
+        device.restricted(least_features()).unwrap()
+    } else {
+        device
+    }
 }
 
 pub fn on_each_device(case: impl Fn(&Queue)) {

@@ -2,6 +2,7 @@
 
 mod engines;
 mod fit;
+mod in_kernel;
 mod quasi;
 mod refusals;
 mod saved;

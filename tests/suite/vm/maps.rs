@@ -162,7 +162,7 @@ fn changing_a_number_or_a_length_compiles_nothing() {
     let run = |length: usize, factor: f32, power: bool| {
         let mut x = Usm::<f32, 1>::zeros(&q, [length]).unwrap();
         vm::update(&q, (), &mut x, |x, ()| if power { x.pow(factor) } else { x * factor }).unwrap();
-        driver.machine.lock().launched().len()
+        driver.machine.lock().loaded().len()
     };
     let loaded = run(100, 2.0, false);
     assert_eq!(

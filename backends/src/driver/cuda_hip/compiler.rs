@@ -26,6 +26,8 @@ pub(crate) struct RuntimeCompiler {
     backend: Backend,
     functions: Functions,
     options: Vec<CString>,
+    /// Further options, which put each kernel's resources in the log.
+    remarking: Vec<CString>,
     identity: String,
 }
 
@@ -38,7 +40,15 @@ impl RuntimeCompiler {
         unsafe { (functions.version.call)(&mut major, &mut minor) };
         let identity = format!("{} {major}.{minor} {release} {options:?}", library.backend);
         let options = options.iter().map(|&option| c_string(option)).collect::<Result<_>>()?;
-        Ok(Self { backend: library.backend, functions, options, identity })
+        let remarking = match library.backend {
+            Backend::Hip => vec![c"-Rpass-analysis=kernel-resource-usage".into()],
+            // From this version on NVRTC has a cache, which keeps no log.
+            _ if (major, minor) >= (12, 9) => {
+                vec![c"--ptxas-options=-v".into(), c"--no-cache".into()]
+            }
+            _ => vec![c"--ptxas-options=-v".into()],
+        };
+        Ok(Self { backend: library.backend, functions, options, remarking, identity })
     }
 }
 
@@ -69,10 +79,21 @@ impl Compiler for RuntimeCompiler {
     }
 
     fn compile(&self, program: &Program) -> Result<Vec<u8>> {
+        Ok(self.run(program, &[])?.0)
+    }
+
+    fn remarks(&self, program: &Program) -> Result<String> {
+        Ok(self.run(program, &self.remarking)?.1)
+    }
+}
+
+impl RuntimeCompiler {
+    /// The binary and the log.
+    fn run(&self, program: &Program, further: &[CString]) -> Result<(Vec<u8>, String)> {
         let f = &self.functions;
-        let (source, name) = (c_string(&program.source)?, c_string(program.entry)?);
+        let (source, name) = (c_string(&program.source)?, c_string(&program.entry)?);
         let options: Vec<*const c_char> =
-            self.options.iter().map(|option| option.as_ptr()).collect();
+            self.options.iter().chain(further).map(|option| option.as_ptr()).collect();
         let mut handle = 0;
         // SAFETY: the strings outlive the calls, and the handle is used only until it is destroyed.
         unsafe {
@@ -96,16 +117,14 @@ impl Compiler for RuntimeCompiler {
             let status = (f.compile.call)(handle, options.len() as c_int, options.as_ptr());
             let binary =
                 if status == 0 { fetch(handle, f.binary_size.call, f.binary.call) } else { None };
-            let outcome = binary.ok_or_else(|| {
-                let log =
-                    text_until_nul(&fetch(handle, f.log_size.call, f.log.call).unwrap_or_default());
-                Error::Compile {
-                    kernel: program.entry,
-                    log: format!("{log}({}: status {status})", self.identity),
-                }
-            });
+            let log =
+                text_until_nul(&fetch(handle, f.log_size.call, f.log.call).unwrap_or_default());
             (f.destroy.call)(&mut handle);
-            outcome
+            let binary = binary.ok_or_else(|| Error::Compile {
+                kernel: program.entry.clone(),
+                log: format!("{log}({}: status {status})", self.identity),
+            })?;
+            Ok((binary, log))
         }
     }
 }

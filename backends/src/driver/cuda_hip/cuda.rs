@@ -1,10 +1,11 @@
 //! What is particular to CUDA: its libraries, contexts and device descriptions.
 
-use super::api::{Api, Attributes, Handle, checked, function_table};
+use super::api::{Api, Attributes, Handle, checked, function_table, those_usable};
 use super::compiler::RuntimeCompiler;
 use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
 use crate::driver::Tensor;
+use crate::interop::NativeDevice;
 use crate::{Backend, Capabilities, Device, DeviceInfo, Result};
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr;
@@ -159,10 +160,7 @@ pub(crate) fn devices() -> Result<Vec<Device>> {
             Ok(Box::new(GpuDriver { api, vendor, compiler: compiler.clone() }))
         }))
     };
-    // One card that the compiler does not know must not hide the others.
-    let (found, failed): (Vec<_>, Vec<_>) =
-        api.devices()?.into_iter().map(usable).partition(Result::is_ok);
-    if found.is_empty() { failed } else { found }.into_iter().collect()
+    those_usable(api.devices()?.into_iter().map(usable))
 }
 
 /// The context that the CUDA runtime and its libraries use too.
@@ -190,6 +188,10 @@ impl PrimaryContext {
 }
 
 impl Vendor for PrimaryContext {
+    fn native(&self) -> NativeDevice {
+        NativeDevice { device: self.device as usize, context: self.context }
+    }
+
     #[inline]
     fn select(&self) -> Result<()> {
         // SAFETY: the context is retained.
@@ -242,7 +244,7 @@ impl Vendor for PrimaryContext {
             dynamic_local_bytes: kernel.dynamic_local_bytes,
             stream,
             attributes: &OVERLAP,
-            attribute_count: self.overlaps.into(),
+            attribute_count: (self.overlaps && kernel.overlaps).into(),
         };
         let (launch, parameters) = (self.functions.launch, parameters.as_mut_ptr());
         // SAFETY: the caller vouches for the handles and parameters.

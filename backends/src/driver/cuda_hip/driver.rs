@@ -6,6 +6,7 @@ use crate::driver::{
     Address, Compiler, Driver, EventHandle, KernelHandle, MAX_PARAMETERS, Memory, MemoryKind,
     Parameter, Program, Resource, StreamHandle, Tensor, Transfer,
 };
+use crate::interop::NativeDevice;
 use crate::{Result, UsmKind};
 use arrayvec::ArrayVec;
 use std::ffi::{c_uint, c_void};
@@ -15,6 +16,8 @@ use std::time::Duration;
 
 /// The calls in which the vendors differ, for one opened device.
 pub(super) trait Vendor: Send + Sync {
+    fn native(&self) -> NativeDevice;
+
     /// Makes this the calling thread's device. Other code may have changed it since the last call.
     fn select(&self) -> Result<()>;
 
@@ -51,6 +54,8 @@ pub(super) struct Kernel {
     pub function: Handle,
     pub group_size: c_uint,
     pub dynamic_local_bytes: c_uint,
+    #[cfg_attr(not(feature = "cuda"), expect(dead_code, reason = "only CUDA can overlap kernels"))]
+    pub overlaps: bool,
 }
 
 /// Selects the device, then makes a checked call.
@@ -66,6 +71,10 @@ fn pointer(address: Address) -> Handle {
 
 // SAFETY: the vendors' streams, events and allocations give these guarantees.
 unsafe impl<V: Vendor> Driver for GpuDriver<V> {
+    fn native(&self) -> Option<NativeDevice> {
+        Some(self.vendor.native())
+    }
+
     fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Memory> {
         let (mut handle, mut host_address) = (0, 0);
         // SAFETY: each call writes one address.
@@ -149,7 +158,7 @@ unsafe impl<V: Vendor> Driver for GpuDriver<V> {
     }
 
     unsafe fn load(&self, program: &Program, binary: &[u8]) -> Result<KernelHandle> {
-        let entry = c_string(program.entry)?;
+        let entry = c_string(&program.entry)?;
         let (mut module, mut function) = (0, 0);
         // SAFETY: the caller vouches for the binary, which the driver copies.
         unsafe {
@@ -162,7 +171,13 @@ unsafe impl<V: Vendor> Driver for GpuDriver<V> {
         }
         let (group_size, dynamic_local_bytes) =
             (program.group_size as c_uint, program.dynamic_local_bytes as c_uint);
-        let kernel = Box::new(Kernel { module, function, group_size, dynamic_local_bytes });
+        let kernel = Box::new(Kernel {
+            module,
+            function,
+            group_size,
+            dynamic_local_bytes,
+            overlaps: program.overlaps,
+        });
         Ok(KernelHandle(Box::into_raw(kernel).expose_provenance()))
     }
 

@@ -1,11 +1,12 @@
 //! What is particular to HIP: its libraries and device descriptions.
 
-use super::api::{Api, Attributes, Handle, checked, function_table, text_until_nul};
-use super::compiler::RuntimeCompiler;
+use super::api::{Api, Attributes, Handle, checked, function_table, text_until_nul, those_usable};
+use super::compiler::{RuntimeCompiler, c_string};
 use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
-use crate::{Backend, Capabilities as Can, Device, DeviceInfo, Result};
-use std::ffi::{c_int, c_uint, c_void};
+use crate::interop::NativeDevice;
+use crate::{Backend, Capabilities as Can, Device, DeviceInfo, MatrixCores, Result};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ptr;
 use std::sync::Arc;
 
@@ -64,15 +65,38 @@ fn load(title: &'static str, variable: &'static str, names: &[&str]) -> Result<L
     Search { backend: Backend::Hip, title, variable, names, root_variables, default_root }.load()
 }
 
+/// hipRTC crashes on a target that it does not know, so this asks the compiler library behind it.
+fn expect_known(target: &str) -> Result<()> {
+    type Find = unsafe extern "C" fn(*const c_char, *mut u64) -> c_int;
+    type Destroy = unsafe extern "C" fn(u64) -> c_int;
+    let names = ["libamd_comgr.so.3", "libamd_comgr.so.2", "libamd_comgr.so"];
+    let library = load("ROCm's code object manager", "OMNIMATH_LIBCOMGR", &names)?;
+    let (name, mut metadata) = (c_string(&format!("amdgcn-amd-amdhsa--{target}"))?, 0);
+    // SAFETY: these are the declarations of amd_comgr.h, where a metadata node is one `uint64_t`.
+    unsafe {
+        let destroy: Destroy = library.symbol("amd_comgr_destroy_metadata")?;
+        if library.symbol::<Find>("amd_comgr_get_isa_metadata")?(name.as_ptr(), &mut metadata) != 0
+        {
+            let path = library.path.display();
+            return Err(
+                Backend::Hip.unavailable(format!("{path} does not know the target {target:?}"))
+            );
+        }
+        destroy(metadata);
+    }
+    Ok(())
+}
+
 fn compiler_of_release(architecture: &str, release: c_int) -> Result<RuntimeCompiler> {
     let names = ["libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so"];
     let library = load("hipRTC, ROCm's run-time compiler,", "OMNIMATH_LIBHIPRTC", &names)?;
+    expect_known(architecture)?;
     let options =
         [&format!("--offload-arch={architecture}"), "-O3", "-ffp-contract=off", "-std=c++17"];
     RuntimeCompiler::new(&library, &options, release)
 }
 
-/// hipRTC for an architecture such as `gfx90a`.
+/// hipRTC for an architecture such as `gfx90a` or `gfx90a:xnack-`.
 pub(crate) fn compiler(architecture: &str) -> Result<RuntimeCompiler> {
     compiler_of_release(architecture, 0)
 }
@@ -96,6 +120,7 @@ fn describe(api: &Api, functions: &Devices, index: usize, device: c_int) -> (Dev
     let target = text_until_nul(&properties.architecture);
     let mut parts = target.split(':').map(str::to_owned);
     info.architecture = parts.next().unwrap_or_default();
+    info.matrix_cores = MatrixCores::of(&info.architecture);
     info.extensions = parts.collect();
     // ROCm 6 starts at gfx9, which has these three throughout.
     info.capabilities |= capabilities(properties.features) | Can::F16 | Can::SUBNORMALS | Can::FMA;
@@ -117,7 +142,7 @@ pub(crate) fn devices() -> Result<Vec<Device>> {
             Ok(Box::new(GpuDriver { api, vendor, compiler: compiler.clone() }))
         }))
     };
-    api.devices()?.into_iter().map(usable).collect()
+    those_usable(api.devices()?.into_iter().map(usable))
 }
 
 struct Selection {
@@ -127,6 +152,10 @@ struct Selection {
 }
 
 impl Vendor for Selection {
+    fn native(&self) -> NativeDevice {
+        NativeDevice { device: self.device as usize, context: 0 }
+    }
+
     #[inline]
     fn select(&self) -> Result<()> {
         // SAFETY: takes a plain integer.

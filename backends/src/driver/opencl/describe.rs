@@ -40,6 +40,10 @@ pub(super) fn describe(platform: &Platform, device: &Device, index: usize) -> De
             .unwrap_or(*field);
     }
 
+    if device.partition_properties().unwrap_or_default().contains(&cl::CL_DEVICE_PARTITION_EQUALLY)
+    {
+        info.max_sub_devices = device.partition_max_sub_devices().unwrap_or(0) as usize;
+    }
     if has_extension(&info, "cl_nv_device_attribute_query") {
         let generation = device
             .compute_capability_major_nv()

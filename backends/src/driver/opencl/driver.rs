@@ -4,7 +4,8 @@ use crate::driver::{
     Compiler, Driver, EventHandle, KernelHandle, Memory, MemoryKind, Parameter, Program, Resource,
     StreamHandle, Transfer,
 };
-use crate::{Backend, Error, Result, UsmKind};
+use crate::interop::NativeDevice;
+use crate::{Backend, DeviceInfo, DeviceKind, Error, Result, UsmKind};
 use opencl3::command_queue::{self as queue, CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::device::Device;
@@ -43,7 +44,7 @@ struct Kernel {
     group_size: usize,
 }
 
-fn failed<E: Into<ClError>>(call: &'static str) -> impl Fn(E) -> Error {
+pub(super) fn failed<E: Into<ClError>>(call: &'static str) -> impl Fn(E) -> Error {
     move |error| match error.into() {
         // Drivers may put off allocating until the first use, so any call can say this.
         ClError(CL_MEM_OBJECT_ALLOCATION_FAILURE) => {
@@ -58,7 +59,7 @@ fn failed<E: Into<ClError>>(call: &'static str) -> impl Fn(E) -> Error {
     }
 }
 
-fn raw(handle: usize) -> *mut c_void {
+pub(super) fn raw(handle: usize) -> *mut c_void {
     ptr::with_exposed_provenance_mut(handle)
 }
 
@@ -71,20 +72,22 @@ fn queued(call: &'static str, outcome: Result<cl_event, i32>) -> Result<()> {
     outcome.map(|event| drop(Event::new(event))).map_err(failed(call))
 }
 
-fn create_queue(context: &Context) -> Result<CommandQueue> {
-    CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE)
+fn create_queue(context: &Context, device: Device) -> Result<CommandQueue> {
+    // SAFETY: the device is one of the context's.
+    unsafe { CommandQueue::create(context, device.id(), CL_QUEUE_PROFILING_ENABLE) }
         .map_err(failed("clCreateCommandQueue"))
 }
 
 impl OpenClDriver {
-    pub fn open(device: Device, identity: &str, on_cpu: bool) -> Result<Self> {
-        let context = Context::from_device(&device).map_err(failed("clCreateContext"))?;
+    pub fn open(context: Context, device: Device, info: &DeviceInfo) -> Result<Self> {
+        let DeviceInfo { platform, version, name, architecture, .. } = info;
+        let queue = || create_queue(&context, device).map(Arc::new);
         Ok(Self {
-            mapping_queue: Arc::new(create_queue(&context)?),
-            sole_queue: on_cpu.then(|| create_queue(&context).map(Arc::new)).transpose()?,
+            mapping_queue: queue()?,
+            sole_queue: (info.kind == DeviceKind::Cpu).then(queue).transpose()?,
             context: Arc::new(context),
             device,
-            identity: format!("opencl {identity} {OPTIONS}"),
+            identity: format!("opencl {platform} {version} {name} {architecture} {OPTIONS}"),
         })
     }
 
@@ -176,7 +179,7 @@ impl OpenClDriver {
                 .split_inclusive('\n')
                 .map(|line| relocated(line).unwrap_or_else(|| line.to_owned()));
             Error::Compile {
-                kernel: program.entry,
+                kernel: program.entry.clone(),
                 log: format!("{}({error})", lines.collect::<String>()),
             }
         })?;
@@ -194,12 +197,19 @@ impl Compiler for OpenClDriver {
             .map_err(failed("clCreateProgramWithSource"))?;
         let binaries =
             self.build(source, program)?.get_binaries().map_err(failed("clGetProgramInfo"))?;
-        Ok(binaries.into_iter().next().unwrap_or_default())
+        // In a context of several devices, only ours has one.
+        Ok(binaries.into_iter().find(|binary| !binary.is_empty()).unwrap_or_default())
     }
 }
 
 // SAFETY: in-order OpenCL queues, buffers and fine-grained SVM give these guarantees.
 unsafe impl Driver for OpenClDriver {
+    fn native(&self) -> Option<NativeDevice> {
+        let [device, context] =
+            [self.device.id(), self.context.get()].map(<*mut _>::expose_provenance);
+        Some(NativeDevice { device, context })
+    }
+
     fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Memory> {
         let (buffer, host) = match kind {
             MemoryKind::Usm(UsmKind::Device) => {
@@ -223,7 +233,7 @@ unsafe impl Driver for OpenClDriver {
             Some(sole) => unsafe { queue::retain_command_queue(sole.get()) }
                 .map(|()| sole.get())
                 .map_err(failed("clRetainCommandQueue"))?,
-            None => ManuallyDrop::new(create_queue(&self.context)?).get(),
+            None => ManuallyDrop::new(create_queue(&self.context, self.device)?).get(),
         };
         Ok(StreamHandle(stream.expose_provenance()))
     }
@@ -299,7 +309,7 @@ unsafe impl Driver for OpenClDriver {
         };
         let built = self.build(loaded.map_err(failed("clCreateProgramWithBinary"))?, program)?;
         let kernel =
-            kernel::Kernel::create(&built, program.entry).map_err(failed("clCreateKernel"))?;
+            kernel::Kernel::create(&built, &program.entry).map_err(failed("clCreateKernel"))?;
         Ok(KernelHandle(
             Box::into_raw(Box::new(Kernel { kernel, group_size: program.group_size }))
                 .expose_provenance(),

@@ -3,9 +3,15 @@
 mod describe;
 mod driver;
 
-use crate::{Backend, Device, DeviceKind, Result};
-use opencl3::device::{CL_DEVICE_TYPE_ALL, Device as ClDevice};
+use crate::interop::NativeDevice;
+use crate::{Backend, Device, DeviceInfo, Result};
+use driver::{OpenClDriver, failed, raw};
+use opencl3::context::{Context, context::retain_context};
+use opencl3::device::{
+    CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_TYPE_ALL, Device as ClDevice, SubDevice,
+};
 use opencl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED;
+use opencl3::platform::Platform;
 use std::sync::OnceLock;
 
 pub(crate) fn devices() -> Result<Vec<Device>> {
@@ -22,16 +28,59 @@ pub(crate) fn devices() -> Result<Vec<Device>> {
         // A platform that fails has no devices to offer; the others still do.
         for id in platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default() {
             let device = ClDevice::new(id);
-            let info = describe::describe(&platform, &device, devices.len());
-            let identity =
-                format!("{} {} {} {}", info.platform, info.version, info.name, info.architecture);
-            let (on_cpu, opened) = (info.kind == DeviceKind::Cpu, OnceLock::new());
-            devices.push(Device::from_driver(info, move || {
-                let driver =
-                    opened.get_or_init(|| driver::OpenClDriver::open(device, &identity, on_cpu));
-                Ok(Box::new(driver.clone()?))
-            }));
+            devices.push(unopened(
+                device,
+                describe::describe(&platform, &device, devices.len()),
+                (),
+            ));
         }
     }
     Ok(devices)
+}
+
+/// A device that gets a context of its own with its first queue. It keeps `owner` alive.
+fn unopened(device: ClDevice, info: DeviceInfo, owner: impl Send + Sync + 'static) -> Device {
+    let (described, opened) = (info.clone(), OnceLock::new());
+    Device::from_driver(info, move || {
+        let _kept = &owner;
+        let driver = opened.get_or_init(|| {
+            let context = Context::from_device(&device).map_err(failed("clCreateContext"))?;
+            OpenClDriver::open(context, device, &described)
+        });
+        Ok(Box::new(driver.clone()?))
+    })
+}
+
+/// # Safety
+///
+/// `parent` must be live, and be what `info` describes.
+pub(crate) unsafe fn partition(
+    parent: NativeDevice,
+    info: &DeviceInfo,
+    units: usize,
+) -> Result<Vec<Device>> {
+    let equally = [CL_DEVICE_PARTITION_EQUALLY, units as isize, 0];
+    let parts = ClDevice::new(raw(parent.device)).create_sub_devices(&equally);
+    let part = |(number, part): (usize, SubDevice)| {
+        let name = format!("{}, part {number}", info.name);
+        let info = DeviceInfo { name, compute_units: units, max_sub_devices: 0, ..info.clone() };
+        unopened(ClDevice::new(part.id()), info, part)
+    };
+    Ok(parts.map_err(failed("clCreateSubDevices"))?.into_iter().enumerate().map(part).collect())
+}
+
+/// # Safety
+///
+/// The handles must be a live context and one of its devices.
+pub(crate) unsafe fn adopt(native: NativeDevice) -> Result<Device> {
+    let device = ClDevice::new(raw(native.device));
+    let platform = Platform::new(device.platform().map_err(failed("clGetDeviceInfo"))?);
+    let info = describe::describe(&platform, &device, 0);
+    // SAFETY: the context is live, and dropping the wrapper balances the retain.
+    let context = unsafe {
+        retain_context(raw(native.context)).map_err(failed("clRetainContext"))?;
+        Context::wrap_cl_context(raw(native.context), &device)
+    };
+    let driver = OpenClDriver::open(context, device, &info)?;
+    Ok(Device::from_driver(info, move || Ok(Box::new(driver.clone()))))
 }

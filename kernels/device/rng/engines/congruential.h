@@ -9,6 +9,7 @@ FUNCTION engine_state after_runs(engine_state start, GLOBAL const u32* leaps, u6
     return state;
 }
 
+#ifdef PHASE
 // `count` words from word `first` on.
 FUNCTION void words_at(engine_state start, GLOBAL const u32* leaps, u64 first, int count, bool aligned, u32* words) {
     engine_state state = after_runs(start, leaps, first / SPAN);
@@ -21,3 +22,4 @@ FUNCTION void words_at(engine_state start, GLOBAL const u32* leaps, u64 first, i
         pending >>= 32;
     }
 }
+#endif

@@ -1,5 +1,6 @@
 // The words of a counter-based engine, which start PHASE words into its first block.
 
+#ifdef PHASE
 // `count` words from word `first` on. They are `aligned` if both are multiples of four.
 FUNCTION void words_at(engine_state start, GLOBAL const u32* table, u64 first, int count, bool aligned, u32* words) {
     int phase = aligned ? PHASE : (int)((first + PHASE) % 4);
@@ -12,3 +13,4 @@ FUNCTION void words_at(engine_state start, GLOBAL const u32* table, u64 first, i
                 if (w + phase == 4 * b + k) words[w] = made.at[k];
     }
 }
+#endif

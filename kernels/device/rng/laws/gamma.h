@@ -3,8 +3,6 @@
 
 typedef struct { real d, c, boost; } gamma_shape;
 
-FUNCTION real_bits leading_part(u64 fraction) { return (real_bits)(fraction >> (64 - WIDTH)); }
-
 // Before the boost. The first attempt takes the two given fractions. The quick form gives NaN unless a bound
 // shows that this one succeeds.
 FUNCTION real raised_gamma(gamma_shape shape, real_bits normal, real_bits level, reserve own, u32 purpose, bool is_quick) {

@@ -1,0 +1,159 @@
+//! Products on AMD's matrix cores. These kernels have never run on a card of ours, so each must first give
+//! the portable kernel's result on the card at hand.
+
+use super::gemm::Product;
+use super::tiling::{Problem, Tiling};
+use super::{Lowering, Matrix};
+use half::{bf16, f16};
+use omnimath_backends::routine::Recent;
+use omnimath_backends::{Backend, ComputeMode, MatrixCores, Result, Usm};
+use omnimath_kernels::families::blas::GemmMatrixCores;
+use omnimath_kernels::tuning::gemm::Tile;
+use omnimath_kernels::{Format, Types, Variant};
+
+/// Whether each variant has passed its trial.
+type Verdicts = Recent<Variant, bool, 1024>;
+
+/// The rows of a trial's factors and its depth leave part of a tile, of a pack and of a panel over.
+const TRIAL: [usize; 3] = [133, 141, 75];
+/// The pitch of all its matrices, which keeps their lines aligned.
+const TRIAL_PITCH: usize = 144;
+
+/// Integers from −3 to 3, whose sums of products are exact in any order.
+fn small_integers(format: Format, seed: usize) -> Vec<u8> {
+    let value = |index: usize| ((index * (index + seed) % 1009) % 7) as f32 - 3.0;
+    let bytes = |x: f32| match format {
+        Format::F16 => f16::from_f32(x).to_ne_bytes().to_vec(),
+        Format::Bf16 => bf16::from_f32(x).to_ne_bytes().to_vec(),
+        Format::F64 => f64::from(x).to_ne_bytes().to_vec(),
+        _ => x.to_ne_bytes().to_vec(),
+    };
+    (0..TRIAL_PITCH * TRIAL_PITCH).map(value).flat_map(bytes).collect()
+}
+
+impl Lowering<'_> {
+    /// Whether it has queued the product. It does so if that beats the `portable` tiling.
+    pub(super) fn on_matrix_cores(
+        &self,
+        cores: MatrixCores,
+        product: &Product,
+        problem: &Problem,
+        portable: &Tiling,
+    ) -> Result<bool> {
+        let (info, Product { a, b, .. }) = (self.call.info(), product);
+        let is_allowed = !self.call.queue().compute_mode().contains(ComputeMode::PLAIN)
+            && a.is_general()
+            && b.is_general();
+        let tiles = cores.tiles(self.types.input).into_iter().flatten();
+        let tiles = tiles.filter(|tile| is_allowed && tile.group_size <= info.max_group_size);
+        // An emulation is there to be tested, however slow it is.
+        let emulated = info.backend != Backend::Hip;
+        let Some(tiling) =
+            Tiling::cheapest(problem, tiles).filter(|own| emulated || own.cycles < portable.cycles)
+        else {
+            return Ok(false);
+        };
+        let Tile { size: [tile_m, tile_n, tile_k], part: [wave_m, wave_n], group_size, .. } =
+            tiling.tile;
+        let kernel = GemmMatrixCores {
+            cores,
+            emulated,
+            input_bytes: self.types.input.bytes(),
+            is_bf16: self.types.input == Format::Bf16,
+            tile_m,
+            tile_n,
+            tile_k,
+            wave_m,
+            wave_n,
+            a_k_fastest: problem.k_fastest[0],
+            b_k_fastest: problem.k_fastest[1],
+            a_packed: a.has_packed_lines(),
+            b_packed: b.has_packed_lines(),
+        };
+        // Partial sums are not narrowed.
+        let types = if tiling.splits > 1 {
+            Types { output: self.types.scalar, ..self.types }
+        } else {
+            self.types
+        };
+        let variant = kernel.variant(types, group_size);
+        let trial = || {
+            Ok((
+                Lowering { types, ..*self }.passes_trial(
+                    &variant,
+                    tiling.tile,
+                    problem.k_fastest,
+                )?,
+                0,
+            ))
+        };
+        if !self.call.cache::<Verdicts>().get_or_make(&variant, trial)? {
+            return Ok(false);
+        }
+        self.split(product, tiling.splits, |product| self.launch_tiles(&variant, product, &tiling))
+            .map(|()| true)
+    }
+
+    #[cold]
+    fn passes_trial(&self, variant: &Variant, tile: Tile, k_fastest: [bool; 2]) -> Result<bool> {
+        let (q, types, [m, n, k]) = (self.call.queue(), self.types, TRIAL);
+        let filled = |format, seed| Usm::<u8, 1>::copy_of(q, small_integers(format, seed));
+        let factors = [filled(types.input, 1)?, filled(types.input, 2)?];
+        let problem = Problem::new(self.call.info(), types, TRIAL, 1, k_fastest);
+        // The two start from different contents, so a kernel that does nothing fails too.
+        let result_of = |seed: usize, tiling: Tiling, variant: Option<&Variant>| {
+            let c = filled(types.output, seed)?;
+            let [a, b] = [0, 1].map(|side| {
+                let strides = if k_fastest[side] {
+                    [TRIAL_PITCH as isize, 1]
+                } else {
+                    [1, TRIAL_PITCH as isize]
+                };
+                Matrix::strided(
+                    factors[side].start().of_elements(types.input.bytes()),
+                    [[m, n][side], k],
+                    strides,
+                )
+            });
+            let target = Matrix::strided(
+                c.start().of_elements(types.output.bytes()),
+                [m, n],
+                [1, m as isize],
+            );
+            let product = Product {
+                types,
+                weights: [self.constant(1.0), self.constant(0.0)],
+                a,
+                b,
+                c: target,
+                bias: None,
+            };
+            self.launch_tiles(
+                variant.unwrap_or(&product.variant(&problem, &tiling, false)),
+                &product,
+                &tiling,
+            )?;
+            c.to_vec(q).map(|bytes| bytes[..m * n * types.output.bytes()].to_vec())
+        };
+        let portable = *omnimath_kernels::tuning::gemm::portable_tiles(types.scalar)
+            .last()
+            .expect("one fits any device");
+        let whole =
+            |tile: Tile| Tiling::in_chunks(&problem, tile, k.next_multiple_of(tile.size[2]));
+        let expected = result_of(3, whole(portable), None)?;
+        let fault = match result_of(4, whole(tile), Some(variant)) {
+            Ok(found) if found == expected => return Ok(true),
+            Ok(_) => "differs from the portable one".to_owned(),
+            Err(error @ omnimath_backends::Error::Compile { .. }) => {
+                format!("cannot be used: {error}")
+            }
+            Err(other) => return Err(other),
+        };
+        eprintln!(
+            "omnimath: {} leaves out a matrix-core kernel for {:?}, which {fault}",
+            self.call.info(),
+            types.input
+        );
+        Ok(false)
+    }
+}
