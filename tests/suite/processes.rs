@@ -26,8 +26,13 @@ fn assert_missing<V>(outcome: omnimath::Result<V>, what: &str) {
     );
 }
 
-const LIBRARY_VARIABLES: [&str; 4] =
-    ["OMNIMATH_LIBCUDA", "OMNIMATH_LIBNVRTC", "OMNIMATH_LIBHIP", "OMNIMATH_LIBHIPRTC"];
+const LIBRARY_VARIABLES: [&str; 5] = [
+    "OMNIMATH_LIBCUDA",
+    "OMNIMATH_LIBNVRTC",
+    "OMNIMATH_LIBHIP",
+    "OMNIMATH_LIBHIPRTC",
+    "OMNIMATH_LIBCOMGR",
+];
 
 #[cfg(target_os = "linux")]
 #[test]

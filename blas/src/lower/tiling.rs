@@ -194,8 +194,8 @@ impl Tiling {
         let (rows, columns) = (m.min(tile_m), n.min(tile_n));
         let products = if types.scalar.is_complex() { 4 } else { 1 };
         let per_unit = self.busy_groups(problem).div_ceil(problem.units);
-        let is_thin = per_unit * tile.group_size < tuning::BUSY_WORK_ITEMS;
-        let rate = tile.rate as f32 * if is_thin { tuning::thin_share(tile) } else { 1.0 };
+        let is_thin = tile.stages == 0 && per_unit * tile.group_size < tuning::BUSY_WORK_ITEMS;
+        let rate = tile.rate as f32 * if is_thin { tuning::THIN_SHARE } else { 1.0 };
         let arithmetic = (tile_m * tile_n * products) as f32 * self.k_chunk as f32 / rate;
         let panel_bytes = |lines: usize, k_fastest: bool| {
             let (run, is_cut_short) = (tile_k * types.input.bytes(), k_fastest && k > 4 * tile_k);
@@ -214,8 +214,9 @@ impl Tiling {
             * (tuning::GROUP_LATENCY + (self.k_chunk / tile_k) as f32 * panel_latency);
         let partial_bytes =
             (m * n * problem.items) as f32 * (self.splits * types.scalar.bytes()) as f32;
-        let combining =
-            tuning::SPLIT_LATENCY + partial_bytes / problem.units as f32 / tuning::BYTES_PER_CYCLE;
+        // They are written and read again.
+        let combining = tuning::SPLIT_LATENCY
+            + 2.0 * partial_bytes / problem.units as f32 / tuning::MEMORY_BYTES_PER_CYCLE;
         // A group's start and end hide only behind the others on its unit.
         let ends = 2.0 * tuning::GROUP_LATENCY
             + (rows * columns * types.output.bytes()) as f32 / tuning::BYTES_PER_CYCLE;

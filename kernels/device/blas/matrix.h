@@ -41,6 +41,11 @@ FUNCTION matrix mirror_image(matrix m) {
     return image;
 }
 
+// Of a vector that is not empty. PoCL 5 miscompiles a branch to a zero here.
+FUNCTION scalar element_or_last(matrix shape, GLOBAL const scalar* vector, i64 i) {
+    return conjugated_if(shape.conjugated, vector[MIN(i, shape.rows - 1) * shape.row_stride]);
+}
+
 // Walks along a row by `step` columns with additions alone.
 typedef struct { i64 offset, step, growth; } walk;
 FUNCTION walk start_walk(matrix m, i64 row, i64 column, int step) {

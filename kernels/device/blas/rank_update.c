@@ -4,11 +4,6 @@
 #define LANES (GROUP_SIZE / TILE_ROWS)
 #define TILE_COLUMNS (LANES * ITEMS)
 
-// Past the end, where nothing is stored, it repeats the last one: PoCL 5 miscompiles a branch here.
-FUNCTION scalar element_of(matrix shape, GLOBAL const scalar* vector, i64 i) {
-    return conjugated_if(shape.conjugated, vector[MIN(i, shape.rows - 1) * shape.row_stride]);
-}
-
 KERNEL_WITH_RESIDENCY(4) rank_update(MATRIX(scalar, a), MATRIX(const scalar, x), MATRIX(const scalar, y), COEFFICIENT(alpha)) {
     LOCAL_ARRAY(scalar, ys, TILE_COLUMNS);
     LOCAL_ARRAY(scalar, xs, TWO_SIDED ? TILE_COLUMNS : 1);
@@ -30,11 +25,11 @@ KERNEL_WITH_RESIDENCY(4) rank_update(MATRIX(scalar, a), MATRIX(const scalar, x),
         i64 at = advance(&along);
         old[i] = i * LANES >= first && i * LANES < end ? a[at] : ZERO;
     }
-    scalar own_x = element_of(x_shape, x, row), own_y = TWO_SIDED ? element_of(y_shape, y, row) : ZERO;
+    scalar own_x = element_or_last(x_shape, x, row), own_y = TWO_SIDED ? element_or_last(y_shape, y, row) : ZERO;
     BIND_COEFFICIENT(alpha);
     for (u32 j = local_id(); j < TILE_COLUMNS; j += GROUP_SIZE) {
-        ys[j] = element_of(y_shape, y, left + j);
-        if (TWO_SIDED) xs[j] = conjugated_if(hermitian, element_of(x_shape, x, left + j));
+        ys[j] = element_or_last(y_shape, y, left + j);
+        if (TWO_SIDED) xs[j] = conjugated_if(hermitian, element_or_last(x_shape, x, left + j));
     }
     group_barrier();
     if (equals(alpha, 0)) return;

@@ -33,9 +33,10 @@ KERNEL_WITH_RESIDENCY(4) symmetric_matvec(MATRIX(const scalar, a), MATRIX(const 
     // The row's stored columns in this tile, less the diagonal.
     int begin = on_diagonal && !lower ? id + 1 : 0, end = row >= n ? 0 : on_diagonal && lower ? id : columns;
 
-    scalar own_x = conjugated_if(x_shape.conjugated, row < n ? x[row * x_shape.row_stride] : ZERO), sum = ZERO;
-    if (on_diagonal) sum = times(entry(a_shape, a, row, row, row < n), own_x);
-    xs[id] = conjugated_if(x_shape.conjugated, id < columns ? x[(first + id) * x_shape.row_stride] : ZERO);
+    scalar own_x = element_or_last(x_shape, x, row);
+    // No branch around this, which PoCL 5 would miscompile. A zero must not meet an infinite x.
+    scalar sum = times(entry(a_shape, a, row, row, on_diagonal && row < n), on_diagonal ? own_x : ZERO);
+    xs[id] = element_or_last(x_shape, x, first + id);
     walk along = start_walk(a_shape, row, first, 1);
     scalar as[BATCH];
     fetch(as, a, &along, begin, end);

@@ -122,6 +122,7 @@ pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
         tensor([128, 128, 16], [64, 32], [256, 4, 1, 120]),
         tensor([128, 64, 16], [64, 32], [128, 3, 2, 116]),
         tensor([64, 64, 16], [32, 32], [128, 3, 3, 110]),
+        tensor([64, 32, 16], [32, 16], [128, 4, 4, 92]),
         tensor([32, 32, 16], [16, 16], [128, 3, 6, 60]),
         tensor([64, 16, 16], [16, 16], [128, 4, 5, 60]),
         tensor([16, 16, 32], [16, 16], [32, 3, 8, 50]),
@@ -187,12 +188,10 @@ pub const MEMORY_BYTES_PER_CYCLE: f32 = 14.0;
 /// Cycles that a launch takes of the host's time.
 pub const HOST_LAUNCH_CYCLES: f32 = 6500.0;
 
-/// Work-items that a compute unit needs to reach a tile's rate.
+/// Work-items that a compute unit needs to reach a portable tile's rate.
 pub const BUSY_WORK_ITEMS: usize = 256;
 /// The share of that rate which fewer reach.
-pub fn thin_share(tile: &Tile) -> f32 {
-    if tile.stages == 0 { 0.75 } else { 0.9 }
-}
+pub const THIN_SHARE: f32 = 0.75;
 
 /// Bytes per cycle that a compute unit loads or stores.
 pub const BYTES_PER_CYCLE: f32 = 32.0;

@@ -4,7 +4,7 @@ use super::trial::*;
 use crate::harness::*;
 use omnimath::blas::lower::with_tile;
 use omnimath::prelude::*;
-use omnimath::{Backend, ComputeMode, DeviceKind, Real, Scalar};
+use omnimath::{Backend, ComputeMode, DeviceKind, Error, Real, Scalar};
 use omnimath_kernels::tuning::gemm::{Tile, portable_tiles, tensor_tiles};
 use rayon::prelude::*;
 
@@ -34,13 +34,25 @@ fn check<T: Scalar>(
         (a.view().unwrap().broadcast([items, m, k]), b.view().unwrap().broadcast([items, k, n]));
     let product = || {
         let mut c = Usm::<T, 3>::zeros(q, [items, m, n]).unwrap();
-        with_tile(tile, || blas::gemm_batch(q, T::one(), &a, &b, T::one(), &mut c)).unwrap();
-        c.to_array(q).unwrap()
+        with_tile(tile, || blas::gemm_batch(q, T::one(), &a, &b, T::one(), &mut c))?;
+        c.to_array(q)
     };
-    let first = product();
+    let first = match product() {
+        // The largest tiles take more local memory than this.
+        Err(Error::UnsupportedDevice { .. })
+            if q.device().info().local_memory_bytes <= 48 << 10 =>
+        {
+            return announce(format!(
+                "NOT TESTED: the tile {:?}, which {} cannot hold",
+                tile.size,
+                q.device()
+            ));
+        }
+        outcome => outcome.unwrap(),
+    };
     first.outer_iter().for_each(|c| expected.assert_is(&c, &format!("{tile:?} in {placing:?}")));
     assert!(
-        (0..if is_full(q) { 20 } else { 1 }).all(|_| product() == first),
+        (0..if is_full(q) { 20 } else { 1 }).all(|_| product().unwrap() == first),
         "{tile:?} in {placing:?}"
     );
 }

@@ -90,10 +90,10 @@ fn expect_known(target: &str) -> Result<()> {
 fn compiler_of_release(architecture: &str, release: c_int) -> Result<RuntimeCompiler> {
     let names = ["libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so"];
     let library = load("hipRTC, ROCm's run-time compiler,", "OMNIMATH_LIBHIPRTC", &names)?;
-    expect_known(architecture)?;
     let options =
         [&format!("--offload-arch={architecture}"), "-O3", "-ffp-contract=off", "-std=c++17"];
-    RuntimeCompiler::new(&library, &options, release)
+    let compiler = RuntimeCompiler::new(&library, &options, release)?;
+    expect_known(architecture).map(|()| compiler)
 }
 
 /// hipRTC for an architecture such as `gfx90a` or `gfx90a:xnack-`.
