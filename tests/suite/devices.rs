@@ -31,10 +31,11 @@ fn descriptions_are_filled_in(q: &Queue) {
         runs_kernels(q),
         "{info:?}"
     );
-    assert_eq!(
-        format!(" {}: {} ", info.backend, info.index).to_uppercase().parse::<Device>().as_ref(),
-        Ok(q.device())
-    );
+    let named: Device =
+        format!(" {}: {} ", info.backend, info.index).to_uppercase().parse().unwrap();
+    // The harness may have restricted the queue's, which makes it another device.
+    assert!(Device::all().contains(&named));
+    assert_eq!((named.info().backend, named.info().index), (info.backend, info.index));
 }
 
 #[test]

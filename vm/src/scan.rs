@@ -56,8 +56,8 @@ pub fn cumsum<T: Element>(
     let output_format =
         [Format::I32, Format::I32, Format::I64, Format::I64, Format::F32, Format::F64]
             [part as usize];
-    // It stands for the size of a whole element.
-    let input = [Format::F32, Format::F64, Format::C64][size_of::<T>() / 8];
+    // It stands for the size of a whole element, also on a device with no `f64`.
+    let input = [Format::I32, Format::I64, Format::C64][size_of::<T>() / 8];
     let types = Types { input, scalar: Format::F32, output: output_format };
     call.with_resident([x.read().batched(last), output.overwrite().batched(last)], |[x, output]| {
         let (length, lines) = (x.layout().shape()[last], x.layout().len());

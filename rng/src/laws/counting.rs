@@ -101,16 +101,24 @@ impl CountLaw {
     }
 
     #[inline(always)]
-    pub fn draw(self, mut pair: [u64; 2], own: Reserve) -> u32 {
+    fn attempt(self, pair: [u64; 2]) -> Option<f64> {
+        if self.mean < LEAST_REJECTED_MEAN {
+            self.search(pair[0])
+        } else {
+            self.try_under_hat(pair)
+        }
+    }
+
+    #[inline(always)]
+    pub fn draw(self, pair: [u64; 2], own: Reserve) -> u32 {
+        // Before a loop, the compiler works out every logarithm that any attempt might need.
+        if let Some(count) = self.attempt(pair) {
+            return count as u32;
+        }
         for attempt in 1.. {
-            let count = match self.mean < LEAST_REJECTED_MEAN {
-                true => self.search(pair[0]),
-                false => self.try_under_hat(pair),
-            };
-            if let Some(count) = count {
+            if let Some(count) = self.attempt(own.fractions(Purpose::Count, attempt)) {
                 return count as u32;
             }
-            pair = own.fractions(Purpose::Count, attempt);
         }
         unreachable!("most attempts succeed")
     }

@@ -65,7 +65,7 @@ unsafe extern "C" fn hiprtcCompileProgram(
                 "-O3" => continue,
                 "-ffp-contract=off" => c"--fmad=false",
                 "-std=c++17" => c"--std=c++17",
-                other if other.strip_prefix("--offload-arch=") == Some(TARGET) => &*architecture,
+                other if other.strip_prefix("--offload-arch=") == Some(TARGET) => &architecture,
                 _ => return hiprtcResult_HIPRTC_ERROR_INVALID_OPTION,
             }
             .as_ptr(),

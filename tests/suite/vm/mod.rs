@@ -13,6 +13,10 @@ use omnimath::prelude::*;
 pub fn sample(q: &Queue) {
     maps::arrays_broadcast(q);
     reductions::long_cumulative_sums(q);
+    // Its elements have the size of an `f64`, which the device may lack.
+    let mut sums = [Complex::ZERO; 2];
+    vm::cumsum(q, [Complex::new(1f32, 2.0); 2], Axis(0), &mut sums).unwrap();
+    assert_eq!(sums[1], Complex::new(2.0, 4.0));
 }
 
 /// Launches each source file of these kernels once, and calls each of C's functions.
