@@ -156,5 +156,7 @@ pub fn launch_each_source(q: &Queue) -> Result<()> {
         let (_, engine) = ENGINES.iter().find(|(name, _)| *name == engine).unwrap();
         (laws.iter().find(|own| own.name == law).unwrap().draw)(q, &mut *engine(), 0..8)?;
     }
+    // So long a fill starts its segments by jumps.
+    try_draw::<u32>(q, Bits, &mut Mt19937::new(1), 1 << 20)?;
     try_draw::<u32>(q, Bits, &mut Nondeterministic::new(), 8).map(drop)
 }
