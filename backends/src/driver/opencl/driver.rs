@@ -9,7 +9,9 @@ use crate::{Backend, DeviceInfo, DeviceKind, Error, Result, UsmKind};
 use opencl3::command_queue::{self as queue, CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::device::Device;
-use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, ClError};
+use opencl3::error_codes::{
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE,
+};
 use opencl3::event::{self, CL_COMPLETE, Event};
 use opencl3::memory::{
     self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE,
@@ -70,6 +72,17 @@ fn borrowed(event: EventHandle) -> ManuallyDrop<Event> {
 /// The binding returns an event for every command, which we have no use for.
 fn queued(call: &'static str, outcome: Result<cl_event, i32>) -> Result<()> {
     outcome.map(|event| drop(Event::new(event))).map_err(failed(call))
+}
+
+/// Queues a frequent command without the binding's event, whose time stamps hold up the device.
+macro_rules! enqueue {
+    ($call:ident($($argument:expr),*)) => {{
+        let runtime = cl3::load_library().as_ref().ok();
+        match runtime.and_then(|runtime| runtime.$call($($argument,)* 0, null(), null_mut())) {
+            Some(CL_SUCCESS) => Ok(()),
+            status => Err(failed(stringify!($call))(status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE))),
+        }
+    }};
 }
 
 fn create_queue(context: &Context, device: Device) -> Result<CommandQueue> {
@@ -252,49 +265,31 @@ unsafe impl Driver for OpenClDriver {
 
     unsafe fn copy(&self, stream: StreamHandle, transfer: Transfer, bytes: usize) -> Result<()> {
         let stream = raw(stream.0);
-        // SAFETY: the caller vouches for both ranges.
-        unsafe {
-            match transfer {
-                Transfer::Upload(from, to) => queued(
-                    "clEnqueueWriteBuffer",
-                    queue::enqueue_write_buffer(
-                        stream,
-                        raw(to.handle),
-                        CL_NON_BLOCKING,
-                        to.offset,
-                        bytes,
-                        from.cast(),
-                        0,
-                        null(),
-                    ),
-                ),
-                Transfer::Download(from, to) => queued(
-                    "clEnqueueReadBuffer",
-                    queue::enqueue_read_buffer(
-                        stream,
-                        raw(from.handle),
-                        CL_NON_BLOCKING,
-                        from.offset,
-                        bytes,
-                        to.cast(),
-                        0,
-                        null(),
-                    ),
-                ),
-                Transfer::Within(from, to) => queued(
-                    "clEnqueueCopyBuffer",
-                    queue::enqueue_copy_buffer(
-                        stream,
-                        raw(from.handle),
-                        raw(to.handle),
-                        from.offset,
-                        to.offset,
-                        bytes,
-                        0,
-                        null(),
-                    ),
-                ),
-            }
+        match transfer {
+            Transfer::Upload(from, to) => enqueue!(clEnqueueWriteBuffer(
+                stream,
+                raw(to.handle),
+                CL_NON_BLOCKING,
+                to.offset,
+                bytes,
+                from.cast()
+            )),
+            Transfer::Download(from, to) => enqueue!(clEnqueueReadBuffer(
+                stream,
+                raw(from.handle),
+                CL_NON_BLOCKING,
+                from.offset,
+                bytes,
+                to.cast()
+            )),
+            Transfer::Within(from, to) => enqueue!(clEnqueueCopyBuffer(
+                stream,
+                raw(from.handle),
+                raw(to.handle),
+                from.offset,
+                to.offset,
+                bytes
+            )),
         }
     }
 
@@ -341,18 +336,8 @@ unsafe impl Driver for OpenClDriver {
                     }
                 }
             }
-            let items = groups as usize * group_size;
-            let launched = queue::enqueue_nd_range_kernel(
-                raw(stream.0),
-                kernel.get(),
-                1,
-                null(),
-                &items,
-                group_size,
-                0,
-                null(),
-            );
-            queued("clEnqueueNDRangeKernel", launched)
+            let (stream, items) = (raw(stream.0), groups as usize * group_size);
+            enqueue!(clEnqueueNDRangeKernel(stream, kernel.get(), 1, null(), &items, group_size))
         }
     }
 
