@@ -13,6 +13,7 @@ mod histogram;
 mod lines;
 mod moments;
 mod quantile;
+mod selection;
 mod summary;
 
 pub use accumulator::Accumulator;

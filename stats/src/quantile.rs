@@ -1,16 +1,12 @@
 //! Exact quantiles.
 
-use crate::lines::{as_lines, chunks};
+use crate::lines::as_lines;
+use crate::selection::{Position, Selection};
 use ndarray::{ArrayView1, ArrayViewMut1, Axis, IxDyn, Zip};
-use omnimath_backends::routine::{
-    Argument, Call, Operand, OperandMut, PARALLEL_ELEMENTS, Place, Resident,
-};
+use omnimath_backends::routine::{Call, Operand, OperandMut, PARALLEL_ELEMENTS};
 use omnimath_backends::{Input, Output, Queue, Real, Result};
-use omnimath_kernels::families::stats::SelectRanks;
 use omnimath_kernels::tuning;
-
-/// Words in the `progress` of select.c, at most.
-const PROGRESS_WORDS: usize = 18;
+use omnimath_kernels::tuning::stats::{COPIED_SHARE, SHORT_ITEMS, SHORT_LINE};
 
 /// The quantile of each variable at a probability p, by NumPy's linear rule: the value at rank
 /// p (n − 1), between its two neighbours.
@@ -56,10 +52,6 @@ pub fn quantiles<T: Real>(
     let (call, _span) = Call::computing::<T>(queue, "quantiles")?.traced();
     select(call, call.input("x", &x)?, axis, p, call.output("output", &mut output)?, true)
 }
-
-/// Two ranks, and how far the quantile lies from the first to the second.
-#[derive(Clone, Copy)]
-struct Position<T>([usize; 2], T);
 
 fn select<T: Real>(
     call: Call,
@@ -107,10 +99,33 @@ fn select<T: Real>(
         }
         return Ok(());
     }
-    call.with_resident([x.read().batched(last), output.overwrite().batched(last)], |[x, output]| {
-        let place = |at: isize| output.start().shifted(at * output.layout().strides()[last]);
+    let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);
+    let is_short = length <= SHORT_LINE.min(group_size * SHORT_ITEMS);
+    // Each pass over a long line would otherwise fetch its neighbours too.
+    let is_copied = !is_short
+        && x.layout().strides()[last].unsigned_abs() > 1
+        && x.layout().len() <= call.info().memory_bytes / COPIED_SHARE / size_of::<T>();
+    let request = if is_copied { x.read().dense() } else { x.read().batched(last) };
+    call.with_resident([request, output.overwrite().batched(last)], |[x, output]| {
+        let (strides, lines) = (x.layout().strides(), x.layout().len() / length);
         (0..).zip(&positions).try_for_each(|(at, &position)| {
-            on_device(call, x, position, (place(at), output.batch_stride()))
+            let selection = Selection {
+                x: x.start(),
+                lines,
+                length,
+                strides: [
+                    strides[last],
+                    if is_copied { length as isize } else { x.batch_stride() },
+                ],
+                results: output.start().shifted(at * output.layout().strides()[last]),
+                result_stride: output.batch_stride(),
+                position,
+            };
+            if is_short {
+                selection.by_counting(call, group_size)
+            } else {
+                selection.by_digits(call)
+            }
         })
     })
 }
@@ -131,53 +146,4 @@ fn on_host<T: Real>(x: ArrayView1<T>, positions: &[Position<T>], mut output: Arr
             gap => b - gap * (T::one() - t),
         };
     }
-}
-
-fn on_device<T: Real>(
-    call: Call,
-    x: Resident,
-    Position([lower, upper], fraction): Position<T>,
-    (results, result_stride): (Place, isize),
-) -> Result<()> {
-    let (info, last) = (call.info(), x.layout().shape().len() - 1);
-    let (length, stride) = (x.layout().shape()[last], x.layout().strides()[last]);
-    let lines = x.layout().len() / length;
-    let ((splits, chunk), (digit_bits, group_size)) = (
-        chunks(info, lines, length),
-        tuning::stats::selection_shape(length, info.local_memory_bytes),
-    );
-    let variant = SelectRanks { digit_bits, split: splits > 1 }
-        .variant(T::PRECISION, info.fitting_group_size(group_size));
-    let room = tuning::stats::kept_elements(length);
-    let shape = [
-        lines as isize,
-        length as isize,
-        chunk as isize,
-        stride,
-        x.batch_stride(),
-        result_stride,
-        room as isize,
-        lower as isize,
-        upper as isize,
-    ]
-    .map(|field| field as i64);
-    let memory = (splits > 1)
-        .then(|| call.zeroed_words(lines * ((2 << digit_bits) + PROGRESS_WORDS)))
-        .transpose()?;
-    let kept = (splits > 1).then(|| call.scratch(lines * room, size_of::<T>())).transpose()?;
-    let launches = if splits > 1 { (8 * size_of::<T>()).div_ceil(digit_bits) } else { 1 };
-    (0..launches as u32).try_for_each(|pass| {
-        let arguments = [
-            Argument::fields(&shape),
-            Argument::value(fraction),
-            Argument::value(pass),
-            Argument::value(splits as u32),
-            x.read(),
-            results.write(),
-            memory.as_ref().map_or(Argument::NULL, |memory| memory.start().write()),
-            kept.as_ref().map_or(Argument::NULL, |kept| kept.start().write()),
-        ];
-        // SAFETY: these are the parameters of select.c, with two histograms, a progress and room for each line.
-        unsafe { call.launch(&variant, lines * splits, &arguments) }
-    })
 }

@@ -32,7 +32,7 @@ impl Request<'_> {
     }
 
     /// Also asks that its elements follow each other in row-major order, through a copy if need be.
-    pub(crate) fn dense(self) -> Self {
+    pub fn dense(self) -> Self {
         Self { is_dense: self.layout.len() > 1, ..self.batched(self.layout.shape().len()) }
     }
 

@@ -6,12 +6,8 @@
 // than `room` elements agree, the next pass copies them to `kept`, and later passes read only those.
 
 #define BINS (1 << DIGIT_BITS)
-#define WIDTH (8 * REAL_BYTES)
 #define PASSES ((WIDTH + DIGIT_BITS - 1) / DIGIT_BITS)
-#define TOP_BIT ((real_bits)1 << (WIDTH - 1))
 #define BATCH (64 / REAL_BYTES)
-
-typedef struct { i64 lines, length, chunk, stride, line_stride, result_stride, room, ranks[2]; } selection;
 
 // `below` counts the elements under all that start with `prefix`. Once just one does, the next pass
 // reads off the rest of its key.
@@ -19,17 +15,6 @@ enum { OPEN, ALONE, FOUND };
 typedef struct { real_bits prefix[2], key[2]; u32 below[2], agreeing[2], stage[2], has_nan, ticket, kept_count, is_kept; } progress;
 #define PROGRESS_WORDS ((int)sizeof(progress) / 4)
 typedef union { progress own; u32 words[PROGRESS_WORDS]; } progress_words;
-
-// Keys are in the order of their numbers.
-FUNCTION real_bits key_of(real x) { return bits_of(x) ^ (-(bits_of(x) >> (WIDTH - 1)) | TOP_BIT); }
-FUNCTION real number_of(real_bits key) { return real_from_bits(key & TOP_BIT ? key ^ TOP_BIT : ~key); }
-
-// NumPy's rule, without its overflow.
-FUNCTION real between(real a, real b, real t) {
-    if (t == 0 || a == b) return a;
-    if (!isfinite(b - a)) return a * (1 - t) + b * t;
-    return t < REAL(0.5) ? a + (b - a) * t : b - (b - a) * (1 - t);
-}
 
 KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMORY(const real, x), MEMORY(real, results),
                     MEMORY(u32, memory), MEMORY(real, kept)) {

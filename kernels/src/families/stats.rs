@@ -19,12 +19,21 @@ families! {
     }
 
     /// One quantile of each line.
-    SelectRanks: "select_ranks" [] ["stats/select.c"];
+    SelectRanks: "select_ranks" ["stats/select.h"] ["stats/select.c"];
     {
         /// Bits of a key that a pass decides.
         digit_bits: usize,
         /// Whether several groups share a line.
         split: bool,
+    }
+
+    /// One quantile of each short line.
+    SelectShort: "select_short" ["stats/select.h"] ["stats/select_short.c"];
+    {
+        /// Elements that a work-item holds.
+        items: usize,
+        /// Whether neighbouring lines lie closer than the elements of one.
+        lines_fastest: bool,
     }
 
     /// Sums of products of a few variables. Takes the way that squares are multiplied.

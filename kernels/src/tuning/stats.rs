@@ -9,6 +9,13 @@ pub const GROUPS_PER_UNIT: usize = 8;
 /// The most bins that a group counts in local memory.
 pub const LOCAL_BINS: usize = 4096;
 
+/// The longest line that is sorted by counting, whose cost grows with its square.
+pub const SHORT_LINE: usize = 256;
+/// Elements of such a line that a work-item holds.
+pub const SHORT_ITEMS: usize = 4;
+/// Interleaved lines are copied apart if they take no more than one part in so many of the device's memory.
+pub const COPIED_SHARE: usize = 8;
+
 /// The bits that a pass of a selection decides, and its group's size. A wide digit saves passes,
 /// but a short line would not fill its histogram.
 pub fn selection_shape(length: usize, local_memory_bytes: usize) -> (usize, usize) {

@@ -30,5 +30,6 @@ pub fn launch_each_source(q: &Queue) -> Result<()> {
         &mut Usm::zeros(q, [100; 2])?,
     )?;
     stats::median(q, &x, Axis(0), &mut DeviceScalar::new(q, 0.0)?)?;
+    stats::median(q, x.view().slice(Axis(0), ..9), Axis(0), &mut DeviceScalar::new(q, 0.0)?)?;
     stats::histogram(q, &x, Axis(0), &Bins::even(2, 0.0, 1.0)?, &mut Usm::<u32, 1>::zeros(q, [2])?)
 }

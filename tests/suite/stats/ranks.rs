@@ -20,7 +20,10 @@ fn variables<T: Real>(count: usize) -> Array2<T> {
 fn check<T: Real>(q: &Queue, count: usize) {
     const P: [f64; 5] = [0.0, 0.1, 0.5, 0.999, 1.0];
     let (x, mut found) = (variables::<T>(count), Array2::zeros((P.len(), 5)));
-    stats::quantiles(q, &x, Axis(0), &P, &mut found).unwrap();
+    let (apart, mut again) = (x.t().as_standard_layout().into_owned(), found.clone());
+    stats::quantiles(q, Usm::copy_of(q, &x).unwrap().view(), Axis(0), &P, &mut found).unwrap();
+    stats::quantiles(q, &apart, Axis(1), &P, &mut again).unwrap();
+    assert_eq!(found, again, "{count}");
     for (x, found) in x.columns().into_iter().zip(found.columns()) {
         let mut sorted = x.mapv(T::widen).to_vec();
         sorted.sort_by(f64::total_cmp);
@@ -45,7 +48,7 @@ pub fn sample<T: Real>(q: &Queue) {
 fn quantiles_are_exact<T: Real>(q: &Queue) {
     sample::<T>(q);
     let more: &[usize] = if is_full(q) { &[2000, 20_001, 3_000_000] } else { &[] };
-    [1, 2, 11, 1000].iter().chain(more).for_each(|&count| check::<T>(q, count));
+    [1, 2, 11, 101, 256, 257, 1000].iter().chain(more).for_each(|&count| check::<T>(q, count));
 }
 
 fn quantiles_of_special_values<T: Real>(q: &Queue) {
@@ -57,7 +60,7 @@ fn quantiles_of_special_values<T: Real>(q: &Queue) {
     assert_eq!(median(&[-huge, huge]), Ok(T::zero()));
     assert_eq!(median(&[infinity, one, -infinity]), Ok(one));
     assert_eq!(median(&[infinity, one]), Ok(infinity));
-    for (length, position) in [(3, 0), (100_000, 99_999), (100_000, 7)] {
+    for (length, position) in [(3, 0), (300, 5), (100_000, 99_999), (100_000, 7)] {
         let mut x = vec![one; length];
         x[position] = -T::nan();
         assert!(median(&x).unwrap().is_nan());
