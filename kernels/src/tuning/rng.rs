@@ -29,8 +29,10 @@ pub const RUN_GROUPS_PER_UNIT: usize = 64;
 /// Vectors that share each load of a multivariate normal's factor.
 pub const CORRELATED_VECTORS: usize = 8;
 
-/// Tables of jumps grow by so many, so that similar lengths share one.
+/// Tables of jumps grow by so many, so that similar lengths share one. A warp of `jump_bits.cu` takes as many.
 pub const JUMPS_AT_A_TIME: usize = 16;
+/// Words of the sequence that a group lays out for that kernel: four of the Twister's steps.
+pub const PLANE_SPAN: usize = 2464;
 
 /// How a shift register's stream is shared out. Each group but the first needs a jump.
 #[derive(Clone, Copy, Debug)]

@@ -7,6 +7,7 @@ mod directions;
 mod entropy;
 mod polynomial;
 mod recurrences;
+mod segments;
 mod shift_register;
 mod steps;
 

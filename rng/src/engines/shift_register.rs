@@ -3,19 +3,19 @@
 //! A jump takes milliseconds, so the host puts it off until it needs words itself, and a device
 //! keeps the window where its last fill ended.
 
-use super::polynomial::{Modulus, Multiples};
+use super::polynomial::Modulus;
+use super::segments::later_starts;
 use super::{after, two_limbs};
 use crate::device::{Exposed, Job, Launch};
 use crate::draws::Lattice;
 use crate::elementary::vectorised;
 use crate::philox::philox;
 use crate::stream::{Core, Deterministic, PseudoRandom};
-use crate::table::shared_table;
-use omnimath_backends::routine::{Argument, Call, Place, Scratch};
+use omnimath_backends::routine::{Argument, Scratch};
 use omnimath_backends::{Device, Result, Usm};
-use omnimath_kernels::families::rng::{JumpWindows, SHIFT_REGISTER_FILL};
+use omnimath_kernels::Operation;
+use omnimath_kernels::families::rng::SHIFT_REGISTER_FILL;
 use omnimath_kernels::tuning::{self, rng::Segments};
-use omnimath_kernels::{Operation, Precision};
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
@@ -56,7 +56,7 @@ fn extended<R: Recurrence>(window: &[u32], words: usize) -> Vec<u32> {
     sequence
 }
 
-fn modulus<R: Recurrence>() -> &'static Modulus {
+pub(super) fn modulus<R: Recurrence>() -> &'static Modulus {
     R::modulus_cell().get_or_init(|| {
         // A window may lack a small factor of the polynomial. This one has all, as `Modulus::of` checks.
         let window: Vec<u32> = (0..R::WINDOW as u32).map(|i| philox(1, [i, 0, 0, 0])[0]).collect();
@@ -131,49 +131,6 @@ impl<R: Recurrence> ShiftRegister<R> {
         let (offset, lead) = (self.offset as usize, self.offset as usize % R::STEP);
         (&self.sequence[offset - lead..][..R::WINDOW], lead)
     }
-
-    /// The polynomials that pass one segment, two, and so on.
-    fn jumps(segment_words: u64, count: usize) -> Vec<u32> {
-        let modulus = modulus::<R>();
-        let first = modulus.power_of_x(&[segment_words / R::STEP as u64]);
-        let multiples = Multiples::of(&first);
-        let powers =
-            std::iter::successors(Some(first), |last| Some(modulus.product(last, &multiples)));
-        let word_of =
-            |bytes: &[u8]| bytes.iter().rev().fold(0, |high, &low| high << 8 | u32::from(low));
-        powers
-            .take(count)
-            .flat_map(|power| power.chunks(4).map(word_of).collect::<Vec<_>>())
-            .collect()
-    }
-
-    /// The windows that lie one segment, two, and so on behind `window`, each as a sum of so many parts.
-    fn later_starts(
-        call: Call,
-        window: Place,
-        span: usize,
-        segment_spans: usize,
-        count: usize,
-    ) -> Result<(Scratch, u32)> {
-        let (info, segment_words) = (call.info(), (segment_spans * span) as u64);
-        let stored = count.next_multiple_of(tuning::rng::JUMPS_AT_A_TIME);
-        let key = (R::NAME, [segment_words, stored as u64]);
-        let jumps = shared_table(call, key, || Self::jumps(segment_words, stored))?;
-        let parts = R::SEGMENTS.jump_parts(count, info.compute_units);
-        let starts = call.scratch(count * parts * R::WINDOW, size_of::<u32>())?;
-        let variant = JumpWindows { span }
-            .variant(Precision::Single, info.fitting_group_size(tuning::GROUP_SIZE))
-            .with_operation(R::SOURCE);
-        let arguments = [
-            Argument::value(parts as u32),
-            jumps.start().read(),
-            window.read(),
-            starts.start().write(),
-        ];
-        // SAFETY: these are the parameters of jump.c, with a window for each group.
-        unsafe { call.launch(&variant, count * parts, &arguments) }?;
-        Ok((starts, parts as u32))
-    }
 }
 
 impl<R: Recurrence> Core for ShiftRegister<R> {
@@ -230,7 +187,7 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
             }
         };
         let starts = (groups > 1)
-            .then(|| Self::later_starts(call, window, span, segment_spans, groups - 1))
+            .then(|| later_starts::<R>(call, window, span, segment_spans, groups - 1))
             .transpose()?;
         let last_window = call.scratch(R::WINDOW, size_of::<u32>())?;
         let into_last_span = lead + job.spent() - ((spans - 1) * span) as u64;

@@ -158,5 +158,6 @@ pub fn launch_each_source(q: &Queue) -> Result<()> {
     }
     // So long a fill starts its segments by jumps.
     try_draw::<u32>(q, Bits, &mut Mt19937::new(1), 1 << 20)?;
+    try_draw::<u32>(q, Bits, &mut R250::new(1), 1 << 20)?;
     try_draw::<u32>(q, Bits, &mut Nondeterministic::new(), 8).map(drop)
 }

@@ -1,0 +1,48 @@
+// What jump.c does, for an engine whose step is a word, on the one-bit tensor cores of sm_80 to sm_90.
+//
+// Bit p of word w of a window is the parity of its polynomial ANDed with plane p, shifted by w. A warp takes
+// all 32 planes at SHIFTS neighbouring words, for 16 polynomials. Lane 4 g + t holds planes 4 g to 4 g + 3,
+// polynomials g and g + 8, and words 4 t to 4 t + 3 of each 16.
+
+#define JUMP_WORDS ((JUMP_BITS + 31) / 32)
+#define SHIFTS 4
+static_assert(STEP_WORDS == 1 && JUMP_WORDS % 16 == 0 && WINDOW % (SHIFTS * GROUP_SIZE / 32) == 0, "nothing is left over");
+
+FUNCTION void count_common_bits(i32* counts, const u32* rows, u32 low, u32 high) {
+    asm("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : "+r"(counts[0]), "+r"(counts[1]), "+r"(counts[2]), "+r"(counts[3])
+        : "r"(rows[0]), "r"(rows[1]), "r"(rows[2]), "r"(rows[3]), "r"(low), "r"(high));
+}
+
+typedef struct ALIGNED(16) { u32 at[4]; } four_words;
+
+KERNEL jump_by_bits(TABLE(four_words, jumps), MEMORY(const four_words, planes), MEMORY(u32, starts)) {
+    BIND(jumps);
+    BIND(planes);
+    BIND(starts);
+    u32 warp = (group_id() * GROUP_SIZE + local_id()) / 32, g = local_id() % 32 / 4, t = local_id() % 4;
+    u32 first_jump = warp / (WINDOW / SHIFTS) * 16, first_word = warp % (WINDOW / SHIFTS) * SHIFTS;
+    jumps += (first_jump + g) * (JUMP_WORDS / 4) + t;
+    planes += (first_word / 32 + 4 * t) * 8 + g;
+
+    i32 counts[SHIFTS][2][2][4] = {};
+    _Pragma("unroll 3") for (u32 step = 0; step < JUMP_WORDS / 16; step++) {
+        four_words terms[2] = {jumps[4 * step], jumps[4 * step + 2 * JUMP_WORDS]}, near[5];
+        UNROLL for (int i = 0; i < 5; i++) near[i] = planes[(16 * step + i) * 8];
+        UNROLL for (int word = 0; word < 4; word += 2)
+            UNROLL for (int shift = 0; shift < SHIFTS; shift++)
+                UNROLL for (int pair = 0; pair < 2; pair++) {
+                    u32 rows[4];
+                    UNROLL for (int i = 0; i < 4; i++)
+                        rows[i] = __funnelshift_r(near[word + i / 2].at[2 * pair + i % 2], near[word + i / 2 + 1].at[2 * pair + i % 2], first_word + shift);
+                    UNROLL for (int half = 0; half < 2; half++) count_common_bits(counts[shift][pair][half], rows, terms[half].at[word], terms[half].at[word + 1]);
+                }
+    }
+    UNROLL for (int shift = 0; shift < SHIFTS; shift++)
+        UNROLL for (int own = 0; own < 4; own++) {
+            u32 word = 0;
+            UNROLL for (int plane = 0; plane < 4; plane++) word |= (counts[shift][plane / 2][own / 2][plane % 2 * 2 + own % 2] & 1u) << (4 * g + plane);
+            UNROLL for (int distance = 4; distance < 32; distance *= 2) word |= __shfl_xor_sync(~0u, word, distance);
+            if (g == 0) starts[(first_jump + own / 2 * 8 + 2 * t + own % 2) * WINDOW + first_word + shift] = word;
+        }
+}

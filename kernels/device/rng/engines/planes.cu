@@ -1,0 +1,23 @@
+// Lays out the start of a shift register's sequence for jump_bits.cu, a span to each group. Word p of row i
+// holds bit p of the sequence's words 32 i to 32 i + 31.
+
+KERNEL sequence_planes(MEMORY(const u32, window), MEMORY(u32, planes)) {
+    LOCAL_ARRAY(u32, sequence, SEQUENCE_WORDS);
+    BIND(window);
+    BIND(planes);
+    EACH_HELD(h, at) sequence[at] = window[at];
+    group_barrier();
+    NO_UNROLL for (u32 span = 0;; span++) {
+        extend(sequence);
+        if (span == group_id()) break;
+        slide(sequence);
+    }
+    NO_UNROLL for (u32 at = local_id(); at < SPAN; at += GROUP_SIZE) {
+        u32 word = sequence[at], own = 0;
+        UNROLL for (u32 bit = 0; bit < 32; bit++) {
+            u32 plane = native_ballot(word & 1u << bit);
+            own = local_id() % 32 == bit ? plane : own;
+        }
+        planes[group_id() * SPAN + at] = own;
+    }
+}
