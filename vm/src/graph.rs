@@ -90,6 +90,10 @@ pub(crate) enum Op {
     Equal,
     Select,
     MulAdd,
+    /// A rounded product plus a third value, or less it, or taken from it. Only the interpreter makes these.
+    ProductPlus,
+    ProductLess,
+    LessProduct,
     Cast,
     Call(Builtin),
 }
@@ -101,6 +105,7 @@ impl Op {
             Self::Input | Self::Number | Self::Literal => 0,
             Self::Neg | Self::Cast => 1,
             Self::Select | Self::MulAdd => 3,
+            Self::ProductPlus | Self::ProductLess | Self::LessProduct => 3,
             Self::Call(builtin) => builtin.arity(),
             _ => 2,
         }
@@ -142,6 +147,24 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
+    /// Makes one operation of each real product and the sum or difference that takes it.
+    pub fn join_products(&mut self) {
+        for id in 0..self.nodes.len() {
+            let Node { op, result, arguments: [left, right, _] } = self.nodes[id];
+            let is_product = |id: Id| self.nodes[usize::from(id)].op == Op::Mul;
+            let (op, product, other) = match op {
+                _ if !result.is_float() => continue,
+                Op::Add if is_product(left) => (Op::ProductPlus, left, right),
+                Op::Add if is_product(right) => (Op::ProductPlus, right, left),
+                Op::Sub if is_product(left) => (Op::ProductLess, left, right),
+                Op::Sub if is_product(right) => (Op::LessProduct, right, left),
+                _ => continue,
+            };
+            let [a, b, _] = self.nodes[usize::from(product)].arguments;
+            self.nodes[id] = Node { op, result, arguments: [a, b, other] };
+        }
+    }
+
     /// Whether each node is needed for `results`.
     pub fn live(&self, results: &[Id]) -> Vec<bool> {
         let mut live = vec![false; self.nodes.len()];

@@ -70,6 +70,9 @@ pub(super) fn apply(op: Op, [own, operand]: [Type; 2], operands: [&[u32]; 3], re
             Op::Rem => r.binary::<T>(|a, b| a % b),
             Op::Neg => r.binary::<T>(|a, _| -a),
             Op::MulAdd => r.each(#[inline(always)] |a: T, b: T, c| a.mul_add(b, c)),
+            Op::ProductPlus => r.each(|a: T, b: T, c| a * b + c),
+            Op::ProductLess => r.each(|a: T, b: T, c| a * b - c),
+            Op::LessProduct => r.each(|a: T, b: T, c| c - a * b),
             Op::Call(builtin) => {
                 builtin.on_host::<T>(cast_slice(operands[0]), cast_slice(operands[1]), cast_slice_mut(r.result));
             }

@@ -11,7 +11,7 @@ use omnimath_backends::{Element, vectorised};
 use omnimath_rng::inline::{Reader, Source};
 use std::ops::Range;
 
-/// Elements in a register. A dozen registers fit the first cache.
+/// The widest elements that a register holds. A dozen registers fit the first cache.
 pub(super) const BLOCK: usize = 512;
 /// Samples that are worth making and dropping, to save a skip.
 const LONGEST_GAP: usize = 64;
@@ -33,6 +33,8 @@ pub(super) struct Program<'a> {
     constants: Vec<(usize, Type, u64)>,
     steps: Vec<Step>,
     registers: usize,
+    /// Words in its widest value.
+    widest: usize,
     results: Vec<usize>,
 }
 
@@ -89,7 +91,13 @@ impl<'a> Program<'a> {
             steps.push(Step { node: placed, operands, register, output });
         }
         let results = results.iter().map(|&id| uses[usize::from(id)].0).collect();
-        Self { memory, source, constants, steps, registers, results }
+        let widest = nodes().map(|(_, node)| node.result.words()).max().unwrap_or(1);
+        Self { memory, source, constants, steps, registers, widest, results }
+    }
+
+    /// Elements in a register of a map, which is as large in bytes whatever they are.
+    pub fn block(&self) -> usize {
+        2 * BLOCK / self.widest
     }
 
     /// Elements that are worth handing to another thread.
@@ -104,12 +112,18 @@ impl<'a> Program<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct CacheLine(#[allow(dead_code, reason = "it is read through `places`")] [u64; 8]);
+
 pub(super) struct Machine<'a> {
     pub program: &'a Program<'a>,
     /// The registers, one after another.
-    words: Vec<u64>,
+    lines: Vec<CacheLine>,
+    /// Elements in a register, and the lines from one to the next.
     width: usize,
-    /// Where each register's values are: in `words`, or in an operand's own block.
+    pitch: usize,
+    /// Where each register's values are: in `lines`, or in an operand's own block.
     places: Vec<*mut u32>,
     reader: Reader,
     /// The words of each sample of each element of the block.
@@ -122,20 +136,20 @@ unsafe impl Send for Machine<'_> {}
 impl<'a> Machine<'a> {
     /// For blocks out of so many elements.
     pub fn new(program: &'a Program<'a>, elements: usize) -> Self {
-        let width = elements.min(BLOCK);
-        let mut words = vec![0; program.registers * width];
+        let width = elements.min(program.block());
+        // An odd pitch keeps registers from sharing the sets of the cache.
+        let pitch = (width * program.widest).div_ceil(16) | 1;
+        let mut lines = vec![CacheLine([0; 8]); program.registers * pitch];
         for &(register, own, bits) in &program.constants {
-            words[register * width..][..width].fill(if own.words() == 1 {
-                bits << 32 | bits
-            } else {
-                bits
-            });
+            let repeated = if own.words() == 1 { bits << 32 | bits } else { bits };
+            lines[register * pitch..][..pitch].fill(CacheLine([repeated; 8]));
         }
-        let start = words.as_mut_ptr();
+        let start = lines.as_mut_ptr();
         let places = (0..program.registers)
-            .map(|register| start.wrapping_add(register * width).cast())
+            .map(|register| start.wrapping_add(register * pitch).cast())
             .collect();
-        Self { program, words, width, places, reader: Reader::default(), samples: Vec::new() }
+        let (reader, samples) = Default::default();
+        Self { program, lines, width, pitch, places, reader, samples }
     }
 
     fn draw(&mut self, source: &Source, line: usize, block: Range<usize>) {
@@ -172,13 +186,13 @@ impl<'a> Machine<'a> {
     /// No other thread may touch that block of the outputs.
     pub unsafe fn run(&mut self, line: usize, block: Range<usize>) {
         let (Program { memory, steps, source, .. }, length) = (self.program, block.len());
-        assert!(length <= self.width);
+        assert!(length <= self.width && memory.has(line, &block));
         if let Some(source) = source {
             self.draw(source, line, block.clone());
         }
         for &Step { node, operands, register, output } in steps {
             // An operand that is updated is copied, since its old values must outlast the new ones.
-            let [at, part, _] = node.arguments.map(usize::from);
+            let (at, part) = (usize::from(node.arguments[0]), usize::from(node.arguments[1]));
             let is_input = node.op == Op::Input;
             let slot = if is_input {
                 Some(at).filter(|&at| memory.slot(at).role == Role::Read)
@@ -187,7 +201,7 @@ impl<'a> Machine<'a> {
             };
             let in_place = slot.and_then(|slot| memory.contiguous(slot, line, block.clone()));
             self.places[register] = in_place
-                .unwrap_or(self.words.as_mut_ptr().wrapping_add(register * self.width).cast());
+                .unwrap_or(self.lines.as_mut_ptr().wrapping_add(register * self.pitch).cast());
             if is_input && in_place.is_some() {
                 continue;
             }
@@ -199,25 +213,31 @@ impl<'a> Machine<'a> {
                 self.load([at, part], line, block.clone(), result);
             } else {
                 let values =
-                    [0, 1, 2].map(|k| self.register(node.arguments[k].into(), operands[k], length));
-                apply(node.op, [node.result, operands[2]], values, result);
+                    |k: usize| self.register(node.arguments[k].into(), operands[k], length);
+                apply(
+                    node.op,
+                    [node.result, operands[2]],
+                    [values(0), values(1), values(2)],
+                    result,
+                );
             }
         }
-        let mut results = self.program.results.iter();
+        let mut results = &self.program.results[..];
         for (at, slot) in memory.slots().enumerate().filter(|(_, slot)| slot.role.is_written()) {
-            for (part, &register) in results.by_ref().take(slot.parts).enumerate() {
-                if memory.contiguous(at, line, block.clone()) == Some(self.places[register]) {
-                    continue;
-                }
-                let (values, word) = (
-                    self.register(register, slot.part, length),
-                    [Type::U32, Type::U64][slot.part.words() - 1],
-                );
-                with_type!(word, W => {
-                    // SAFETY: the slot is written, and the caller vouches for the block.
-                    vectorised!(unsafe { memory.store::<W>([at, part], block.clone(), cast_slice(values)) })
-                }; U32 u32, U64 u64);
+            let parts = results.split_off(..slot.parts).expect("each part has a result");
+            if memory.contiguous(at, line, block.clone()) == Some(self.places[parts[0]]) {
+                continue;
             }
+            with_type!([Type::U32, Type::U64][slot.part.words() - 1], W => {
+                let values = |part: usize| cast_slice::<_, W>(self.register(parts[part], slot.part, length));
+                // SAFETY: the slot is written, and the caller vouches for the block.
+                vectorised!(unsafe {
+                    match slot.parts {
+                        1 => memory.store(at, block.clone(), [values(0)]),
+                        _ => memory.store(at, block.clone(), [values(0), values(1)]),
+                    }
+                })
+            }; U32 u32, U64 u64);
         }
     }
 

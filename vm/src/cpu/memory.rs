@@ -1,6 +1,6 @@
 //! Moves blocks of elements between strided operands and the interpreter's registers.
 
-use crate::geometry::{Geometry, offset_at};
+use crate::geometry::{Geometry, count, offset_at};
 use crate::trace::{MOST_SLOTS, Slot};
 use arrayvec::ArrayVec;
 use omnimath_backends::{Element, MAX_RANK};
@@ -10,6 +10,8 @@ pub(super) struct Memory {
     /// The first element of each slot that has memory.
     slots: ArrayVec<(*mut u8, Slot), MOST_SLOTS>,
     pub geometry: Geometry,
+    /// The lines, and the elements of each.
+    counts: [usize; 2],
 }
 
 // SAFETY: writing through the pointers is `unsafe`, and asks that no other thread has those elements.
@@ -21,7 +23,13 @@ impl Memory {
     /// Each slot that has memory must have an element at each of its offsets in `geometry`, for as
     /// long as this lives. Those that are written must be writable and distinct.
     pub unsafe fn new(slots: impl Iterator<Item = (*mut u8, Slot)>, geometry: Geometry) -> Self {
-        Self { slots: slots.collect(), geometry }
+        let counts = [count(&geometry.lines), count(&geometry.along)];
+        Self { slots: slots.collect(), geometry, counts }
+    }
+
+    #[inline]
+    pub fn has(&self, line: usize, block: &Range<usize>) -> bool {
+        line < self.counts[0] && block.end <= self.counts[1]
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> + '_ {
@@ -38,7 +46,7 @@ impl Memory {
         mut visit: impl FnMut(isize, Range<usize>),
     ) {
         let Geometry { along, lines, .. } = &self.geometry;
-        assert!(block.end <= crate::geometry::count(along) && line < crate::geometry::count(lines));
+        assert!(self.has(line, &block));
         let (mut offset, mut index, mut rest) =
             (offset_at(lines, slot, line), [0; MAX_RANK], block.start);
         for (own, axis) in index.iter_mut().zip(along) {
@@ -82,15 +90,16 @@ impl Memory {
     #[inline]
     pub fn contiguous(&self, slot: usize, line: usize, block: Range<usize>) -> Option<*mut u32> {
         let ((start, own), inner) = (self.slots[slot], &self.geometry.along[0]);
-        let is_one_run =
-            block.end <= inner.length || block.start % inner.length + block.len() <= inner.length;
-        let mut first = None;
-        if own.has_memory() && own.parts == 1 && inner.strides[slot] == 1 && is_one_run {
-            self.for_each_run(slot, line, block, |offset, _| {
-                first = Some(start.cast::<u32>().wrapping_offset(offset * own.words() as isize))
-            });
+        if !own.has_memory() || own.parts > 1 || inner.strides[slot] != 1 {
+            return None;
         }
-        first
+        let along = match block.end <= inner.length {
+            true => block.start as isize,
+            false if block.start % inner.length + block.len() > inner.length => return None,
+            false => offset_at(&self.geometry.along, slot, block.start),
+        };
+        let offset = offset_at(&self.geometry.lines, slot, line) + along;
+        Some(start.cast::<u32>().wrapping_offset(offset * own.words() as isize))
     }
 
     #[inline(always)]
@@ -131,24 +140,28 @@ impl Memory {
     ///
     /// The slot must be written, and no other thread may touch the block's elements.
     #[inline(always)]
-    pub unsafe fn store<W: Element>(
+    pub unsafe fn store<W: Element, const PARTS: usize>(
         &self,
-        [slot, part]: [usize; 2],
+        slot: usize,
         block: Range<usize>,
-        register: &[W],
+        registers: [&[W]; PARTS],
     ) {
-        let (start, parts, step) = self.part::<W>(slot, part);
+        let (start, parts, step) = self.part::<W>(slot, 0);
+        assert_eq!(parts, PARTS as isize);
+        let (start, step) = (start.cast::<[W; PARTS]>(), step / parts);
         self.for_each_run(
             slot,
             0,
             block,
             #[inline(always)]
             |offset, places| {
-                let (first, values) = (start.wrapping_offset(offset * parts), &register[places]);
+                let first = start.wrapping_offset(offset);
+                let [re, im] = [0, PARTS - 1].map(|part| &registers[part][places.clone()]);
                 let copy = |step: isize| {
-                    for (at, &value) in (0..).zip(values) {
+                    for (at, (&re, &im)) in (0..).zip(re.iter().zip(im)) {
+                        let element = std::array::from_fn(|part| if part == 0 { re } else { im });
                         // SAFETY: the run's elements are the slot's, and the caller's alone.
-                        unsafe { *first.offset(at * step) = value };
+                        unsafe { *first.offset(at * step) = element };
                     }
                 };
                 if step == 1 { copy(1) } else { copy(step) }

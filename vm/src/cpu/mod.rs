@@ -24,7 +24,8 @@ fn with_program(
     is_kept: impl Fn(usize) -> bool,
     work: impl Fn(&Program),
 ) -> Result<()> {
-    let Trace { operands, samples, graph, numbers, results, .. } = trace;
+    let Trace { operands, samples, mut graph, numbers, results, .. } = trace;
+    graph.join_products();
     let arrays = || {
         operands.iter().map(|operand| {
             if let Extent::Array(array) = &operand.extent { Some(array) } else { None }
@@ -74,7 +75,7 @@ pub(crate) fn map(trace: Trace, shape: &[usize]) -> Result<()> {
         |program| {
             in_shares(count(&program.memory.geometry.along), program.share(), |share| {
                 let mut machine = Machine::new(program, share.len());
-                for block in pieces(share, BLOCK) {
+                for block in pieces(share, program.block()) {
                     // SAFETY: no other share has these elements.
                     unsafe { machine.run(0, block) };
                 }

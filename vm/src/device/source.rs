@@ -101,6 +101,9 @@ impl Key {
             Op::Equal => format!("{a} == {b}"),
             Op::Select => format!("{a} ? {b} : {c}"),
             Op::MulAdd => own.call("fma", &operands),
+            Op::ProductPlus | Op::ProductLess | Op::LessProduct => {
+                unreachable!("only the interpreter joins products")
+            }
             Op::Cast => cast(self.graph.nodes[first].result, own, a),
             Op::Call(builtin) => own.call(builtin.c_name(), &operands),
         }
