@@ -148,7 +148,7 @@ fn compile_for(architecture: &str) {
             match entry {
                 // hip.rs compiles this one.
                 "gemm_matrix_cores" => false,
-                "gemm_f64_mma" => backend == Backend::Cuda,
+                "gemm_f64_mma" | "sequence_planes" | "jump_by_bits" => backend == Backend::Cuda,
                 "gemm_pack" | "gemm_wgmma" => compute_capability == Some(90),
                 _ => true,
             },
@@ -161,6 +161,7 @@ fn compile_for(architecture: &str) {
 /// One test takes all targets in turn. hipRTC compiles one program at a time, and so does PoCL, so this
 /// leaves the other threads to the tests that run kernels.
 #[test]
+#[ignore = "takes minutes; CI runs it"]
 fn every_target() {
     ["sm_80", "sm_90a", "gfx90a", "gfx942", "gfx1030", "gfx1100"].into_iter().for_each(compile_for);
 }

@@ -43,6 +43,7 @@ fn multiply<A: Element + blas::MultipliesInto<A>>(q: &Queue, one: A::Scalar) {
 }
 
 #[test]
+#[ignore = "compiles for cards that are not here; CI runs it"]
 fn matrix_core_kernels_hold_their_instructions_and_do_not_spill() {
     type Case = (fn(&Queue), [&'static str; 3]);
     let cases: [Case; 4] = [

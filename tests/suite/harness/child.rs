@@ -14,7 +14,12 @@ pub fn role() -> Option<String> {
 pub fn start(role: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -> Child {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command
-        .args(["--exact", "--nocapture", std::thread::current().name().unwrap()])
+        .args([
+            "--exact",
+            "--include-ignored",
+            "--nocapture",
+            std::thread::current().name().unwrap(),
+        ])
         .env(ROLE, role)
         .env_remove("OMNIMATH_DEVICE");
     configure(&mut command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
