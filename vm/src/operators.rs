@@ -100,6 +100,12 @@ operators! {
     Shr shr, ShrAssign shr_assign: plain [+ PrimInt] integers;
 }
 
+impl<T: Element> std::iter::Sum for Expr<T> {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        terms.reduce(Add::add).unwrap_or_else(|| Self::literal(T::zeroed()))
+    }
+}
+
 impl<T: Element> Neg for Expr<T> {
     type Output = Self;
 

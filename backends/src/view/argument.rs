@@ -202,6 +202,25 @@ fn array_operand_mut<T, D: Dimension>(array: &mut ArrayRef<T, D>) -> Result<Oper
     unsafe { array_operand(array, first) }.map(OperandMut)
 }
 
+impl<'a, T: Element, const N: usize> From<&'a ArrayRef<T, Dim<[usize; N]>>> for View<'a, T, N>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    fn from(array: &'a ArrayRef<T, Dim<[usize; N]>>) -> Self {
+        Self(Input::<T>::operand(array).expect("an array of fixed rank has at most six axes"))
+    }
+}
+
+impl<'a, T: Element, S: Data<Elem = T>, const N: usize> From<&'a ArrayBase<S, Dim<[usize; N]>, T>>
+    for View<'a, T, N>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    fn from(array: &'a ArrayBase<S, Dim<[usize; N]>, T>) -> Self {
+        Self::from(&**array)
+    }
+}
+
 impl<'a, T: Element, const N: usize> From<&'a mut ArrayRef<T, Dim<[usize; N]>>>
     for ViewMut<'a, T, N>
 where
