@@ -4,7 +4,7 @@ use crate::sampler::{Description, Effort, Sampler};
 use crate::stream::{Core, Stream};
 use crate::{device, host};
 use ndarray::{ArrayViewD, IxDyn};
-use omnimath_backends::routine::{Call, OperandMut, Resident};
+use omnimath_backends::routine::{Call, Layout, OperandMut, Resident};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::Precision;
 
@@ -84,7 +84,7 @@ pub(crate) fn fill<T: Element>(
 }
 
 /// The vectors of `size` in an output, which has them along its last axis or is flat.
-pub(crate) fn count_vectors<T>(call: Call, output: &OperandMut<T>, size: usize) -> Result<usize> {
+pub(crate) fn count_vectors(call: Call, output: &Layout, size: usize) -> Result<usize> {
     match *output.shape() {
         [.., _, last] if last == size => Ok(output.len() / size),
         [] | [_] if output.len().is_multiple_of(size) => Ok(output.len() / size),

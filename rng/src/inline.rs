@@ -62,11 +62,6 @@ impl<'a> Samples<'a> {
         Ok(Self { stream, sampler: Box::new(sampler), format: format_of::<T>(), count })
     }
 
-    fn spend(&mut self, run: &Run) {
-        self.stream.core.advance(run.spent);
-        self.stream.finish(run);
-    }
-
     /// Lets `work` launch a kernel that draws them, and then advances the engine.
     pub fn on_device(
         &mut self,
@@ -101,7 +96,7 @@ impl<'a> Samples<'a> {
                 })
             })
         })?;
-        self.spend(&run);
+        self.stream.spend(&run);
         Ok(())
     }
 
@@ -109,7 +104,7 @@ impl<'a> Samples<'a> {
     pub fn on_host(&mut self, work: &mut dyn FnMut(&Source)) -> Result<()> {
         let run = self.stream.begin(&self.sampler.describe(), self.count)?;
         work(&Source { samples: self, run: &run });
-        self.spend(&run);
+        self.stream.spend(&run);
         Ok(())
     }
 }

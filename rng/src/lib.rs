@@ -13,6 +13,8 @@ pub mod in_kernel;
 #[doc(hidden)]
 pub mod inline;
 mod laws;
+#[doc(hidden)]
+pub mod partial;
 mod philox;
 mod sampler;
 mod saved;

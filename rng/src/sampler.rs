@@ -3,6 +3,7 @@
 use crate::draws::Draws;
 use crate::table::Table;
 use omnimath_kernels::{Operation, Precision};
+use std::ops::Range;
 
 /// The most samples that the host asks for at a time.
 pub(crate) const BLOCK: usize = 256;
@@ -61,4 +62,9 @@ pub trait Sampler<T>: Sync {
 
     /// Makes up to a [`BLOCK`] of samples, whole pairs if it is paired, from sample `first` of a call on.
     fn sample(&self, draws: &Draws, first: usize, output: &mut [T]);
+
+    /// The law of just these samples, if each has its own parameters.
+    fn narrowed(&self, _samples: Range<usize>) -> Option<Box<dyn Sampler<T>>> {
+        None
+    }
 }

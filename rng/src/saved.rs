@@ -5,7 +5,7 @@ use crate::stream::{Deterministic, Progress, Stream};
 const VERSION: u32 = 1;
 
 /// All numbers are 32-bit words, the lowest first, so that any format keeps them whole.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Saved {
     version: u32,

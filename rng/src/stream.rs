@@ -206,6 +206,12 @@ impl<C: Core + ?Sized> Stream<C> {
         self.progress.advance(run.spent);
         self.progress.open_pair = run.open_pair;
     }
+
+    /// Passes over a run for which the core has not moved.
+    pub(crate) fn spend(&mut self, run: &Run) {
+        self.core.advance(run.spent);
+        self.finish(run);
+    }
 }
 
 impl<C: Deterministic> Stream<C> {

@@ -110,6 +110,33 @@ impl<T: Real> Accumulator<T> {
         Ok(())
     }
 
+    /// Its exact state, for another process of the same program. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn to_words(&self) -> Vec<u64> {
+        let Some(variables) = &self.variables else { return Vec::new() };
+        let head = [self.count, self.is_weighted.into(), variables.ndim()];
+        let sizes = head.iter().chain(variables.shape()).map(|&size| size as u64);
+        sizes.chain(variables.iter().flat_map(Moments::fields).map(f64::to_bits)).collect()
+    }
+
+    /// The reverse, or `None` for words that are no state.
+    #[doc(hidden)]
+    pub fn from_words(words: &[u64]) -> Option<Self> {
+        let Some((&[count, is_weighted, axes], rest)) = words.split_first_chunk() else {
+            return words.is_empty().then(Self::new);
+        };
+        let (shape, fields) = rest.split_at_checked(axes as usize)?;
+        let shape: Vec<_> = shape.iter().map(|&length| length as usize).collect();
+        let moments =
+            fields.as_chunks().0.iter().map(|own| Moments::from_fields(own.map(f64::from_bits)));
+        Some(Self {
+            variables: Some(ArrayD::from_shape_vec(shape, moments.collect()).ok()?),
+            count: count as usize,
+            is_weighted: is_weighted != 0,
+            real: PhantomData,
+        })
+    }
+
     /// An estimate for each variable. There must have been observations.
     pub fn estimate(&self, estimate: Estimate) -> Result<ArrayD<T>> {
         let refused =

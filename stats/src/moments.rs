@@ -155,6 +155,13 @@ impl Moments {
         }
     }
 
+    /// The reverse of [`from_fields`](Self::from_fields), with nothing rounded.
+    pub fn fields(&self) -> [f64; FIELDS + 2] {
+        let Self { weight, shift, mean: [high, low], concentration, .. } = *self;
+        let ([second, third, fourth], [least, greatest]) = (self.central, self.extremes);
+        [weight, shift.into(), high, low, second, third, fourth, concentration, least, greatest]
+    }
+
     /// The same for observations that each weigh one.
     pub fn counted(self, count: usize) -> Self {
         Self { weight: count as f64, concentration: (count as f64).recip(), ..self }

@@ -27,6 +27,12 @@ pub type DefaultEngine = Philox4x32x10;
 pub trait Engine: Send + Sync {
     #[doc(hidden)]
     fn stream(&mut self) -> &mut Stream<dyn Core>;
+
+    /// A copy and a digest of its state, if it repeats.
+    #[doc(hidden)]
+    fn snapshot(&self) -> Option<(Box<dyn Engine>, u64)> {
+        None
+    }
 }
 
 /// An engine that skips ahead cheaply, so that an expression can draw from it.
@@ -52,6 +58,10 @@ macro_rules! engine {
             #[inline]
             fn stream(&mut self) -> &mut crate::stream::Stream<dyn crate::stream::Core> {
                 &mut self.0
+            }
+
+            fn snapshot(&self) -> Option<(Box<dyn crate::Engine>, u64)> {
+                Some((Box::new(self.clone()), crate::partial::digest(self.0.save())))
             }
         }
 

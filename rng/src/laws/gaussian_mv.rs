@@ -6,6 +6,7 @@ use crate::device::{self, Target};
 use crate::elementary::{Sample, flushed, vectorised};
 use crate::fill::{check, count_vectors, overwrite};
 use crate::host;
+use crate::partial::Outline;
 use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
 use crate::table::Table;
@@ -215,6 +216,11 @@ impl<T: Sample> GaussianMv<T> {
 impl<T: Sample> Distribution<T> for GaussianMv<T> {
     fn sampler(&self, _: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
         None
+    }
+
+    fn outline(&self, stream: &Stream<dyn Core>) -> Outline {
+        Outline::of(self.normals.0.suited_to(stream).describe())
+            .in_vectors(self.size, bytemuck::cast_slice::<T, u8>(&self.table))
     }
 
     fn fill(

@@ -9,6 +9,7 @@ use crate::sampler::{Description, Effort, Sampler, Usage};
 use crate::table::Table;
 use omnimath_kernels::Precision;
 use omnimath_kernels::families::rng::MIXED_POISSON;
+use std::ops::Range;
 
 /// Poisson counts whose means differ.
 #[derive(Clone, Debug)]
@@ -44,6 +45,13 @@ impl<T: Count> Sampler<T> for MixedPoisson {
             table,
             length: table.map(|means| means.len()),
         }
+    }
+
+    fn narrowed(&self, samples: Range<usize>) -> Option<Box<dyn Sampler<T>>> {
+        let Self::Given(means) = self else { return None };
+        let is_all = samples.len() == means.len();
+        let means = if is_all { means.clone() } else { Table::new(means[samples].to_vec()) };
+        Some(Box::new(Self::Given(means)))
     }
 
     fn sample(&self, draws: &Draws, first: usize, output: &mut [T]) {

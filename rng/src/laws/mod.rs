@@ -26,6 +26,7 @@ pub use reals::{
 };
 pub use uniform::{Bits, Uniform, UniformBits, UniformSample};
 
+use crate::partial::Outline;
 use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
 use omnimath_backends::routine::{Call, OperandMut};
@@ -38,6 +39,12 @@ pub trait Distribution<T: Element> {
     /// What makes its samples from this stream, unless they are vectors.
     #[doc(hidden)]
     fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>>;
+
+    #[doc(hidden)]
+    fn outline(&self, stream: &Stream<dyn Core>) -> Outline {
+        let sampler = self.sampler(stream).expect("a law of vectors has its own outline");
+        Outline::of(sampler.describe())
+    }
 
     #[doc(hidden)]
     fn fill(
@@ -54,6 +61,10 @@ pub trait Distribution<T: Element> {
 impl<T: Element, D: Distribution<T> + ?Sized> Distribution<T> for &D {
     fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
         (**self).sampler(stream)
+    }
+
+    fn outline(&self, stream: &Stream<dyn Core>) -> Outline {
+        (**self).outline(stream)
     }
 
     fn fill(

@@ -7,6 +7,7 @@ use super::{Count, Distribution};
 use crate::draws::{Lattice, Purpose, Reserve};
 use crate::elementary::vectorised;
 use crate::fill::{check, count_vectors, overwrite};
+use crate::partial::Outline;
 use crate::sampler::{Description, Effort, Sampler};
 use crate::stream::{Core, Stream};
 use crate::table::Table;
@@ -75,9 +76,24 @@ impl<T: Count> Multinomial<T> {
     }
 }
 
+/// What each category draws first.
+fn digits() -> Description<'static> {
+    Sampler::<u32>::describe(&Integers::DIGITS)
+}
+
+/// The same, with what the counting after it needs.
+fn whole_law() -> Description<'static> {
+    Description { effort: Effort::Retrying, precision: Precision::Double, ..digits() }
+}
+
 impl<T: Count> Distribution<T> for Multinomial<T> {
     fn sampler(&self, _: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
         None
+    }
+
+    fn outline(&self, _: &Stream<dyn Core>) -> Outline {
+        let parameters = (self.trials, bytemuck::cast_slice::<f64, u8>(&self.chances));
+        Outline::of(whole_law()).in_vectors(self.chances.len() / 2, parameters)
     }
 
     fn fill(
@@ -89,10 +105,7 @@ impl<T: Count> Distribution<T> for Multinomial<T> {
         let (lattice, categories) = (stream.core.lattice(), self.chances.len() / 2);
         let (vectors, draw_words) =
             (count_vectors(call, output, categories)?, lattice.draw_words(false));
-        let digits = || Sampler::<u32>::describe(&Integers::DIGITS);
-        let whole =
-            Description { effort: Effort::Retrying, precision: Precision::Double, ..digits() };
-        check(call, stream, &whole, output.len())?;
+        check(call, stream, &whole_law(), output.len())?;
         let on_host = |stream: &mut _, output: &mut [T]| {
             let output = bytemuck::cast_slice_mut(output);
             let start = host::fill(stream, &Integers::DIGITS, output)?;
