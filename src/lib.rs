@@ -1,6 +1,9 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "mpi")]
+pub mod distributed;
+
 pub use omnimath_backends::{
     AnyRank, Backend, Buffer, Capabilities, Coefficient, ComputeMode, Device, DeviceInfo,
     DeviceKind, DeviceScalar, Element, Error, Event, Floating, Input, MAX_RANK, Matrix,

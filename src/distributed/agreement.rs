@@ -1,0 +1,72 @@
+//! How ranks learn that all may go on. Every agreement sends the same messages, so ranks that are in
+//! different routines find that out too.
+
+use super::failure;
+use super::ranks::Ranks;
+use crate::{Error, Result};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+/// An argument that must be the same on every rank, and its value.
+pub(super) type Term = (&'static str, String);
+
+/// Each is `"argument": value`.
+macro_rules! terms {
+    ($($argument:literal: $value:expr),* $(,)?) => {
+        vec![$(($argument, format!("{:?}", $value))),*]
+    };
+}
+pub(super) use terms;
+
+pub(super) fn expect_running(routine: &'static str) -> Result<()> {
+    match mpi::is_initialized() && !mpi::is_finalized() {
+        true => Ok(()),
+        false => Err(Error::invalid(routine, "group", "MPI is not running; keep its `Universe`")),
+    }
+}
+
+impl Ranks {
+    fn text_of(&self, root: usize, own: String) -> String {
+        String::from_utf8_lossy(&self.broadcast_vec(root, own.into_bytes())).into_owned()
+    }
+
+    /// This rank's value if all have one, on the same terms. Else the first rank's error, on all.
+    pub fn agree<V>(&self, routine: &'static str, outcome: Result<(V, Vec<Term>)>) -> Result<V> {
+        expect_running(routine)?;
+        let terms = outcome.as_ref().map_or(&[][..], |(_, terms)| terms);
+        let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one((routine, terms)) as i64;
+        let failing = if outcome.is_ok() { self.count } else { self.own };
+        let [failing, least, greatest_inverted] = self.least([failing as i64, digest, !digest]);
+        match outcome {
+            Ok((value, terms)) if failing as usize == self.count => {
+                if least != !greatest_inverted {
+                    self.settle(routine, self.compare(routine, terms))?;
+                }
+                Ok(value)
+            }
+            _ => {
+                let own = outcome.err().map(|error| failure::encode(&error, self.own));
+                Err(failure::decode(&self.text_of(failing as usize, own.unwrap_or_default())))
+            }
+        }
+    }
+
+    /// The same with no terms.
+    pub fn settle<V>(&self, routine: &'static str, outcome: Result<V>) -> Result<V> {
+        self.agree(routine, outcome.map(|value| (value, Vec::new())))
+    }
+
+    /// Refuses the first term that is not rank 0's.
+    fn compare(&self, routine: &'static str, mut terms: Vec<Term>) -> Result<()> {
+        terms.insert(0, ("group", format!("in {routine}")));
+        let values: Vec<&str> = terms.iter().map(|(_, value)| &value[..]).collect();
+        let first = self.text_of(0, values.join("\n"));
+        match terms.iter().zip(first.lines()).find(|((_, own), first)| own != first) {
+            Some(((argument, own), first)) => Err(Error::invalid(
+                routine,
+                argument,
+                format!("it is {own}, but on rank 0 {first}"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
