@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 const SEPARATOR: &str = "\0";
 
-/// Its variant and its fields, with the rank that met it in the last.
+/// Its variant and its fields, with the rank that met it in the last if that is text.
 pub(super) fn encode(error: &Error, rank: usize) -> String {
     let (head, last): (&[&str], &str) = match error {
         Error::InvalidArgument { routine, argument, reason } => {

@@ -85,7 +85,7 @@ pub fn any_memory_and_layout_serves(world: &World) -> Result<()> {
 
     let ([a, b, c], untouched) = (bins.shape(), Complex::new(9.0, 9.0));
     let mut spaced = Array3::from_elem((a, b, 2 * c).f(), untouched);
-    plan.forward(&Buffer::from(own), norm, spaced.slice_mut(s![..;-1, .., ..;2]))?;
+    plan.forward(Buffer::from(own), norm, spaced.slice_mut(s![..;-1, .., ..;2]))?;
     assert_close(world, &spaced.slice(s![..;-1, .., ..;2]), &spectrum, &bins);
     assert!(spaced.slice(s![.., .., 1..;2]).iter().all(|&gap| gap == untouched));
     Ok(())

@@ -77,7 +77,7 @@ pub fn any_memory_layout_and_panel_serves(world: &World) -> Result<()> {
     let case = Case::<Complex<f32>>::new(world.group.queue(), UNEVEN)?;
     for grid in every_grid(&group)? {
         let ([a, b, c], [alpha, beta]) = (case.parts(&grid), case.weights);
-        let adjoint = Usm::copy_of(q, &a.t().map(Complex::conj))?;
+        let adjoint = Usm::copy_of(q, a.t().map(Complex::conj))?;
         let mut result = Usm::copy_of(q, &c)?;
         let (a_again, b_again) = (blas::adjoint(&adjoint), Buffer::from(b.clone()));
         distributed::gemm(&grid, UNEVEN, alpha, a_again, &b_again, beta, &mut result)?;

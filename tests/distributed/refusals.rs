@@ -6,7 +6,7 @@ use omnimath::distributed::{self, Block, Fft, Grid, RealFft};
 use omnimath::fft::Norm;
 use omnimath::rng::*;
 use omnimath::stats::{Dataset, Over};
-use omnimath::{Error, Result, blas};
+use omnimath::{Device, Error, Result, blas};
 
 const SHAPE: [usize; 3] = [7, 5, 6];
 const SIDE: usize = 5;
@@ -64,9 +64,9 @@ pub fn one_ranks_bad_argument_is_everyones_error(world: &World) -> Result<()> {
     Ok(())
 }
 
-/// Each rank's arguments would be good by themselves, as they are on one rank.
+/// Each rank's arguments would be good by themselves, as they are on one rank. No device has a say.
 pub fn ranks_that_disagree_are_refused(world: &World) -> Result<()> {
-    let (group, differs) = (&world.group, world.is_last());
+    let (group, differs) = (&world.on(Device::cpu())?, world.is_last());
     let extra = usize::from(differs);
     let check = |argument, outcome: Result<()>| match group.size() {
         1 => outcome.expect("one rank cannot disagree"),

@@ -60,7 +60,7 @@ fn judge<T: Real>(
 
 fn compare<T: Real>(world: &World, count: usize) -> Result<()> {
     let (group, x) = (&world.group, observations::<T>(count));
-    let own = Usm::copy_of(group.queue(), &part_of(&x, &group.slab([count, VARIABLES], Axis(0))?))?;
+    let own = Usm::copy_of(group.queue(), part_of(&x, &group.slab([count, VARIABLES], Axis(0))?))?;
     judge(world, &distributed::accumulate(group, &own, Axis(0))?, &x, None)
 }
 
