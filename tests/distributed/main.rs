@@ -81,14 +81,18 @@ fn main() -> ExitCode {
         return run_as_rank();
     }
     let program = std::env::current_exe().expect("the test knows its path");
-    for ranks in ["1", "2", "3", "4"] {
-        let status = Command::new("mpirun")
-            .args(["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"])
-            .args(["--mca", "mpi_yield_when_idle", "1", "--timeout", TIMEOUT_SECONDS, "-n", ranks])
-            .arg(&program)
-            .arg(AS_RANK)
-            .status()
-            .expect("Open MPI's mpirun is installed");
+    // PoCL may abort if two processes compile one kernel into one cache at once.
+    let pocl_caches = tempfile::tempdir().expect("there is a folder for temporary files");
+    for ranks in 1..=4 {
+        let mut mpirun = Command::new("mpirun");
+        mpirun.args(["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]);
+        mpirun.args(["--mca", "mpi_yield_when_idle", "1", "--timeout", TIMEOUT_SECONDS]);
+        for rank in 0..ranks {
+            let cache = format!("POCL_CACHE_DIR={}/{rank}", pocl_caches.path().display());
+            mpirun.args((rank > 0).then_some(":")).args(["-n", "1", "-x", &cache]);
+            mpirun.arg(&program).arg(AS_RANK);
+        }
+        let status = mpirun.status().expect("Open MPI's mpirun is installed");
         if !status.success() {
             eprintln!("failed on {ranks} ranks: {status}");
             return ExitCode::FAILURE;
