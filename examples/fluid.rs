@@ -26,7 +26,7 @@ struct Options {
 
 /// The time step and the viscosity that a grid resolves.
 fn resolved(side: usize) -> (f64, f64) {
-    (1.0 / side as f64, 0.05 / side as f64)
+    (1.0 / side as f64, 0.2 / side as f64)
 }
 
 /// Advances the vorticity by four-stage Runge-Kutta steps.

@@ -5,7 +5,7 @@ import time
 import cupy as cp
 
 SIDE, STEPS, DRIFT = 1024, 1000, 0.5
-STEP, VISCOSITY = 1 / SIDE, 0.05 / SIDE
+STEP, VISCOSITY = 1 / SIDE, 0.2 / SIDE
 
 kx, ky = cp.fft.fftfreq(SIDE, 1 / SIDE)[:, None], cp.fft.rfftfreq(SIDE, 1 / SIDE)
 squared = kx**2 + ky**2

@@ -92,7 +92,7 @@ impl sealed::Sealed for u8 {
     const SIGN: u8 = 0;
 }
 
-/// The `encoding` of `outcome.h` for bytes that count from `zero`.
+/// The `encoding` of `matrix.h` for bytes that count from `zero`.
 pub(crate) fn encoding<T: Byte>(zero: T) -> u32 {
     u32::from_le_bytes([T::SIGN, zero.into() as u8 ^ T::SIGN, 0, 0])
 }

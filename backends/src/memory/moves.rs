@@ -64,7 +64,14 @@ fn fill_operand<T: Element>(call: Call, value: T, target: &mut OperandMut<T>) ->
     if target.is_empty() {
         Ok(())
     } else if call.is_cpu() || matches!(target.0.storage, Storage::Host(_)) {
-        target.on_host().map(|mut target| target.array::<IxDyn>().fill(value))
+        let mut target = target.on_host()?;
+        let mut target = target.array::<IxDyn>();
+        if target.len() > PARALLEL_ELEMENTS {
+            target.par_map_inplace(|element| *element = value);
+        } else {
+            target.fill(value);
+        }
+        Ok(())
     } else {
         call.with_resident([target.overwrite()], |[target]| {
             fill_within(call.queue(), bytemuck::bytes_of(&value), target)

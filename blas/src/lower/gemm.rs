@@ -6,6 +6,7 @@ use omnimath_backends::routine::{Argument, Place};
 use omnimath_backends::{ComputeMode, Result};
 use omnimath_kernels::families::blas::{Gemm, GemmCombine, GemmF64Mma};
 use omnimath_kernels::{Format, Types, Variant, tuning};
+use std::ops::Range;
 
 /// C = αABᵀ + βC + bias as the kernels take it, with C densest down its columns.
 #[derive(Clone, Copy)]
@@ -22,6 +23,18 @@ impl Product<'_> {
     #[inline]
     pub fn shape(&self) -> [usize; 3] {
         [self.a.shape()[0], self.b.shape()[0], self.a.shape()[1]]
+    }
+
+    /// What makes a block of C. A factor that is cut must be general.
+    pub fn block(&self, rows: Range<usize>, columns: Range<usize>) -> Self {
+        let [m, n, _] = self.shape();
+        Self {
+            a: if rows.len() < m { self.a.rows(rows.clone()) } else { self.a },
+            b: if columns.len() < n { self.b.rows(columns.clone()) } else { self.b },
+            bias: self.bias.map(|bias| bias.block(rows.clone(), columns.clone())),
+            c: self.c.block(rows, columns),
+            ..*self
+        }
     }
 
     /// `GEMM_PARAMETERS`.
@@ -107,16 +120,21 @@ impl Lowering<'_> {
         self.multiply(&Product { types: self.types, weights, a, b, c, bias })
     }
 
-    pub(super) fn multiply(&self, product: &Product) -> Result<()> {
+    #[inline]
+    pub(super) fn problem(&self, product: &Product) -> Problem {
         let Product { a, b, c, .. } = product;
-        let problem = Problem::new(
+        Problem::new(
             self.call.info(),
             self.types,
             product.shape(),
             c.items(),
             [!a.rows_fastest(), !b.rows_fastest()],
         )
-        .structured(!a.is_written_out || !b.is_written_out, !c.is_general());
+        .structured(!a.is_written_out || !b.is_written_out, !c.is_general())
+    }
+
+    pub(super) fn multiply(&self, product: &Product) -> Result<()> {
+        let problem = self.problem(product);
         let tiling = Tiling::of(&problem).ok_or_else(|| {
             self.call.unsupported("its work-groups or local memory are too small")
         })?;
@@ -130,9 +148,12 @@ impl Lowering<'_> {
             if self.gains_by_three_m(product) {
                 return self.three_m(product);
             }
-            if let Some(plan) =
-                self.tensor_plan(product).filter(|plan| insists || plan.cycles < tiling.cycles)
-            {
+            let plan =
+                self.tensor_plan(product).filter(|plan| insists || plan.cycles < tiling.cycles);
+            if let Some(pieces) = self.cut_at_last_round(product, &tiling, plan.as_ref()) {
+                return pieces.iter().try_for_each(|piece| self.multiply(piece));
+            }
+            if let Some(plan) = plan {
                 return self.on_tensor_cores(product, &problem, &plan);
             }
         }

@@ -105,6 +105,11 @@ impl<'a> Matrix<'a> {
         self
     }
 
+    /// Whether it has bytes that are unsigned, or count from another zero.
+    pub(super) fn is_encoded(&self) -> bool {
+        self.geometry.encoding != encoding(0i8)
+    }
+
     #[inline]
     pub fn shape(&self) -> [usize; 2] {
         self.geometry.shape.map(|length| length as usize)

@@ -9,6 +9,7 @@ mod matvec;
 mod product;
 mod rank_update;
 mod reduce;
+mod rounds;
 mod shares;
 mod solve;
 mod tensor;

@@ -20,6 +20,8 @@ const LOCAL_BYTES: usize = tuning::RING_BYTES + 256 + 8 * 16 * 68 * 4;
 const CHUNK_STEP: usize = 128;
 /// So many products of two `i8` add up within 32 bits.
 const DEEPEST_INTEGER_CHUNK: usize = (1 << 17) - CHUNK_STEP;
+/// So many products of two differences of bytes do.
+const DEEPEST_CENTRED_CHUNK: usize = 1 << 15;
 /// Tensor maps and the kernels count rows, k and tiles in 32 bits.
 const LONGEST: usize = 1 << 30;
 
@@ -29,13 +31,19 @@ pub(super) struct Plan {
     /// The rows of reals of each factor's terms, and their depth.
     padded: [usize; 3],
     k_chunk: usize,
-    splits: usize,
+    pub splits: usize,
     tasks: usize,
     /// What the model says that it takes.
     pub cycles: f32,
 }
 
 impl Plan {
+    /// The rows and columns of C that a cluster takes at a time, and the compute units in one.
+    pub fn tile(&self, is_complex: bool) -> ([usize; 2], usize) {
+        let Scheme { width, cluster, .. } = self.scheme;
+        ([width / (1 + usize::from(is_complex)), B_ROWS * cluster], cluster)
+    }
+
     fn term_bytes(&self, items: usize) -> usize {
         let [a_rows, b_rows, depth] = self.padded;
         (items * (a_rows + b_rows))
@@ -68,11 +76,12 @@ impl Lowering<'_> {
         self.types.input.bytes() >= 4
     }
 
-    fn access(&self, factor: &Matrix, items: usize) -> Access {
+    fn access(&self, factor: &Matrix, items: usize, terms: Terms) -> Access {
+        let is_as_stored = terms.bytes() == self.types.input.bytes() && !self.converts();
         let (turned, geometry) = (factor.rows_fastest(), &factor.geometry);
         let runs_forwards = geometry.strides.iter().all(|&stride| stride > 0)
             && (items == 1 || geometry.item_stride > 0);
-        match (self.converts() || !runs_forwards || !factor.has_packed_lines(), turned) {
+        match (!is_as_stored || !runs_forwards || !factor.has_packed_lines(), turned) {
             (false, false) => Access::Mapped,
             (false, true) if self.types.input.bytes() == 2 => Access::MappedTurned,
             _ => Access::Packed,
@@ -82,15 +91,21 @@ impl Lowering<'_> {
     /// The cheapest way, if there is any.
     pub(super) fn tensor_plan(&self, product: &Product) -> Option<Plan> {
         let ((terms, planes), shape) = (self.terms()?, product.shape());
-        if product.bias.is_some()
-            || shape[2] < tuning::SHALLOWEST_TERMS
-            || shape.iter().any(|&length| length > LONGEST)
-        {
+        if shape[2] < tuning::SHALLOWEST_TERMS || shape.iter().any(|&length| length > LONGEST) {
             return None;
         }
-        let plans = tuning::schemes(terms, planes).flat_map(|scheme| {
-            let fewest =
-                if terms == Terms::I8 { shape[2].div_ceil(DEEPEST_INTEGER_CHUNK) } else { 1 };
+        let is_centred = product.a.is_encoded() || product.b.is_encoded();
+        let (terms, deepest) = match terms {
+            Terms::I8 if is_centred => (Terms::Bf16, DEEPEST_CENTRED_CHUNK),
+            Terms::I8 => (terms, DEEPEST_INTEGER_CHUNK),
+            _ => (terms, LONGEST),
+        };
+        // A complex tile must be whole squares of the gates.
+        let schemes = tuning::schemes(terms, planes, planes == 3 || is_centred)
+            .filter(|scheme| !self.converts() || scheme.width.is_multiple_of(2 * GATE_SIDE))
+            .filter(|scheme| scheme.width != 192 || std::env::var("K_NO192").is_err());
+        let plans = schemes.flat_map(|scheme| {
+            let fewest = shape[2].div_ceil(deepest);
             let whole = self.plan(product, scheme, fewest);
             let slots = self.call.info().compute_units / scheme.cluster;
             let splits = splits_to_try(shape, slots, whole.tasks, shape[2] / CHUNK_STEP);
@@ -104,7 +119,7 @@ impl Lowering<'_> {
             (product, product.shape(), self.call.info().compute_units);
         let (parts, access) = (
             1 + usize::from(self.types.scalar.is_complex()),
-            [a, b].map(|factor| self.access(factor, c.items())),
+            [a, b].map(|factor| self.access(factor, c.items(), scheme.terms)),
         );
         let rows = [
             (m * parts).next_multiple_of(scheme.width),
@@ -179,12 +194,7 @@ impl Lowering<'_> {
             let middle = (length / 2).next_multiple_of(2 * B_ROWS);
             [0..middle, middle..length]
         };
-        let part = |rows: Range<usize>, columns: Range<usize>| Product {
-            a: if rows.len() < m { a.rows(rows.clone()) } else { a },
-            b: if columns.len() < n { b.rows(columns.clone()) } else { b },
-            c: c.block(rows, columns),
-            ..*whole
-        };
+        let part = |rows, columns| whole.block(rows, columns);
         let can_cut =
             [(m, a), (n, b)].map(|(length, factor)| length > 2 * B_ROWS && factor.is_general());
         // A narrow C would be rounded between the parts of k.
@@ -241,17 +251,15 @@ impl Lowering<'_> {
             (product, self.call, plan.padded);
         let (Scheme { terms, planes, row_bytes, width, cluster, promoted }, [a_access, b_access]) =
             (plan.scheme, plan.access);
-        let (tile_m, is_general) = (
-            width / (1 + usize::from(self.types.scalar.is_complex())),
-            a.is_general() && b.is_general(),
-        );
+        let ([tile_m, tile_n], _) = plan.tile(self.types.scalar.is_complex());
+        let is_general = a.is_general() && b.is_general();
         let stages = tuning::RING_BYTES / (planes * (width + B_ROWS) * row_bytes);
         let multiply = GemmWgmma {
             terms,
             planes,
             row_bytes,
             tile_m,
-            tile_n: B_ROWS * cluster,
+            tile_n,
             stages: stages.min(8),
             promoted,
             a_access,

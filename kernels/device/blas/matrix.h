@@ -17,8 +17,17 @@ typedef struct {
     i64 below, above;  // how many diagonals are stored on each side
     u32 diagonal, mirror;
     u32 conjugated;
-    u32 encoding;  // of bytes: see gemm/outcome.h
+    u32 encoding;  // of bytes
 } matrix;
+
+#if INPUT_IS_INTEGER
+// An encoding holds the bit that makes a byte unsigned, and above it the byte that then means zero.
+#define decoded(shape, byte) ((i32)((byte) ^ ((shape).encoding & 255)) - (i32)((shape).encoding >> 8))
+#define encoded_zero(shape) ((shape).encoding ^ (shape).encoding >> 8)
+#else
+#define decoded(shape, element) conjugated_if((shape).conjugated, widen_input(element))
+#define encoded_zero(shape) narrow_input(ZERO)
+#endif
 
 #define MATRIX(type, name) matrix name##_shape, MEMORY(type, name)
 

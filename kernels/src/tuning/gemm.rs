@@ -98,7 +98,10 @@ pub fn portable_tiles(scalar: Format) -> &'static [Tile] {
     ];
     const DOUBLE_COMPLEX: &[Tile] = &[
         portable([64, 32, 8], [4, 2], [256, 1, 2, 48]),
+        portable([32, 32, 8], [4, 2], [128, 1, 4, 46]),
+        portable([64, 16, 8], [4, 2], [128, 1, 4, 44]),
         portable([16, 16, 32], [2, 2], [256, 1, 2, 30]),
+        portable([16, 16, 8], [2, 2], [128, 2, 5, 38]),
         portable([4, 4, 128], [2, 2], [256, 1, 3, 24]),
         portable([128, 4, 4], [1, 4], [128, 1, 6, 36]),
         portable([8, 8, 8], [2, 1], [128, 4, 8, 30]),
@@ -160,11 +163,11 @@ pub struct Scheme {
     pub promoted: bool,
 }
 
-/// The schemes for `planes` terms per real. Only the narrower tile has the registers to promote.
-pub fn schemes(terms: Terms, planes: usize) -> impl Iterator<Item = Scheme> {
-    let (row_bytes, promoted) = (if planes == 1 { 128 } else { 64 }, planes == 3);
-    let shapes =
-        [(256, 2), (256, 1), (128, 2), (128, 1)].into_iter().skip(if promoted { 2 } else { 0 });
+/// The schemes for `planes` terms per real. Only the narrowest tile has the registers to promote.
+pub fn schemes(terms: Terms, planes: usize, promoted: bool) -> impl Iterator<Item = Scheme> {
+    let row_bytes = if planes == 1 { 128 } else { 64 };
+    let widths = [256, 192, 128].into_iter().skip(if promoted { 2 } else { 0 });
+    let shapes = widths.flat_map(|width| [(width, 2), (width, 1)]);
     shapes.map(move |(width, cluster)| Scheme {
         terms,
         planes,
@@ -207,5 +210,9 @@ pub const SPLIT_LATENCY: f32 = 6000.0;
 pub const LAUNCH_CYCLES: f32 = 3500.0;
 /// The most rounds of groups that a split of k is tried for. More end evenly enough as they are.
 pub const SPLIT_ROUNDS: usize = 6;
+/// Cycles below which a product is not cut in two to fill its last round.
+pub const LEAST_CUT_CYCLES: f32 = 30_000.0;
+/// The most that such a cut may leave of its cycles.
+pub const CUT_SHARE: f32 = 0.95;
 /// The shallowest chunk of a split k.
 pub const MIN_CHUNK: usize = 128;

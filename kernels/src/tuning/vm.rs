@@ -5,7 +5,7 @@ pub const MAP_BYTES: usize = 32;
 /// Instructions that a library function is taken to cost, and a random sample.
 pub const FUNCTION_COST: usize = 30;
 /// Instructions in an unrolled batch, beyond which more unrolling only slows the compiler.
-pub const UNROLLED_COST: usize = 1500;
+pub const UNROLLED_COST: usize = 2200;
 /// Words that a work-item holds for a batch at most.
 pub const BATCH_WORDS: usize = 64;
 /// Real elements that a work-item of a reduction takes between merges.

@@ -69,6 +69,7 @@ on_tensor_cores! {
     f16_products: narrow::halves::<f16, f16>, GENERAL;
     bf16_products: narrow::halves::<bf16, f32>, GENERAL;
     i8_products: narrow::signed_bytes, [[3, 5, 140_000], [528, 304, 608]];
+    biased_products: narrow::biased::<u8, i8>, [[3, 5, 140_000], [528, 304, 608]];
 }
 
 fn product(q: &Queue, a: &Array2<f32>, b: &Array2<f32>) -> Array2<f32> {
@@ -80,9 +81,10 @@ fn product(q: &Queue, a: &Array2<f32>, b: &Array2<f32>) -> Array2<f32> {
 fn aligned_narrow_factors_are_read_in_place_in_every_layout() {
     on_each_hopper(|q| {
         let rng = &mut seeded(1);
-        for ([m, n, k], case) in [[272, 400, 208], [2304, 2064, 112]]
-            .into_iter()
-            .flat_map(|shape| (0..4).map(move |case| (shape, case)))
+        for ([m, n, k], case) in
+            [[272, 400, 208], [2304, 2064, 112], [1936, 2752, 1456], [1168, 7312, 2976]]
+                .into_iter()
+                .flat_map(|shape| (0..4).map(move |case| (shape, case)))
         {
             let [a, b] = [[m, k], [k, n]]
                 .map(|shape| Array2::from_shape_simple_fn(shape, || rng.random_range(-100..100i8)));
@@ -102,6 +104,17 @@ fn aligned_narrow_factors_are_read_in_place_in_every_layout() {
             blas::gemm(q, -1.0, bytes[0].view(), bytes[1].view(), 0.0, &mut c).unwrap();
             assert!(c == -expected, "i8, case {case}");
         }
+    });
+}
+
+#[test]
+fn the_widest_differences_of_bytes_stay_exact() {
+    on_each_hopper(|q| {
+        let (a, mut c) = (Array2::from_elem((200, 30_001), 255u8), Array2::zeros((200, 200)));
+        let b = a.mapv(|_| i8::MIN);
+        blas::gemm_bias(q, 1.0, &a, 0, b.t(), i8::MAX, 0.0, &mut c, blas::Offset::Fix, [1])
+            .unwrap();
+        assert!(c.iter().all(|&sum| sum == 1 - 255 * 255 * 30_001));
     });
 }
 

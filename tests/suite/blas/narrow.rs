@@ -82,7 +82,7 @@ pub fn signed_bytes(t: &mut Trial, [m, n, k]: [usize; 3]) {
     assert!(floats.outer_iter().all(|item| item == product.mapv(|sum| sum as f32 / 2.0)));
 }
 
-fn biased<A: Byte, B: Byte>(t: &mut Trial, [m, n, k]: [usize; 3]) {
+pub fn biased<A: Byte, B: Byte>(t: &mut Trial, [m, n, k]: [usize; 3]) {
     let ((a, a_values), (b, b_values)) = (bytes::<A>(t, [m, k]), bytes::<B>(t, [k, n]));
     let (ao, bo) =
         (bytemuck::cast::<u8, A>(t.rng.random()), bytemuck::cast::<u8, B>(t.rng.random()));

@@ -82,9 +82,10 @@ typedef float accumulator;
     "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31," \
     "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
     "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,"
-#define NEXT_64 \
+#define NEXT_32 \
     "%63,%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78," \
-    "%79,%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94," \
+    "%79,%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,"
+#define LAST_32 \
     "%95,%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110," \
     "%111,%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,"
 
@@ -97,9 +98,13 @@ FUNCTION void warp_group_product(accumulator* sums, u64 narrow, u64 wide, u32 ad
         asm volatile("{ .reg .pred p; setp.ne.u32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128" PRODUCT
                      " {" FIRST_63 "%63}, %64, %65, p" OPTIONS("%67, %68") "; }"
                      : SUMS_64(0) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TURNED), "n"(+WIDE_TURNED));
+    else if constexpr (WIDTH == 192)
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %98, 0; wgmma.mma_async.sync.aligned.m64n192" PRODUCT
+                     " {" FIRST_63 NEXT_32 "%95}, %96, %97, p" OPTIONS("%99, %100") "; }"
+                     : SUMS_64(0), SUMS_16(64), SUMS_16(80) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TURNED), "n"(+WIDE_TURNED));
     else
         asm volatile("{ .reg .pred p; setp.ne.u32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256" PRODUCT
-                     " {" FIRST_63 NEXT_64 "%127}, %128, %129, p" OPTIONS("%131, %132") "; }"
+                     " {" FIRST_63 NEXT_32 LAST_32 "%127}, %128, %129, p" OPTIONS("%131, %132") "; }"
                      : SUMS_64(0), SUMS_64(64) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TURNED), "n"(+WIDE_TURNED));
 }
 

@@ -97,7 +97,7 @@ KERNEL gemm_matrix_cores(GEMM_PARAMETERS) {
         tile_job part = job;
         part.column += first;
         part.columns = MIN(job.columns - first, WAVE_N);
-        if (!changes_nothing(o)) store_tile(o, part, TILE_M, WAVE_N, staged, SUMS_PITCH, local_id(), GROUP_SIZE);
+        if (!changes_nothing(o)) store_tile(o, part, TILE_M, WAVE_N, staged, SUMS_PITCH, local_id(), GROUP_SIZE, false);
         group_barrier();
     }
 }

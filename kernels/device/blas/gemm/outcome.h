@@ -7,17 +7,12 @@ typedef i64 total;
 #define NO_TERM 0
 #define term_plus(a, b) ((a) + (b))
 #define term_mul_add(a, b, c) ((a) * (b) + (c))
-// An encoding holds the bit that makes a byte unsigned, and above it the byte that then means zero.
-#define decoded(shape, byte) ((i32)((byte) ^ ((shape).encoding & 255)) - (i32)((shape).encoding >> 8))
-#define encoded_zero(shape) ((shape).encoding ^ (shape).encoding >> 8)
 #else
 typedef scalar term;
 typedef scalar total;
 #define NO_TERM ZERO
 #define term_plus plus
 #define term_mul_add mul_add
-#define decoded(shape, element) conjugated_if((shape).conjugated, widen_input(element))
-#define encoded_zero(shape) narrow_input(ZERO)
 #endif
 
 typedef struct {

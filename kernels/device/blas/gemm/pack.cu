@@ -17,6 +17,8 @@ FUNCTION void stage(u32* staged, spot at, input_element value, matrix m, bool do
     first[0] = f32_bits(re);
     first[1] = f32_bits(doubled ? -im : im);
     if (doubled) first[PITCH] = f32_bits(im), first[PITCH + 1] = f32_bits(re);
+#elif CENTRED
+    staged[staged_index(at.row, at.column)] = f32_bits(decoded(m, value)) >> 16;
 #else
     staged[staged_index(at.row, at.column)] = CONVERTED ? f32_bits(value) : (u32)value;
 #endif
@@ -27,6 +29,9 @@ template <int ROWS, bool K_FASTEST> FUNCTION void load_plain(u32* staged, matrix
     int rows_left = MAX(0, MIN(m.rows - row, ROWS)) - own.row, k_left = MAX(0, MIN(m.columns - k, SIDE)) - own.column;
     at += row * m.row_stride + k * m.column_stride + spot_offset(m, own);
     input_element values[LOADS(ROWS)] = {};
+#if CENTRED
+    UNROLL for (int i = 0; i < LOADS(ROWS); i++) values[i] = encoded_zero(m);
+#endif
     const spot step = locate(GROUP_SIZE, ROWS, SIDE / SCALAR_PARTS, K_FASTEST);
     UNROLL for (int i = 0; i < LOADS(ROWS); i++, at += spot_offset(m, step))
         if (i * step.row < rows_left && i * step.column < k_left) values[i] = *at;
@@ -85,7 +90,7 @@ KERNEL_WITH_RESIDENCY(5) gemm_pack(MATRIX(const input_element, a), MATRIX(const 
     else load<SIDE>(staged, m, at, row, k / SCALAR_PARTS);
     group_barrier();
 
-    u32 range = 0, first_in_tile = top & (tile_rows - 1);
+    u32 range = 0, first_in_tile = is_a ? (u32)row % A_ROWS : (u32)row % B_ROWS;
     terms += (earlier_rows + top - first_in_tile) * p.depth * (PLANES * TERM_BYTES);
     UNROLL for (int i = 0; i < SIDE * CHUNKS / GROUP_SIZE; i++) {
         u32 own_row = (local_id() + i * GROUP_SIZE) / CHUNKS, own_k = local_id() % CHUNKS * CHUNK, values[CHUNK], peak = 0;

@@ -136,5 +136,5 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
 #if STRUCTURED
     if (!a_shape.mirror && !b_shape.mirror && !equals(o.alpha, 0)) mend_sums(staged, SUMS_PITCH, job, a_shape, a, b_shape, b);
 #endif
-    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, staged, SUMS_PITCH, lane, LANES);
+    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, staged, SUMS_PITCH, lane, LANES, SLICES == 1 && !STRUCTURED);
 }

@@ -16,6 +16,8 @@
 
 // Whether the terms are made from f32, and so may not be good enough.
 #define CONVERTED (sizeof(input_element) >= 4)
+// Whether they are bytes less their zero, which only a wider format holds.
+#define CENTRED (INPUT_IS_INTEGER && TERMS == BF16_TERMS)
 // Whether each row is scaled so that its largest element is just within the range of f16.
 #define SCALED (CONVERTED && TERMS == F16_TERMS)
 

@@ -49,8 +49,9 @@ template <int ACCESS, int ROWS>
 FUNCTION void fetch(u32 to, u32 barrier, const u8* tile, const tensor_map* map, int item, int row, int block, int sharers) {
     u32 rank = group_id() % sharers, share = PLANES * ROWS * ROW_BYTES / sharers;
     if (ACCESS == PACKED) return copy_bytes(to + rank * share, tile + ((i64)block * sharers + rank) * share, share, barrier, sharers > 1);
-    UNROLL for (int i = 0; i < ROWS / 64 / sharers; i++) {
+    UNROLL for (int i = 0; i * sharers < ROWS / 64; i++) {
         int box = i * sharers + rank, k = block * BLOCK_K, first = row + 64 * box;
+        if (box >= ROWS / 64) break;
         copy_box(to + box * 64 * ROW_BYTES, map, ACCESS == MAPPED ? k : first, ACCESS == MAPPED ? first : k, item, barrier, sharers > 1);
     }
 }
@@ -91,6 +92,13 @@ FUNCTION void release(const Ring& ring) {
     if (local_id() % 32 < CLUSTER) arrive_at(ring.empty(), local_id() % 32);
 }
 
+// A block of CENTRED terms adds up exactly to under 2^22, so one addition makes it the low bits of a float.
+// Their sums then hold the bits of integers.
+FUNCTION accumulator promoted(accumulator sum, accumulator latest) {
+    if (!CENTRED) return sum + latest;
+    return f32_from_bits(f32_bits(sum) + f32_bits(latest + 0x1.8p23f) - f32_bits(0x1.8p23f));
+}
+
 FUNCTION void accumulate(accumulator (&sums)[WIDTH / 2], Ring& ring, int blocks, u32 half) {
     Ring previous = ring;
     accumulator latest[PROMOTED ? WIDTH / 2 : 1];
@@ -102,7 +110,7 @@ FUNCTION void accumulate(accumulator (&sums)[WIDTH / 2], Ring& ring, int blocks,
         if (PROMOTED) {
             pin(latest);
             release(ring);
-            UNROLL for (int i = 0; i < WIDTH / 2; i++) sums[i] += latest[i];
+            UNROLL for (int i = 0; i < WIDTH / 2; i++) sums[i] = promoted(sums[i], latest[i]);
         } else if (block > 0) release(previous);
         previous = ring;
     }
@@ -129,7 +137,7 @@ FUNCTION void store_sums(outcome o, tile_job job, accumulator (&sums)[WIDTH / 2]
             __syncwarp();
         }
         job.rows = MIN(o.shape.rows - job.row, STRIP / SCALAR_PARTS);
-        store_tile(o, job, STRIP / SCALAR_PARTS, 16, (const term*)strip, STRIP_PITCH / SCALAR_PARTS, lane, 32);
+        store_tile(o, job, STRIP / SCALAR_PARTS, 16, (const term*)strip, STRIP_PITCH / SCALAR_PARTS, lane, 32, true);
         __syncwarp();
     }
 }
