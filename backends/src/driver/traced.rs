@@ -98,11 +98,16 @@ impl Traced {
             };
             self.settle(stream);
             let start = self.inner.record(handle, true)?;
-            let end = submit().and_then(|()| self.inner.record(handle, true));
-            let end = end.inspect_err(|_| self.inner.release(Resource::Event(start)))?;
-            stream.pending.push_back(Work { category, name, details, events: [start, end] });
+            // Work that is queued must not be reported as refused, so without an end it goes untimed.
+            let end = submit().map(|()| self.inner.record(handle, true));
+            match end {
+                Ok(Ok(end)) => {
+                    stream.pending.push_back(Work { category, name, details, events: [start, end] })
+                }
+                _ => self.inner.release(Resource::Event(start)),
+            }
+            end.map(drop)
         }
-        Ok(())
     }
 }
 
@@ -130,7 +135,6 @@ impl Compiler for Traced {
 }
 
 // SAFETY: each method is the other driver's, with events around it.
-#[allow(unsafe_op_in_unsafe_fn, reason = "each passes its caller's promises on")]
 unsafe impl Driver for Traced {
     fn native(&self) -> Option<NativeDevice> {
         self.inner.native()
@@ -149,7 +153,8 @@ unsafe impl Driver for Traced {
         if let Resource::Kernel(kernel) = resource {
             self.names.lock().remove(&kernel.0);
         }
-        self.inner.release(resource);
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.inner.release(resource) };
     }
 
     unsafe fn copy(&self, stream: StreamHandle, transfer: Transfer, bytes: usize) -> Result<()> {
@@ -159,7 +164,8 @@ unsafe impl Driver for Traced {
             Transfer::Within(..) => "copy",
         };
         let work = ("copy", name.to_owned(), json!({"bytes": bytes}));
-        self.timed(stream, work, || self.inner.copy(stream, transfer, bytes))
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.timed(stream, work, || self.inner.copy(stream, transfer, bytes)) }
     }
 
     fn compiler(&self) -> Result<&dyn Compiler> {
@@ -168,7 +174,8 @@ unsafe impl Driver for Traced {
 
     unsafe fn load(&self, program: &Program, binary: &[u8]) -> Result<KernelHandle> {
         let _span = Span::start("load", program.entry.clone());
-        let kernel = self.inner.load(program, binary)?;
+        // SAFETY: the caller's promises are the same.
+        let kernel = unsafe { self.inner.load(program, binary) }?;
         self.names.lock().insert(kernel.0, program.entry.clone());
         Ok(kernel)
     }
@@ -181,7 +188,10 @@ unsafe impl Driver for Traced {
         parameters: &[Parameter],
     ) -> Result<()> {
         let work = ("kernel", self.names.lock()[&kernel.0].clone(), json!({"groups": groups}));
-        self.timed(stream, work, || self.inner.launch(stream, kernel, groups, parameters))
+        // SAFETY: the caller's promises are the same.
+        unsafe {
+            self.timed(stream, work, || self.inner.launch(stream, kernel, groups, parameters))
+        }
     }
 
     fn tensor_map(&self, start: Address, tensor: &Tensor) -> Result<Option<[u8; 128]>> {
@@ -189,26 +199,32 @@ unsafe impl Driver for Traced {
     }
 
     unsafe fn record(&self, stream: StreamHandle, timed: bool) -> Result<EventHandle> {
-        self.inner.record(stream, timed)
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.inner.record(stream, timed) }
     }
 
     unsafe fn hold(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
-        self.inner.hold(stream, event)
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.inner.hold(stream, event) }
     }
 
     unsafe fn wait_for_stream(&self, stream: StreamHandle) -> Result<()> {
-        self.waiting(|| self.inner.wait_for_stream(stream))
+        // SAFETY: the caller's promises are the same.
+        self.waiting(|| unsafe { self.inner.wait_for_stream(stream) })
     }
 
     unsafe fn wait_for_event(&self, event: EventHandle) -> Result<()> {
-        self.waiting(|| self.inner.wait_for_event(event))
+        // SAFETY: the caller's promises are the same.
+        self.waiting(|| unsafe { self.inner.wait_for_event(event) })
     }
 
     unsafe fn is_complete(&self, event: EventHandle) -> Result<bool> {
-        self.inner.is_complete(event)
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.inner.is_complete(event) }
     }
 
     unsafe fn elapsed(&self, start: EventHandle, end: EventHandle) -> Result<Duration> {
-        self.inner.elapsed(start, end)
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.inner.elapsed(start, end) }
     }
 }

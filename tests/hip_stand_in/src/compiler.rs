@@ -38,11 +38,16 @@ unsafe extern "C" fn hiprtcCreateProgram(
     headers: Handle,
     names: Handle,
 ) -> Status {
-    let source = CString::new([HIP_IN_CUDA.as_bytes(), CStr::from_ptr(source).to_bytes()].concat())
+    // SAFETY: the caller gives a string.
+    let source = unsafe { CStr::from_ptr(source) };
+    let source = CString::new([HIP_IN_CUDA.as_bytes(), source.to_bytes()].concat())
         .expect("neither has a NUL");
-    call!(NVRTC.nvrtcCreateProgram(
-        program => Handle, source.as_ptr() => *const c_char, name => Handle, count => c_int, headers => Handle, names => Handle
-    ))
+    // SAFETY: the source is a live string, and the rest are the caller's.
+    unsafe {
+        call!(NVRTC.nvrtcCreateProgram(
+            program => Handle, source.as_ptr() => *const c_char, name => Handle, count => c_int, headers => Handle, names => Handle
+        ))
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -53,15 +58,19 @@ unsafe extern "C" fn hiprtcCompileProgram(
 ) -> Status {
     let [major, minor] = [75, 76].map(|attribute| {
         let mut value = 0;
-        call!(CUDA.cuDeviceGetAttribute(&raw mut value => *mut c_int, attribute => c_int, 0 => c_int));
+        // SAFETY: writes one number.
+unsafe { call!(CUDA.cuDeviceGetAttribute(&raw mut value => *mut c_int, attribute => c_int, 0 => c_int)) };
         value
     });
     let architecture =
         CString::new(format!("--gpu-architecture=sm_{major}{minor}")).expect("it has no NUL");
     let mut translated = Vec::new();
-    for &option in std::slice::from_raw_parts(options, count as usize) {
+    // SAFETY: the caller gives so many options.
+    for &option in unsafe { std::slice::from_raw_parts(options, count as usize) } {
+        // SAFETY: each is a string.
+        let option = unsafe { CStr::from_ptr(option) };
         translated.push(
-            match &*CStr::from_ptr(option).to_string_lossy() {
+            match &*option.to_string_lossy() {
                 "-O3" => continue,
                 "-ffp-contract=off" => c"--fmad=false",
                 "-std=c++17" => c"--std=c++17",
@@ -71,13 +80,17 @@ unsafe extern "C" fn hiprtcCompileProgram(
             .as_ptr(),
         );
     }
-    call!(NVRTC.nvrtcCompileProgram(program => Handle, translated.len() as c_int => c_int, translated.as_ptr() => *const *const c_char))
+    // SAFETY: the program is the caller's, and the options are live strings.
+    unsafe {
+        call!(NVRTC.nvrtcCompileProgram(program => Handle, translated.len() as c_int => c_int, translated.as_ptr() => *const *const c_char))
+    }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn amd_comgr_get_isa_metadata(name: *const c_char, _: Handle) -> Status {
-    (CStr::from_ptr(name).to_string_lossy().strip_prefix("amdgcn-amd-amdhsa--") != Some(TARGET))
-        .into()
+    // SAFETY: the caller gives a string.
+    let name = unsafe { CStr::from_ptr(name) };
+    (name.to_string_lossy().strip_prefix("amdgcn-amd-amdhsa--") != Some(TARGET)).into()
 }
 
 #[unsafe(no_mangle)]

@@ -2,14 +2,10 @@
 //! on an NVIDIA card. Each function takes HIP's names and numbers from a binding of ROCm's headers, refuses
 //! what it does not know, and forwards to CUDA's driver or NVRTC.
 //!
-//! The card appears as a gfx1030, which has waves of 32 and no matrix cores.
+//! The card appears as a gfx1030, which has waves of 32 and no matrix cores. The caller of each
+//! `unsafe` function must keep the contract of ROCm's function of that name.
 
 #![allow(non_snake_case, non_upper_case_globals, reason = "HIP's names")]
-#![allow(
-    clippy::missing_safety_doc,
-    unsafe_op_in_unsafe_fn,
-    reason = "HIP's contracts, which are CUDA's"
-)]
 #![allow(missing_docs, reason = "HIP's documents apply")]
 
 mod compiler;
@@ -47,7 +43,8 @@ macro_rules! renamed {
     ($library:ident: $($hip:ident = $cuda:ident($($argument:ident: $type:ty),*);)*) => {$(
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $hip($($argument: $type),*) -> crate::Status {
-            crate::call!($library.$cuda($($argument => $type),*))
+            // SAFETY: HIP's contract for these arguments is CUDA's.
+            unsafe { crate::call!($library.$cuda($($argument => $type),*)) }
         }
     )*};
 }

@@ -48,7 +48,8 @@ macro_rules! with_flags {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $hip($($argument: usize,)* flags: c_uint) -> Status {
             let Some(flags) = translated(flags, &$pairs) else { return INVALID };
-            call!(CUDA.$cuda($($argument => usize,)* flags => c_uint))
+            // SAFETY: HIP's contract for these arguments is CUDA's.
+            unsafe { call!(CUDA.$cuda($($argument => usize,)* flags => c_uint)) }
         }
     )*};
 }
@@ -62,7 +63,8 @@ with_flags! {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn hipDriverGetVersion(version: *mut c_int) -> Status {
-    *version = 60_342_134;
+    // SAFETY: the caller gives a place for it.
+    unsafe { *version = 60_342_134 };
     0
 }
 
@@ -71,10 +73,14 @@ unsafe extern "C" fn hipSetDevice(device: c_int) -> Status {
     static CONTEXTS: [OnceLock<Handle>; 16] = [const { OnceLock::new() }; 16];
     let context = CONTEXTS[device as usize].get_or_init(|| {
         let mut context = 0;
-        call!(CUDA.cuDevicePrimaryCtxRetain(&raw mut context => *mut Handle, device => c_int));
+        // SAFETY: writes one handle.
+        unsafe {
+            call!(CUDA.cuDevicePrimaryCtxRetain(&raw mut context => *mut Handle, device => c_int))
+        };
         context
     });
-    call!(CUDA.cuCtxSetCurrent(*context => Handle))
+    // SAFETY: the context is retained for good.
+    unsafe { call!(CUDA.cuCtxSetCurrent(*context => Handle)) }
 }
 
 #[unsafe(no_mangle)]
@@ -92,7 +98,10 @@ unsafe extern "C" fn hipDeviceGetAttribute(
         hipDeviceAttribute_t_hipDeviceAttributeConcurrentManagedAccess => 89,
         _ => return INVALID,
     };
-    call!(CUDA.cuDeviceGetAttribute(value => *mut c_int, attribute => c_uint, device => c_int))
+    // SAFETY: the caller gives a place for the value.
+    unsafe {
+        call!(CUDA.cuDeviceGetAttribute(value => *mut c_int, attribute => c_uint, device => c_int))
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -100,8 +109,11 @@ unsafe extern "C" fn hipGetDevicePropertiesR0600(
     properties: *mut hipDeviceProp_tR0600,
     _: c_int,
 ) -> Status {
-    properties.write_bytes(0, 1);
-    let hipDeviceProp_tR0600 { gcnArchName, arch, .. } = &mut *properties;
+    // SAFETY: the caller gives a place for them, and zeros are valid in each field.
+    let hipDeviceProp_tR0600 { gcnArchName, arch, .. } = unsafe {
+        properties.write_bytes(0, 1);
+        &mut *properties
+    };
     gcnArchName.iter_mut().zip(TARGET.bytes()).for_each(|(slot, byte)| *slot = byte as c_char);
     arch.set_hasGlobalInt32Atomics(1);
     arch.set_hasSharedInt32Atomics(1);

@@ -20,6 +20,9 @@ macro_rules! export {
     };
     (@one $routine:ident ($($argument:ident)*) $name:literal $type:ty, $($result:ty)?) => {
         const _: () = {
+            /// # Safety
+            ///
+            /// The arguments must be as BLAS's interface asks.
             #[unsafe(export_name = concat!($name, "_"))]
             unsafe extern "C" fn exported($($argument: *mut c_void),*) $(-> $result)? {
                 let list = [$((stringify!($argument), $argument)),*];
