@@ -15,35 +15,83 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// | `exception` | the other variants |
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each message shows what its fields are")]
 pub enum Error {
     /// An argument was refused.
     #[error("{routine}: invalid argument `{argument}`: {reason}")]
-    InvalidArgument { routine: &'static str, argument: &'static str, reason: String },
+    InvalidArgument {
+        /// The routine that was called.
+        routine: &'static str,
+        /// The argument's name.
+        argument: &'static str,
+        /// What is wrong with it, with its values.
+        reason: String,
+    },
     /// A valid request that the library lacks.
     #[error("{routine}: not implemented: {what}")]
-    Unimplemented { routine: &'static str, what: String },
+    Unimplemented {
+        /// The routine that was called.
+        routine: &'static str,
+        /// What is lacking.
+        what: String,
+    },
     /// The device cannot do this.
     #[error("{routine}: unsupported on {device}: {reason}")]
-    UnsupportedDevice { routine: &'static str, device: String, reason: String },
+    UnsupportedDevice {
+        /// The routine that was called.
+        routine: &'static str,
+        /// The device, as it displays.
+        device: String,
+        /// What it lacks.
+        reason: String,
+    },
     /// Host memory ran out.
     #[error("cannot allocate {bytes} bytes of host memory")]
-    HostBadAlloc { bytes: usize },
+    HostBadAlloc {
+        /// How much was needed.
+        bytes: usize,
+    },
     /// Device memory ran out, or one allocation cannot be this large.
     #[error("out of device memory: {reason}")]
-    DeviceBadAlloc { reason: String },
+    DeviceBadAlloc {
+        /// What was asked for, and what refused it.
+        reason: String,
+    },
     /// Queued work failed. Every later wait on that device returns this too.
     #[error("queued work failed on {device}: {reason}")]
-    Computation { device: String, reason: String },
+    Computation {
+        /// The device, as it displays.
+        device: String,
+        /// What the driver or the kernel reported.
+        reason: String,
+    },
     /// A backend's driver, compiler, symbol or device is missing.
     #[error("{backend} is unavailable: {missing}")]
-    BackendUnavailable { backend: Backend, missing: String },
+    BackendUnavailable {
+        /// The backend.
+        backend: Backend,
+        /// What is missing.
+        missing: String,
+    },
     /// A device's compiler refused a kernel.
     #[error("kernel `{kernel}` did not compile:\n{log}")]
-    Compile { kernel: String, log: String },
+    Compile {
+        /// The kernel's name.
+        kernel: String,
+        /// The compiler's messages.
+        log: String,
+    },
     /// A driver call failed.
     #[error("{backend}: {call} failed: {message} ({code})")]
-    Driver { backend: Backend, call: &'static str, code: i32, message: String },
+    Driver {
+        /// The backend.
+        backend: Backend,
+        /// The driver's function.
+        call: &'static str,
+        /// The status that it returned.
+        code: i32,
+        /// What that status means.
+        message: String,
+    },
 }
 
 impl Error {

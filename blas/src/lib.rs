@@ -5,6 +5,18 @@
 //!
 //! A zero α or β ignores what it scales, NaNs too; only [`scal`] multiplies regardless. An empty sum
 //! is zero, and β still applies. A Hermitian diagonal's imaginary parts are taken as zero.
+//!
+//! ```
+//! # use omnimath_backends::*;
+//! # use omnimath_blas as blas;
+//! # use ndarray::{Array2, array};
+//! # let q = Queue::new(&Device::best()?)?;
+//! let (a, mut c) = (array![[1.0f32, 2.0], [3.0, 4.0]], Array2::<f32>::zeros((2, 2)));
+//! let alpha = blas::dot(&q, a.row(0), [2.0, 4.0])?; // 10, on the device
+//! blas::gemm(&q, &alpha, a.t(), &a, 0.0, &mut c)?;
+//! assert_eq!(c, array![[100.0, 140.0], [140.0, 200.0]]);
+//! # Ok::<(), Error>(())
+//! ```
 
 mod batch;
 mod cpu;

@@ -2,6 +2,18 @@
 //!
 //! An engine, seed and distribution give the same bits on every device, however the request is cut
 //! into calls. `docs/rng.md` defines the streams.
+//!
+//! ```
+//! # use omnimath_backends::*;
+//! # use omnimath_rng::{self as rng, Philox4x32x10, Uniform};
+//! # let q = Queue::new(&Device::best()?)?;
+//! let (die, mut throws) = (Uniform::new(1, 7)?, [0i32; 600]);
+//! rng::generate(&q, die, &mut Philox4x32x10::new(7), &mut throws)?;
+//! for face in 1..=6 {
+//!     assert!((60..140).contains(&throws.iter().filter(|&&throw| throw == face).count()));
+//! }
+//! # Ok::<(), Error>(())
+//! ```
 
 mod device;
 mod draws;

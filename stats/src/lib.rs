@@ -3,6 +3,19 @@
 //! Observations lie along an axis that the caller names, and every other axis indexes variables.
 //! The output has the input's shape without that axis; for a vector it is a `DeviceScalar` or any
 //! array of no axes. A NaN in a variable makes its estimates NaN, and so does an undefined estimate.
+//!
+//! ```
+//! # use omnimath_backends::*;
+//! # use omnimath_stats as stats;
+//! # use ndarray::{Axis, array};
+//! # let q = Queue::new(&Device::best()?)?;
+//! let x = array![[1.0f32, 10.0], [5.0, 30.0]];
+//! let (mut means, mut variances) = ([0.0; 2], [0.0; 2]);
+//! stats::mean(&q, &x, Axis(0), &mut means)?;
+//! stats::variance(&q, &x, Axis(0), 1, &mut variances)?;
+//! assert_eq!((means, variances), ([3.0, 20.0], [8.0, 200.0]));
+//! # Ok::<(), Error>(())
+//! ```
 
 mod accumulator;
 mod covariance;
