@@ -1,10 +1,19 @@
 //! Compiled kernels on disk. An entry is named by the SHA-256 of its compiler and source, and holds
 //! the SHA-256 of that name and the binary, then the binary.
 
+#[cfg(unix)]
+use rustix::process::{Resource, geteuid, getrlimit};
 use sha2::{Digest, Sha256};
 use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Plans and expressions have no end of variety, so the entries used longest ago give way at this size.
+const MOST_BYTES: u64 = 1 << 30;
+/// A process measures the folder at its first write, and again each time it has written this much.
+const BYTES_BETWEEN_TRIMS: u64 = MOST_BYTES / 16;
+const NAME_LENGTH: usize = 64;
 
 pub(super) struct DiskCache {
     folder: PathBuf,
@@ -43,8 +52,7 @@ impl DiskCache {
         {
             use std::os::unix::fs::MetadataExt;
             let found = fs::metadata(&folder).ok()?;
-            (found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o022 == 0)
-                .then_some(())?;
+            (found.uid() == geteuid().as_raw() && found.mode() & 0o022 == 0).then_some(())?;
         }
         Some(Self { folder })
     }
@@ -59,19 +67,60 @@ impl DiskCache {
 impl Entry {
     /// The binary, if it is there and whole.
     pub fn read(&self) -> Option<Vec<u8>> {
-        let content = fs::read(self.folder.join(&self.name)).ok()?;
+        let path = self.folder.join(&self.name);
+        // Reading a pipe or a device might never end.
+        fs::metadata(&path).ok().filter(|found| found.is_file() && found.len() <= MOST_BYTES)?;
+        let content = fs::read(path).ok()?;
         let (checksum, binary) = content.split_first_chunk()?;
         (*checksum == digest(&self.name, binary)).then(|| binary.to_vec())
     }
 
     /// Publishes by renaming, so readers see all of it or nothing.
     pub fn write(&self, binary: &[u8]) -> io::Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
-        draft.write_all(&digest(&self.name, binary))?;
+        static WRITTEN: AtomicU64 = AtomicU64::new(0);
+        let checksum = digest(&self.name, binary);
+        let bytes = (checksum.len() + binary.len()) as u64;
+        // A write past the process's limit would kill it.
+        #[cfg(unix)]
+        if getrlimit(Resource::Fsize).current.is_some_and(|limit| bytes > limit) {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let before = WRITTEN.fetch_add(bytes, Ordering::Relaxed);
+        if before.next_multiple_of(BYTES_BETWEEN_TRIMS) < before + bytes {
+            trim(&self.folder)?;
+        }
+        let mut draft = tempfile::NamedTempFile::with_prefix_in(&self.name, &self.folder)?;
+        draft.write_all(&checksum)?;
         draft.write_all(binary)?;
         draft.persist(self.folder.join(&self.name))?;
         Ok(())
     }
+}
+
+/// Removes the entries, and the drafts of killed processes, that do not fit. Other files are not ours.
+fn trim(folder: &Path) -> io::Result<()> {
+    let described = |file: fs::DirEntry| {
+        let name = file.file_name();
+        name.as_encoded_bytes()
+            .get(..NAME_LENGTH)?
+            .iter()
+            .all(u8::is_ascii_hexdigit)
+            .then_some(())?;
+        let found = file.metadata().ok()?;
+        Some((found.accessed().ok().max(found.modified().ok()), found.len(), file.path()))
+    };
+    let mut files: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(described).collect();
+    files.sort_unstable();
+    let mut kept = 0;
+    for (_, bytes, path) in files.into_iter().rev() {
+        if bytes <= MOST_BYTES - kept {
+            kept += bytes;
+        } else {
+            // Another process may have been first.
+            _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
 }
 
 #[cfg(test)]
