@@ -1,10 +1,9 @@
 //! Finding and choosing devices.
 
 use crate::driver::{self, Driver};
-use crate::runtime::Context;
+use crate::runtime::{Caches, Context};
 use crate::{Capabilities, DeviceInfo, DeviceKind, Error, MatrixCores, Result};
 use parking_lot::Mutex;
-use std::any::Any;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -88,6 +87,8 @@ pub struct Restrictions {
     pub max_group_size: Option<usize>,
     /// Caps local memory.
     pub local_memory_bytes: Option<usize>,
+    /// Caps global memory.
+    pub memory_bytes: Option<usize>,
     /// Caps the largest allocation.
     pub max_allocation_bytes: Option<usize>,
     /// Caps the workspace.
@@ -110,8 +111,7 @@ struct DeviceState {
     info: DeviceInfo,
     open: Arc<Opener>,
     context: Mutex<Option<Arc<Context>>>,
-    /// Not in the context, since what they hold keeps that alive.
-    caches: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    caches: Arc<Caches>,
 }
 
 impl Device {
@@ -149,7 +149,7 @@ impl Device {
             info,
             open,
             context: Mutex::new(None),
-            caches: Mutex::default(),
+            caches: Arc::default(),
         }))
     }
 
@@ -162,6 +162,8 @@ impl Device {
         info.capabilities -= limits.without;
         cap(&mut info.max_group_size, limits.max_group_size);
         cap(&mut info.local_memory_bytes, limits.local_memory_bytes);
+        cap(&mut info.memory_bytes, limits.memory_bytes);
+        cap(&mut info.max_allocation_bytes, limits.memory_bytes);
         cap(&mut info.max_allocation_bytes, limits.max_allocation_bytes);
         cap(&mut info.workspace_bytes, limits.workspace_bytes);
         if let Some(limit) = limits.compute_capability {
@@ -208,20 +210,14 @@ impl Device {
 
     /// Drops cached plans, and gives the memory that the pool holds for reuse back to the driver.
     pub fn release_unused_memory(&self) {
-        let caches = std::mem::take(&mut *self.0.caches.lock());
-        drop(caches);
+        self.0.caches.clear();
         let context = self.0.context.lock().clone();
         context.inspect(|context| context.release_unused_memory());
     }
 
     #[inline]
     pub(crate) fn cache<C: Default + Send + Sync + 'static>(&self) -> Arc<C> {
-        let mut caches = self.0.caches.lock();
-        caches.iter().find_map(|cache| cache.clone().downcast().ok()).unwrap_or_else(|| {
-            let cache = Arc::<C>::default();
-            caches.push(cache.clone());
-            cache
-        })
+        self.0.caches.get()
     }
 
     pub(crate) fn context(&self) -> Result<Arc<Context>> {
@@ -230,7 +226,8 @@ impl Device {
             Some(context) => context.clone(),
             None => {
                 let driver = driver::traced::if_tracing((self.0.open)()?, self.info())?;
-                slot.insert(Arc::new(Context::new(driver, self.info().clone()))).clone()
+                let caches = Arc::downgrade(&self.0.caches);
+                slot.insert(Arc::new(Context::new(driver, self.info().clone(), caches))).clone()
             }
         })
     }

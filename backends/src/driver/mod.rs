@@ -53,11 +53,14 @@ pub struct KernelHandle(pub usize);
 
 /// Something to give back to a driver.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "the payloads say it")]
 pub enum Resource {
+    /// From [`Driver::allocate`].
     Memory(Memory),
+    /// From [`Driver::create_stream`].
     Stream(StreamHandle),
+    /// From [`Driver::record`].
     Event(EventHandle),
+    /// From [`Driver::load`].
     Kernel(KernelHandle),
 }
 
@@ -124,8 +127,10 @@ pub trait Compiler: Send + Sync {
 ///
 /// # Safety
 ///
-/// Its native handles must be live, and of the backend that its device names. Memory must be as large and as reachable as it is said to be. A stream must run its work in
-/// order, and a wait must not return `Ok` before that work is over and visible to the host.
+/// Its native handles must be live, and of the backend that its device names. Memory must be as large
+/// and as reachable as it is said to be. A stream must run its work in order, and a wait must not return
+/// `Ok` before that work is over and visible to the host. A call that runs out of memory must have
+/// queued nothing, since it is repeated.
 #[allow(clippy::missing_safety_doc, reason = "stated once, above")]
 pub unsafe trait Driver: Send + Sync {
     /// The vendor's own names for the device and its context.

@@ -119,6 +119,8 @@ impl MirrorLock<'_> {
         let index = match state.copy_on(queue) {
             Some(index) => index,
             None => {
+                // A copy would otherwise keep all of a dropped device. The writer's queue keeps its own.
+                state.copies.retain(|copy| !copy.allocation.context().is_abandoned());
                 let allocation = Allocation::new(
                     queue.context(),
                     queue.timeline(),

@@ -2,7 +2,7 @@
 
 use super::ordering::Usage;
 use super::{Access, Context, TimelineId};
-use crate::driver::{Memory, MemoryKind, Resource};
+use crate::driver::{Memory, MemoryKind};
 use crate::runtime::pool::size_class;
 use crate::{Capabilities, DeviceKind, Error, Result, UsmKind};
 use std::cell::UnsafeCell;
@@ -127,35 +127,5 @@ impl Context {
             self.release_unused_memory();
         }
         self.allocate_memory(MemoryKind::Usm(kind), bytes).map(Block::new)
-    }
-
-    /// Asks the driver, and if it has run out, asks again with the pool emptied.
-    pub(super) fn allocate_memory(&self, kind: MemoryKind, bytes: usize) -> Result<Memory> {
-        let mut outcome = self.driver.allocate(kind, bytes);
-        if let Err(Error::DeviceBadAlloc { .. } | Error::HostBadAlloc { .. }) = outcome {
-            self.release_unused_memory();
-            outcome = self.driver.allocate(kind, bytes);
-        }
-        outcome.map_err(|error| match error {
-            Error::DeviceBadAlloc { reason } => Error::DeviceBadAlloc {
-                reason: format!("{bytes} bytes on {}: {reason}", self.info()),
-            },
-            other => other,
-        })
-    }
-
-    pub fn release_unused_memory(&self) {
-        let idle = self.pool.lock().drain();
-        idle.into_iter().for_each(|block| self.release_block(*block));
-    }
-
-    /// The block is one that this context allocated.
-    pub(super) fn release_block(&self, block: Block) {
-        // SAFETY: we own the block, and after the wait no queued work uses it.
-        unsafe {
-            // A failure is remembered, and the work is over either way.
-            _ = self.wait_for_block(&block, Access::Write);
-            self.driver.release(Resource::Memory(block.memory));
-        }
     }
 }

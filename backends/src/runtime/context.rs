@@ -4,15 +4,16 @@ use super::fault::Faults;
 use super::kernel_cache::KernelCache;
 use super::ordering::{Stamp, Timelines};
 use super::pool::Pool;
+use super::room::Room;
 use super::staging::Slots;
-use super::{Access, Block, Code, Marker, TimelineId};
+use super::{Access, Block, Caches, Code, Marker, TimelineId};
 use crate::driver::{Address, Driver, Parameter, StreamHandle, Tensor, Transfer};
 use crate::interop::NativeDevice;
-use crate::{DeviceInfo, Result};
+use crate::{Backend, DeviceInfo, Result};
 use omnimath_kernels::Variant;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 pub(crate) struct Context {
     pub(super) driver: Arc<dyn Driver>,
@@ -20,6 +21,9 @@ pub(crate) struct Context {
     /// Held while work is ordered and queued, so that the two agree; never while waiting or compiling.
     pub(super) schedule: Mutex<Schedule>,
     pub(super) pool: Mutex<Pool>,
+    pub(super) room: Room,
+    /// Gone with the device.
+    pub(super) caches: Weak<Caches>,
     pub(super) slots: Mutex<Slots>,
     pub(super) faults: Faults,
 }
@@ -49,10 +53,11 @@ impl Schedule {
 }
 
 impl Context {
-    pub fn new(driver: Box<dyn Driver>, info: DeviceInfo) -> Self {
+    pub fn new(driver: Box<dyn Driver>, info: DeviceInfo, caches: Weak<Caches>) -> Self {
         let driver: Arc<dyn Driver> = driver.into();
         let schedule = Schedule {
-            timelines: Timelines::new(driver.clone()),
+            // The other drivers block by themselves when a stream is full.
+            timelines: Timelines::new(driver.clone(), info.backend == Backend::OpenCl),
             kernels: KernelCache::new(driver.clone()),
         };
         Self {
@@ -60,6 +65,8 @@ impl Context {
             info,
             schedule: Mutex::new(schedule),
             pool: Mutex::default(),
+            room: Room::default(),
+            caches,
             slots: Mutex::default(),
             faults: Faults::default(),
         }
@@ -70,8 +77,36 @@ impl Context {
         &self.info
     }
 
+    /// Whether its device has been dropped, so that it will never have a queue again.
+    pub fn is_abandoned(&self) -> bool {
+        self.caches.strong_count() == 0
+    }
+
     pub fn open_timeline(&self, foreign: Option<StreamHandle>) -> Result<TimelineId> {
-        self.schedule.lock().timelines.open(foreign)
+        self.making_room(|| self.schedule.lock().timelines.open(foreign))
+    }
+
+    /// Locks the schedule for a submission, once the timeline's backlog allows one.
+    #[inline]
+    fn schedule_for(&self, timeline: TimelineId) -> Result<MutexGuard<'_, Schedule>> {
+        let mut schedule = self.schedule.lock();
+        if schedule.timelines.has_ended_lap(timeline) {
+            self.wait_for_earlier_lap(&mut schedule, timeline)?;
+        }
+        Ok(schedule)
+    }
+
+    #[cold]
+    fn wait_for_earlier_lap(
+        &self,
+        schedule: &mut MutexGuard<Schedule>,
+        timeline: TimelineId,
+    ) -> Result<()> {
+        if let Some(earlier) = schedule.timelines.start_lap(timeline)? {
+            // A failure is remembered, and other waits report it.
+            _ = MutexGuard::unlocked(schedule, || self.wait_for_marker(&earlier));
+        }
+        Ok(())
     }
 
     pub fn close_timeline(&self, timeline: TimelineId) {
@@ -112,12 +147,14 @@ impl Context {
         transfer: Transfer,
         bytes: usize,
     ) -> Result<Stamp> {
-        let mut schedule = self.schedule.lock();
-        // SAFETY: the caller vouches for the blocks.
-        let stamp = unsafe { schedule.begin(timeline, uses.iter().copied()) }?;
-        // SAFETY: the caller vouches for the ranges, and their stamps keep the blocks alive.
-        unsafe { self.driver.copy(schedule.timelines.stream(timeline), transfer, bytes) }?;
-        Ok(stamp)
+        self.making_room(|| {
+            let mut schedule = self.schedule_for(timeline)?;
+            // SAFETY: the caller vouches for the blocks.
+            let stamp = unsafe { schedule.begin(timeline, uses.iter().copied()) }?;
+            // SAFETY: the caller vouches for the ranges, and their stamps keep the blocks alive.
+            unsafe { self.driver.copy(schedule.timelines.stream(timeline), transfer, bytes) }?;
+            Ok(stamp)
+        })
     }
 
     /// Compiles a variant if this device has not yet.
@@ -131,27 +168,29 @@ impl Context {
         timeline: TimelineId,
         code: Code,
         groups: u32,
-        uses: impl IntoIterator<Item = (&'a Block, Access)>,
+        uses: impl IntoIterator<Item = (&'a Block, Access)> + Clone,
         parameters: &[Parameter],
     ) -> Result<()> {
-        let mut schedule = self.schedule.lock();
-        let kernel = match code {
-            Code::Owned(kernel) => kernel.handle,
-            Code::Cached(variant) => match schedule.kernels.get(variant) {
-                Some(kernel) => kernel,
-                None => {
-                    drop(schedule);
-                    let kernel = self.build(&variant.program(&self.target(), ""))?;
-                    schedule = self.schedule.lock();
-                    schedule.kernels.insert(variant, kernel)
-                }
-            },
-        };
-        // SAFETY: the caller vouches for the parameters, and the lock keeps launches apart.
-        unsafe {
-            schedule.begin(timeline, uses)?;
-            self.driver.launch(schedule.timelines.stream(timeline), kernel, groups, parameters)
-        }
+        self.making_room(|| {
+            let mut schedule = self.schedule_for(timeline)?;
+            let kernel = match code {
+                Code::Owned(kernel) => kernel.handle,
+                Code::Cached(variant) => match schedule.kernels.get(variant) {
+                    Some(kernel) => kernel,
+                    None => {
+                        drop(schedule);
+                        let kernel = self.build(&variant.program(&self.target(), ""))?;
+                        schedule = self.schedule.lock();
+                        schedule.kernels.insert(variant, kernel)
+                    }
+                },
+            };
+            // SAFETY: the caller vouches for the parameters, and the lock keeps launches apart.
+            unsafe {
+                schedule.begin(timeline, uses.clone())?;
+                self.driver.launch(schedule.timelines.stream(timeline), kernel, groups, parameters)
+            }
+        })
     }
 
     /// Compiles those of `variants` that this device lacks, side by side.
@@ -201,7 +240,7 @@ impl Context {
             let timelines = &self.schedule.lock().timelines;
             (timelines.stream(timeline), timelines.latest(timeline))
         };
-        // SAFETY: streams live as long as `self`.
+        // SAFETY: our streams live as long as `self`, and `Queue::from_native` has a foreign one outlive this.
         self.conclude_wait(unsafe { self.driver.wait_for_stream(stream) }, latest)
     }
 

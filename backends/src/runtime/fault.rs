@@ -47,21 +47,39 @@ impl Faults {
 }
 
 impl Context {
+    fn allocate_word(&self) -> Result<FaultWord> {
+        let echo = self.allocate_memory(MemoryKind::Staging, size_of::<u32>())?;
+        let memory = self.allocate_memory(MemoryKind::Usm(UsmKind::Device), size_of::<u32>());
+        // SAFETY: the echo is new, so no work uses it.
+        let memory =
+            memory.inspect_err(|_| unsafe { self.driver.release(Resource::Memory(echo)) })?;
+        Ok(FaultWord { block: Block::new(memory), echo })
+    }
+
+    fn release_word(&self, word: FaultWord) {
+        // SAFETY: `allocate_word` made both. Every copy of the echo was stamped on the block, and so is over.
+        unsafe {
+            self.release_block(*word.block);
+            self.driver.release(Resource::Memory(word.echo));
+        }
+    }
+
     /// The block behind the dialect's `FAULT_WORD`.
     pub fn fault_word(&self, timeline: TimelineId) -> Result<&Block> {
         let _creating = self.faults.creating_word.lock();
         if let Some(word) = self.faults.word.get() {
             return Ok(&word.block);
         }
-        let block =
-            Block::new(self.allocate_memory(MemoryKind::Usm(UsmKind::Device), size_of::<u32>())?);
-        let word =
-            FaultWord { block, echo: self.allocate_memory(MemoryKind::Staging, size_of::<u32>())? };
-        // SAFETY: both ends are new words, which live until the context is dropped.
-        unsafe {
+        let word = self.allocate_word()?;
+        // SAFETY: both ends are new words, which live until the copy is over.
+        let zeroed = unsafe {
             word.echo().write(0);
             let zero = Transfer::Upload(word.echo().cast(), word.address());
-            self.copy(timeline, &[(&word.block, Access::Write)], zero, size_of::<u32>())?;
+            self.copy(timeline, &[(&word.block, Access::Write)], zero, size_of::<u32>())
+        };
+        if let Err(error) = zeroed {
+            self.release_word(word);
+            return Err(error);
         }
         Ok(&self.faults.word.get_or_init(|| word).block)
     }
@@ -77,9 +95,7 @@ impl Context {
 
     pub(super) fn release_fault_word(&mut self) {
         if let Some(word) = self.faults.word.take() {
-            self.release_block(*word.block);
-            // SAFETY: every copy into the echo was stamped on the block, and so is over.
-            unsafe { self.driver.release(Resource::Memory(word.echo)) };
+            self.release_word(word);
         }
     }
 }

@@ -49,7 +49,7 @@ impl Context {
         }
         let binary = compiler.compile(program)?;
         // SAFETY: the driver's own compiler has just made it.
-        let kernel = unsafe { driver.load(program, &binary) }?;
+        let kernel = self.making_room(|| unsafe { driver.load(program, &binary) })?;
         // The cache is disposable, so a full or read-only disk costs only time.
         _ = entry.map(|entry| entry.write(&binary));
         Ok(kernel)

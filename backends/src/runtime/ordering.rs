@@ -9,6 +9,9 @@ use smallvec::SmallVec;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// Submissions between two looks at a paced stream. It never holds more than twice as many.
+const LAP: u64 = 2048;
+
 /// A queue's place among its device's timelines.
 pub(crate) type TimelineId = usize;
 
@@ -90,17 +93,23 @@ struct Timeline {
     completed: u64,
     /// How far into each other timeline this one is already held back.
     held_until: Vec<u64>,
+    /// The submission that ends this lap.
+    lap_end: u64,
+    /// Follows the lap before.
+    earlier_lap: Option<Marker>,
 }
 
 /// The timelines of one device.
 pub(super) struct Timelines {
     driver: Arc<dyn Driver>,
     all: Vec<Timeline>,
+    /// Whether the driver would take any amount of work, and keep all of it in memory.
+    are_paced: bool,
 }
 
 impl Timelines {
-    pub fn new(driver: Arc<dyn Driver>) -> Self {
-        Self { driver, all: Vec::new() }
+    pub fn new(driver: Arc<dyn Driver>, are_paced: bool) -> Self {
+        Self { driver, all: Vec::new(), are_paced }
     }
 
     pub fn open(&mut self, foreign: Option<StreamHandle>) -> Result<TimelineId> {
@@ -119,6 +128,8 @@ impl Timelines {
             submitted: 0,
             completed: 0,
             held_until: Vec::new(),
+            lap_end: if self.are_paced { LAP } else { u64::MAX },
+            earlier_lap: None,
         });
         Ok(self.all.len() - 1)
     }
@@ -126,7 +137,7 @@ impl Timelines {
     /// Its work must be over, even if by a failure.
     pub fn close(&mut self, id: TimelineId) {
         self.note_complete(self.latest(id));
-        self.all[id].open = false;
+        (self.all[id].open, self.all[id].earlier_lap) = (false, None);
     }
 
     #[inline]
@@ -147,6 +158,19 @@ impl Timelines {
     }
 
     #[inline]
+    pub fn has_ended_lap(&self, id: TimelineId) -> bool {
+        self.all[id].submitted >= self.all[id].lap_end
+    }
+
+    /// Gives the end of the lap before the last. A host that waits for it leaves the device a lap to run.
+    pub fn start_lap(&mut self, id: TimelineId) -> Result<Option<Marker>> {
+        let marker = self.mark(id, false)?;
+        let timeline = &mut self.all[id];
+        timeline.lap_end = timeline.submitted + LAP;
+        Ok(timeline.earlier_lap.replace(marker))
+    }
+
+    #[inline]
     pub fn is_complete(&self, stamp: Stamp) -> bool {
         self.all[stamp.timeline].completed >= stamp.number
     }
@@ -157,7 +181,7 @@ impl Timelines {
     }
 
     pub fn mark(&self, id: TimelineId, timed: bool) -> Result<Marker> {
-        // SAFETY: streams live as long as `self`.
+        // SAFETY: a stream lives while its timeline is open, and a closed one has no work to mark.
         let event = unsafe { self.driver.record(self.stream(id), timed) }?;
         Ok(Marker { event, stamp: self.latest(id), driver: self.driver.clone() })
     }
