@@ -4,7 +4,7 @@ use crate::form::items_of;
 use crate::lower::{Lowering, Matrix};
 use crate::{Transpose, cpu};
 use ndarray::{Array2, Axis, Ix3, Order, ShapeBuilder};
-use omnimath_backends::routine::{Call, OperandMut, RankMarker};
+use omnimath_backends::routine::{Call, OperandMut, RankMarker, expect_host_room};
 use omnimath_backends::{Coefficient, Output, Queue, Result, Scalar, Vector, ViewMut};
 use omnimath_kernels::Types;
 
@@ -81,6 +81,7 @@ impl Rearrangement {
             return Ok(());
         }
         if call.is_cpu() {
+            expect_host_room::<T>(how.shape.iter().product())?;
             let (alpha, mut copy) = (alpha.get()?, Array2::zeros(how.shape_after().f()));
             for item in 0..items {
                 how.before(call, &mut memory)?.on_host().map(|mut from| {

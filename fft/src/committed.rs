@@ -6,7 +6,7 @@ use crate::job::{Job, PerAxis};
 use crate::one_call::halved;
 use crate::problem::{Direction, Kind, Problem, Request, Side, Storage};
 use ndarray::Order;
-use omnimath_backends::routine::{Call, Layout, Operand, OperandMut};
+use omnimath_backends::routine::{Call, Layout, MAX_ELEMENTS, Operand, OperandMut};
 use omnimath_backends::{Device, Error, Queue, Real, Result, Usm, Vector};
 use std::fmt;
 use std::sync::Arc;
@@ -62,7 +62,7 @@ pub(crate) fn check_lengths<E>(call: Call, name: &'static str, lengths: &[usize]
     let points =
         Layout::dense(lengths, Order::RowMajor).map_err(|reason| call.invalid(name, reason))?.len();
     // A device of unknown size is still smaller than this.
-    let limit = call.info().max_allocation_bytes.min(1 << 48);
+    let limit = call.info().max_allocation_bytes.min(MAX_ELEMENTS);
     if points > limit / size_of::<E>() {
         let reason = format!(
             "a transform of {lengths:?} takes more than the {limit} bytes that {} allocates",
@@ -311,7 +311,8 @@ fn flat_layout(batch: usize, shape: &[usize], stated: Option<&Stated>) -> Result
     let skipped = usize::from(batch == 1);
     let shape = &[&[batch], shape].concat()[skipped..];
     let Some(Stated { offset, strides, distance }) = stated else {
-        return Layout::dense(shape, Order::RowMajor);
+        let dense = Layout::dense(shape, Order::RowMajor)?;
+        return Layout::within(usize::MAX, 0, shape, dense.strides(), false);
     };
     if strides.len() + 1 != shape.len() + skipped {
         return Err(format!(

@@ -92,8 +92,14 @@ impl<'a, T: Real> Job<'a, T> {
         Factors { scale: self.scale, conjugates_filter: false, alternates: false, edge: T::one() }
     }
 
-    fn on_cpu(&self) -> cpu::Transform<'a, T> {
-        cpu::Transform::new(self.call, self.axes, self.direction, self.scale)
+    fn on_cpu(&self, copied: usize) -> Result<cpu::Transform<'a, T>> {
+        cpu::Transform::new(
+            self.call,
+            (self.axes, self.lengths),
+            copied,
+            self.direction,
+            self.scale,
+        )
     }
 
     fn launch(
@@ -167,7 +173,7 @@ impl<'a, T: Real> Job<'a, T> {
             _ if output.is_empty() => Ok(()),
             _ if self.call.is_cpu() => {
                 let input = input.map(Operand::on_host).transpose()?;
-                self.on_cpu()
+                self.on_cpu(0)?
                     .complex(input.as_ref().map(|input| input.array()), output.on_host()?.array());
                 Ok(())
             }
@@ -226,7 +232,7 @@ impl<'a, T: Real> Job<'a, T> {
         if output.is_empty() {
             Ok(())
         } else if self.call.is_cpu() {
-            self.on_cpu().real_forward(input.on_host()?.array(), output.on_host()?.array());
+            self.on_cpu(0)?.real_forward(input.on_host()?.array(), output.on_host()?.array());
             Ok(())
         } else {
             self.fourier_apart([Storage::Reals, Storage::Interleaved], input, output)
@@ -241,7 +247,8 @@ impl<'a, T: Real> Job<'a, T> {
         if output.is_empty() {
             Ok(())
         } else if self.call.is_cpu() {
-            self.on_cpu().real_backward(input.on_host()?.array(), output.on_host()?.array());
+            let copied = if self.axes.len() > 1 { input.layout().len() } else { 0 };
+            self.on_cpu(copied)?.real_backward(input.on_host()?.array(), output.on_host()?.array());
             Ok(())
         } else {
             self.fourier_apart([Storage::Interleaved, Storage::Reals], input, output)
@@ -255,17 +262,18 @@ impl<'a, T: Real> Job<'a, T> {
             return Ok(());
         }
         if self.call.is_cpu() {
-            let others = &self.axes[..self.axes.len() - 1];
+            let (lines, last) = (self.on_cpu(0)?, self.axes.len() - 1);
+            let others = (&self.axes[..last], &self.lengths[..last]);
+            let transform = cpu::Transform::new(self.call, others, 0, self.direction, T::one())?;
             let complex = |data: &mut OperandMut<T>| {
                 let mut bins =
                     data.lent().into_complex().expect("the caller has checked the layout");
-                let transform = cpu::Transform::new(self.call, others, self.direction, T::one());
                 bins.on_host().map(|mut bins| transform.complex(None, bins.array()))
             };
             if self.direction == Direction::Backward {
                 complex(data)?;
             }
-            self.on_cpu().padded_lines(length, data.on_host()?.array());
+            lines.padded_lines(length, data.on_host()?.array());
             return if self.direction == Direction::Forward { complex(data) } else { Ok(()) };
         }
         self.call.with_resident([data.update()], |[data]| {
@@ -294,7 +302,7 @@ impl<'a, T: Real> Job<'a, T> {
             return Ok(());
         }
         if self.call.is_cpu() {
-            self.on_cpu().cosine(
+            self.on_cpu(0)?.cosine(
                 alternates,
                 edge,
                 input.on_host()?.array(),

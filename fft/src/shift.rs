@@ -3,20 +3,24 @@
 use crate::one_call::check_axes;
 use crate::pieces::{Moves, copy_pieces};
 use ndarray::Array1;
-use omnimath_backends::routine::{Call, Operand, OperandMut};
+use omnimath_backends::routine::{Call, Operand, OperandMut, expect_host_room};
 use omnimath_backends::{Element, Input, Output, Queue, Real, Result};
 
 /// The frequency of each bin of `length` samples that lie `spacing` apart, in cycles per unit of
 /// the spacing: 0 and the positive ones, then the negative ones.
-pub fn fftfreq<T: Real>(length: usize, spacing: T) -> Array1<T> {
+pub fn fftfreq<T: Real>(length: usize, spacing: T) -> Result<Array1<T>> {
+    expect_host_room::<T>(length)?;
     let cycles = |bin: usize| bin as f64 - if 2 * bin < length { 0.0 } else { length as f64 };
-    Array1::from_shape_fn(length, |bin| T::narrow(cycles(bin) / (length as f64 * spacing.widen())))
+    Ok(Array1::from_shape_fn(length, |bin| {
+        T::narrow(cycles(bin) / (length as f64 * spacing.widen()))
+    }))
 }
 
 /// The same for the `length / 2 + 1` bins of [`rfft`](crate::rfft), none of which is negative.
-pub fn rfftfreq<T: Real>(length: usize, spacing: T) -> Array1<T> {
+pub fn rfftfreq<T: Real>(length: usize, spacing: T) -> Result<Array1<T>> {
     let bins = if length == 0 { 0 } else { length / 2 + 1 };
-    Array1::from_shape_fn(bins, |bin| T::narrow(bin as f64 / (length as f64 * spacing.widen())))
+    expect_host_room::<T>(bins)?;
+    Ok(Array1::from_shape_fn(bins, |bin| T::narrow(bin as f64 / (length as f64 * spacing.widen()))))
 }
 
 fn roll<E: Element>(

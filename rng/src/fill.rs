@@ -4,7 +4,7 @@ use crate::sampler::{Description, Effort, Sampler};
 use crate::stream::{Core, Stream};
 use crate::{device, host};
 use ndarray::{ArrayViewD, IxDyn};
-use omnimath_backends::routine::{Call, Layout, OperandMut, Resident};
+use omnimath_backends::routine::{Call, Layout, OperandMut, Resident, host_zeros};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::Precision;
 
@@ -56,7 +56,7 @@ pub(crate) fn overwrite<T: Element, S: ?Sized>(
     if let Some(output) = output.as_slice_mut() {
         return on_host(state, output);
     }
-    let mut row_major = vec![T::zeroed(); output.len()];
+    let mut row_major = host_zeros(output.len())?;
     on_host(state, &mut row_major)?;
     let samples = ArrayViewD::from_shape(output.raw_dim(), &row_major).expect("the lengths agree");
     output.assign(&samples);

@@ -5,7 +5,7 @@ use crate::estimate::{Code, Estimate, Kind};
 use crate::moments::{FIELDS, Moments};
 use crate::summary::reduce;
 use ndarray::{ArrayD, Axis};
-use omnimath_backends::routine::Call;
+use omnimath_backends::routine::{Call, expect_host_room};
 use omnimath_backends::{Error, Queue, Real, Result};
 use omnimath_vm::Over;
 use std::marker::PhantomData;
@@ -65,6 +65,8 @@ impl<T: Real> Accumulator<T> {
         if count == 0 {
             return Ok(());
         }
+        // The fields, the moments that are made of them, and the accumulator's own.
+        expect_host_room::<([T; FIELDS + 2], [Moments; 2])>(reduction.lines.iter().product())?;
         let mut fields = ArrayD::zeros([&[FIELDS + 2], &reduction.lines[..]].concat());
         let codes: Vec<_> = (0..FIELDS)
             .map(|field| Code(Kind::Field, field))
@@ -95,6 +97,11 @@ impl<T: Real> Accumulator<T> {
 
     /// Takes in the other's observations.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let count = self.count.checked_add(other.count).ok_or_else(|| {
+            let reason =
+                format!("{} and {} observations are too many to count", self.count, other.count);
+            Error::invalid("Accumulator::merge", "other", reason)
+        })?;
         match (&mut self.variables, &other.variables) {
             (_, None) => {}
             (None, theirs) => self.variables.clone_from(theirs),
@@ -105,8 +112,7 @@ impl<T: Real> Accumulator<T> {
                 return Err(self.mismatch("Accumulator::merge", "other", theirs.shape()));
             }
         }
-        (self.count, self.is_weighted) =
-            (self.count + other.count, self.is_weighted || other.is_weighted);
+        (self.count, self.is_weighted) = (count, self.is_weighted || other.is_weighted);
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! Observations with weights, a given mean or a selection of variables.
 
 use ndarray::{IxDyn, Order};
-use omnimath_backends::routine::{Call, Layout, Operand};
-use omnimath_backends::{Input, Real, Result, View};
+use omnimath_backends::routine::{Call, Layout, Operand, expect_host_room};
+use omnimath_backends::{Error, Input, Real, Result, View};
 use omnimath_vm::reduce::{Binder, Reduction};
 use omnimath_vm::{Expr, Inputs, Over};
 use std::borrow::Borrow;
@@ -29,7 +29,7 @@ pub struct Dataset<'a, X, T> {
 struct Extras<'a, T> {
     weights: Option<Box<dyn Input<T> + 'a>>,
     mean: Option<Box<dyn Input<T> + 'a>>,
-    selection: Option<Vec<u32>>,
+    selection: Option<Result<Vec<u32>>>,
 }
 
 impl<'a, X, T: Real> Dataset<'a, X, T> {
@@ -56,8 +56,9 @@ impl<'a, X, T: Real> Dataset<'a, X, T> {
     /// A flag for each variable, in row-major order. The others' results are left as they are.
     #[must_use]
     pub fn select(mut self, selection: impl IntoIterator<Item = impl Borrow<bool>>) -> Self {
-        self.extras.selection =
-            Some(selection.into_iter().map(|flag| u32::from(*flag.borrow())).collect());
+        let flags = selection.into_iter().map(|flag| u32::from(*flag.borrow()));
+        let room = expect_host_room::<u32>(flags.size_hint().0);
+        self.extras.selection = Some(room.map(|()| flags.collect()));
         self
     }
 }
@@ -74,7 +75,7 @@ pub trait Observations<Kind, T> {
 pub struct Parts<'a, T> {
     pub(crate) weights: Option<&'a dyn Input<T>>,
     pub(crate) mean: Option<&'a dyn Input<T>>,
-    pub(crate) selection: Option<&'a [u32]>,
+    pub(crate) selection: Option<&'a Result<Vec<u32>>>,
 }
 
 /// Tells the implementation for plain inputs apart.
@@ -94,7 +95,7 @@ impl<X, T> Dataset<'_, X, T> {
             Parts {
                 weights: weights.as_deref().map(|w| w as _),
                 mean: mean.as_deref().map(|m| m as _),
-                selection: selection.as_deref(),
+                selection: selection.as_ref(),
             },
         )
     }
@@ -135,8 +136,9 @@ pub(crate) fn checked_weights<'a, T: Real>(
 ) -> Result<Operand<'a, T>> {
     let mut weights = call.input("weights", weights)?;
     if call.is_cpu() || weights.is_on_host() {
+        let distinct = weights.without_repeats();
         let negative =
-            weights.on_host()?.array::<IxDyn>().iter().copied().find(|&weight| weight < T::zero());
+            distinct.on_host()?.array::<IxDyn>().iter().copied().find(|&weight| weight < T::zero());
         negative.map_or(Ok(()), |weight| {
             Err(call.invalid("weights", format!("{weight} is negative")))
         })?;
@@ -179,6 +181,7 @@ pub(crate) fn reduction_of<'a, K, T: Real>(
         Ok(())
     })?;
     if let Some(flags) = bound.selection {
+        let flags = flags.as_deref().map_err(Error::clone)?;
         call.expect_shape("selection", &[flags.len()], &[reduction.lines.iter().product()])?;
         let flags = Layout::dense(&reduction.lines, Order::RowMajor)
             .and_then(|layout| View::from(flags).into_operand().laid_out(&layout));

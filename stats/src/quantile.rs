@@ -3,7 +3,7 @@
 use crate::lines::as_lines;
 use crate::selection::{Position, Selection};
 use ndarray::{ArrayView1, ArrayViewMut1, Axis, IxDyn, Zip};
-use omnimath_backends::routine::{Call, Operand, OperandMut, PARALLEL_ELEMENTS};
+use omnimath_backends::routine::{Call, Operand, OperandMut, PARALLEL_ELEMENTS, expect_host_room};
 use omnimath_backends::{Input, Output, Queue, Real, Result};
 use omnimath_kernels::tuning;
 use omnimath_kernels::tuning::stats::{COPIED_SHARE, SHORT_ITEMS, SHORT_LINE};
@@ -88,6 +88,8 @@ fn select<T: Real>(
         output.with_new_axis(last)
     };
     if call.is_cpu() {
+        // Each thread sorts a copy of its line.
+        expect_host_room::<T>(x.layout().len().min(length * rayon::current_num_threads()))?;
         let (x, mut output) = (x.on_host()?, output.on_host()?);
         let (x, mut output) = (x.array::<IxDyn>(), output.array::<IxDyn>());
         let lines = Zip::from(x.lanes(Axis(last))).and(output.lanes_mut(Axis(last)));

@@ -40,7 +40,8 @@ pub fn gather<T: Element, I: Index>(
     let (before, after) = (&x.shape()[..axis.0], &x.shape()[axis.0 + 1..]);
     call.expect_shape("output", output.shape(), &[before, indices.shape(), after].concat())?;
     if call.is_cpu() || indices.is_on_host() {
-        let indices = indices.on_host()?;
+        let distinct = indices.without_repeats();
+        let indices = distinct.on_host()?;
         let indices = indices.array::<IxDyn>();
         if let Some(bad) =
             indices.iter().find(|index| index.to_usize().is_none_or(|index| index >= limit))

@@ -40,7 +40,7 @@ impl Over {
         let lengths = |kept| {
             (0..shape.len()).filter(move |&axis| self.keeps(axis) == kept).map(|axis| shape[axis])
         };
-        Ok((lengths(true).collect(), lengths(false).product()))
+        Ok((lengths(true).collect(), lengths(false).fold(1, usize::saturating_mul)))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Arrays that move to whichever device needs them.
 
 use super::Mirrors;
-use crate::routine::{host_array, host_array_mut};
+use crate::routine::{host_array, host_array_mut, host_zeros};
 use crate::runtime::Access;
 use crate::view::{HostPointer, Layout, Storage, owner_views};
 use crate::{Element, Error, MAX_RANK, Result};
@@ -37,11 +37,6 @@ pub struct Buffer<T, const N: usize> {
 }
 
 owner_views!(Buffer);
-
-pub(super) fn host_zeros<T: Element>(count: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(count)
-        .map_err(|()| Error::HostBadAlloc { bytes: count.saturating_mul(size_of::<T>()) })
-}
 
 /// `layout` must cover `elements` exactly and have `D`'s rank.
 pub(super) fn owned_array<T, D: Dimension>(elements: Vec<T>, layout: &Layout) -> Array<T, D> {

@@ -1,6 +1,6 @@
 //! Arrays that stay on one device.
 
-use crate::routine::{Call, host_array, host_array_mut};
+use crate::routine::{Call, host_array, host_array_mut, host_zeros};
 use crate::runtime::{Access, Allocation};
 use crate::view::{HostPointer, Layout, Storage, owner_views};
 use crate::{Element, Error, Input, Queue, Rank, Result, copy, fill};
@@ -134,7 +134,7 @@ impl<T: Element, const N: usize> Usm<T, N> {
 
     /// `layout` must be dense and of this shape.
     fn download(&self, queue: &Queue, layout: Layout) -> Result<Vec<T>> {
-        let mut elements = super::buffer::host_zeros(layout.len())?;
+        let mut elements = host_zeros(layout.len())?;
         let strides = std::array::from_fn(|axis| layout.strides()[axis]);
         copy(
             queue,

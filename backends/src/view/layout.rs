@@ -6,6 +6,11 @@ use std::ops::Range;
 /// The most axes that an array can have.
 pub const MAX_RANK: usize = 8;
 
+/// The most elements that a view can have. No memory holds more, and a limit for views that repeat
+/// their elements leaves routines room to count bytes and multiples without overflow.
+pub const MAX_ELEMENTS: usize =
+    if usize::BITS > 32 { (1u64 << 48) as usize } else { isize::MAX as usize };
+
 /// Why a layout was refused.
 pub(crate) type Reason = String;
 
@@ -26,6 +31,16 @@ impl Layout {
 
     #[inline]
     pub(crate) fn new(offset: isize, shape: &[usize], strides: &[isize]) -> Result<Self, Reason> {
+        Self::limited(MAX_ELEMENTS, offset, shape, strides)
+    }
+
+    #[inline]
+    fn limited(
+        most: usize,
+        offset: isize,
+        shape: &[usize],
+        strides: &[isize],
+    ) -> Result<Self, Reason> {
         let rank = shape.len();
         if rank > MAX_RANK {
             return Err(format!("it has {rank} axes, and the limit is {MAX_RANK}"));
@@ -33,7 +48,7 @@ impl Layout {
         let count = shape
             .iter()
             .try_fold(1isize, |count, &length| count.checked_mul(length.max(1).try_into().ok()?));
-        if count.is_none() {
+        if count.is_none_or(|count| count as usize > most && !shape.contains(&0)) {
             return Err(format!("shape {shape:?} has too many elements to address"));
         }
         let mut layout = Self { rank, offset, ..Self::SCALAR };
@@ -57,10 +72,12 @@ impl Layout {
         layout
     }
 
-    /// Elements without gaps, or why there are too many.
+    /// Elements without gaps, or why there are too many to count. Whether they can be had is the
+    /// allocator's to say.
     pub fn dense(shape: &[usize], order: Order) -> Result<Self, Reason> {
-        let mut layout = Self::new(0, shape, &[0; MAX_RANK])?;
-        let mut stride = 1;
+        let mut layout = Self::limited(usize::MAX, 0, shape, &[0; MAX_RANK])?;
+        // No memory bounds the offsets of an empty array, so it takes no steps.
+        let mut stride = isize::from(!layout.is_empty());
         for step in 0..layout.rank {
             let axis = if order.is_column_major() { step } else { layout.rank - 1 - step };
             layout.set_axis(axis, shape[axis], stride);
@@ -199,7 +216,7 @@ impl Layout {
         let matrix = self.select_axes([last]).restrided(Self::new(0, &shape, &strides)?)?;
         let mut stacked = self.with_new_axis(last);
         (0..2).for_each(|axis| stacked.set_axis(last + axis, shape[axis], matrix.strides[axis]));
-        Ok(stacked)
+        Self::new(stacked.offset, stacked.shape(), stacked.strides())
     }
 
     pub(crate) fn indexed(&self, axis: usize, index: usize) -> Result<Self, Reason> {
@@ -280,7 +297,7 @@ impl Layout {
         distinct: bool,
     ) -> Result<Self, Reason> {
         let inner = Self::new(offset.try_into().unwrap_or(isize::MAX), shape, strides)?;
-        let layout = Self::vector(length.min(isize::MAX as usize)).restrided(inner)?;
+        let layout = Self::vector(length.min(MAX_ELEMENTS)).restrided(inner)?;
         if distinct && !layout.has_distinct_elements() {
             return Err(format!(
                 "the axes of shape {shape:?} with strides {strides:?} overlap or interleave"

@@ -99,6 +99,17 @@ impl<'a, T> Operand<'a, T> {
         Ok(Self { layout: self.layout.broadcast(shape)?, ..self })
     }
 
+    /// The same elements, with each axis that only repeats them cut to one.
+    pub fn without_repeats(self) -> Self
+    where
+        T: Copy,
+    {
+        let repeats = |&axis: &usize| self.shape()[axis] > 1 && self.layout.strides()[axis] == 0;
+        (0..self.shape().len())
+            .filter(repeats)
+            .fold(self, |cut, axis| cut.sliced(axis, 0..1).expect("the axis is longer"))
+    }
+
     /// Lays `layout` over this memory of one axis, or says why not.
     pub fn laid_out(self, layout: &Layout) -> Result<Self, String> {
         if self.shape().len() != 1 {

@@ -81,11 +81,11 @@ fn diagonal<T: Scalar>(a: &Matrix<T>, j: usize) -> T {
 }
 
 fn dense_copy<T: Scalar>(x: Matrix<T>) -> Vec<T> {
-    upright(x)
-        .column(0)
-        .mapv(|element| element.conjugated_if(x.form.conjugated))
-        .as_standard_layout()
-        .to_vec()
+    let mut copy = upright(x).column(0).to_vec();
+    if x.form.conjugated {
+        copy.iter_mut().for_each(|element| *element = element.conjugated_if(true));
+    }
+    copy
 }
 
 fn elements_in(form: &Form, columns: &Range<usize>) -> usize {

@@ -14,6 +14,8 @@ use rayon::prelude::*;
 const LEAF: usize = 32;
 /// Columns of B that one task takes through a leaf.
 const STRIP: usize = 256;
+/// Columns of B that are copied and solved together.
+const PANEL: usize = 4 * STRIP;
 /// Multiply-adds below which a plain loop beats setting a blocked product up.
 const TINY: usize = 128;
 
@@ -87,6 +89,10 @@ fn resized<A, S: RawData>(like: &Formed<A>, array: ArrayBase<S, Ix2>) -> Formed<
     Formed { name: like.name, form: Form { shape: array.dim().into(), ..like.form }, array }
 }
 
+fn is_tiny([m, n, k]: [usize; 3]) -> bool {
+    (m * n).saturating_mul(k) <= TINY
+}
+
 /// C = αAB + βC, where B is general, and A or C is too.
 pub(crate) fn product<T: Scalar>(
     weights @ [alpha, beta]: [T; 2],
@@ -99,7 +105,7 @@ pub(crate) fn product<T: Scalar>(
         if !((alpha.is_zero() || k == 0) && beta.is_one()) {
             onto_triangle(weights, settled(a), settled(b), settled(c));
         }
-    } else if a.form.is_general() && (m * n * k <= TINY || m.min(n) > 1) {
+    } else if a.form.is_general() && (is_tiny([m, n, k]) || m.min(n) > 1) {
         general(weights, a, b, upright(c));
     } else if n == 1 {
         matvec(weights, a, b, upright(c).column_mut(0));
@@ -118,7 +124,7 @@ fn general<T: Scalar>([alpha, beta]: [T; 2], a: Matrix<T>, b: Matrix<T>, mut c: 
     if alpha.is_zero() || k == 0 {
         return c.mapv_inplace(|c| combination(T::zero(), c, beta, c));
     }
-    if m * n * k <= TINY {
+    if is_tiny([m, n, k]) {
         for (i, j) in (0..n).flat_map(|j| (0..m).map(move |i| (i, j))) {
             let term =
                 |l| a[[i, l]].conjugated_if(conjugate_a) * b[[l, j]].conjugated_if(conjugate_b);
@@ -221,6 +227,11 @@ pub(crate) fn triangular<T: Scalar>(action: Action, alpha: T, a: Matrix<T>, b: M
     }
 }
 
+/// The elements that [`solve_into`] copies of a B of this shape.
+pub(crate) fn solved_at_once([rows, columns]: [usize; 2]) -> usize {
+    rows * columns.min(PANEL)
+}
+
 /// C = αA⁻¹B + βC.
 pub(crate) fn solve_into<T: Scalar>(
     [alpha, beta]: [T; 2],
@@ -228,9 +239,8 @@ pub(crate) fn solve_into<T: Scalar>(
     c: MatrixMut<T>,
 ) {
     let (mut c, conjugated) = (upright(c), b.form.conjugated);
-    for (b, c) in upright(b)
-        .axis_chunks_iter(Axis(1), 4 * STRIP)
-        .zip(c.axis_chunks_iter_mut(Axis(1), 4 * STRIP))
+    for (b, c) in
+        upright(b).axis_chunks_iter(Axis(1), PANEL).zip(c.axis_chunks_iter_mut(Axis(1), PANEL))
     {
         let mut solution = b.mapv(|element| element.conjugated_if(conjugated));
         triangular(Action::Solve, alpha, a, plain(solution.view_mut()));

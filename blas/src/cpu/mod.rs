@@ -11,7 +11,7 @@ mod simd;
 
 pub(crate) use elementwise::{add, add_to, axpby, combine, scale_rows, update, update_both};
 pub(crate) use level2::rank_update;
-pub(crate) use level3::{product, solve_into, triangular};
+pub(crate) use level3::{product, solve_into, solved_at_once, triangular};
 pub(crate) use mixed::{bytes_into_floats, bytes_into_integers, gemm_bias, halves};
 pub(crate) use reductions::{asum, dot, extreme, nrm2};
 pub(crate) use rotations::{modified_rotation, rotg, rotmg};

@@ -75,7 +75,7 @@ impl<T: Scalar, const N: usize> Run for Combining<'_, T, N> {
         if call.is_cpu() {
             let b_weight = if let Combination::Add(beta) = kind { beta.get()? } else { T::zero() };
             let scales_rows = kind == Combination::ScaleRows;
-            return self.on_cpu(|[alpha, beta], [a, b], c| match (scales_rows, N) {
+            return self.on_cpu(0, |[alpha, beta], [a, b], c| match (scales_rows, N) {
                 (true, _) => cpu::scale_rows(a, b, c),
                 (false, 1) => cpu::add_to([alpha, beta], a, c),
                 (false, _) => cpu::add([alpha, b_weight], [a, b], c),

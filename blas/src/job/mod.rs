@@ -14,7 +14,7 @@ pub(crate) use update::{rank_2k, rank_k, rank_update};
 use crate::form::{Formed, Source, Target, items_of};
 use crate::lower::{Lowering, Matrix, Weight};
 use ndarray::{ArrayView2, ArrayView3, ArrayViewMut2, Axis, Ix3};
-use omnimath_backends::routine::{Call, PARALLEL_ELEMENTS};
+use omnimath_backends::routine::{Call, PARALLEL_ELEMENTS, expect_host_room};
 use omnimath_backends::{Coefficient, Element, Result, Scalar};
 use omnimath_kernels::Types;
 use rayon::prelude::*;
@@ -72,14 +72,16 @@ impl<'a, K: PartialEq, S: Scalar, A: Element, C: Element, const N: usize> Job<'a
         Ok(Self { kind, weights, inputs, output })
     }
 
-    /// Runs `work` on each item, with the first and the last input.
+    /// Runs `work` on each item, with the first and the last input. It may hold `copied` scalars.
     fn on_cpu(
         &mut self,
+        copied: usize,
         work: impl Fn([S; 2], [Formed<ArrayView2<A>>; 2], Formed<ArrayViewMut2<C>>) + Sync,
     ) -> Result<()> {
         if self.output.array.is_empty() {
             return Ok(());
         }
+        expect_host_room::<S>(copied)?;
         let (weights, output_form) =
             ([self.weights[0].get()?, self.weights[1].get()?], self.output.over(()));
         let [first, last] = [&self.inputs[0], &self.inputs[N - 1]];

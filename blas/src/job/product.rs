@@ -35,7 +35,10 @@ pub(crate) fn sided<'a, T>(
 impl<A: MultipliesInto<C>, C: Element> Run for Job<'_, Product, A::Scalar, A, C, 2> {
     fn run(&mut self, call: Call) -> Result<()> {
         if call.is_cpu() {
-            return self.on_cpu(A::on_cpu);
+            // A vector is made dense, and its sums are kept apart.
+            let ([m, k], [_, n]) = (self.inputs[0].shape(), self.inputs[1].shape());
+            let copied = if m.min(n) == 1 { k.saturating_add(m.max(n)) } else { 0 };
+            return self.on_cpu(copied, A::on_cpu);
         }
         self.on_device(call, A::TYPES, |lowering, weights, [a, b], c| {
             lowering.product(weights, a, b, c)

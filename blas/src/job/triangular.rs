@@ -32,7 +32,9 @@ impl<T: Scalar> Run for Job<'_, Action, T, T, T, 1> {
     fn run(&mut self, call: Call) -> Result<()> {
         let action = self.kind;
         if call.is_cpu() {
-            return self.on_cpu(|[alpha, _], [a, _], b| cpu::triangular(action, alpha, a, b));
+            let copied = self.output.shape()[0].saturating_mul(3);
+            return self
+                .on_cpu(copied, |[alpha, _], [a, _], b| cpu::triangular(action, alpha, a, b));
         }
         self.on_device(call, Types::uniform(T::FORMAT), |lowering, [alpha, _], [a, _], b| {
             match action {
@@ -54,7 +56,7 @@ pub(crate) fn solve_into<'a, T: Scalar>(
     c.expect(call, b.shape())?;
     let mut job = Job::new(call, (), weights, [a, b], c)?;
     if call.is_cpu() {
-        return job.on_cpu(cpu::solve_into);
+        return job.on_cpu(cpu::solved_at_once(job.output.shape()), cpu::solve_into);
     }
     job.on_device(call, Types::uniform(T::FORMAT), |lowering, weights, [a, b], c| {
         lowering.solve_into(weights, a, b, c)

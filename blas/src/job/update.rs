@@ -62,25 +62,35 @@ impl<T: Scalar, const N: usize> Run for Job<'_, Update, T, T, T, N> {
             (self.kind.of_vectors, self.output.form.structure.is_hermitian());
         let two_sided = N == 2 && !self.output.form.is_general();
         if call.is_cpu() {
-            return self.on_cpu(|weights @ [alpha, _], [x, y], mut c| {
-                if of_vectors {
-                    return cpu::rank_update(alpha, x, y.conjugated_if(hermitian), two_sided, c);
-                }
-                cpu::product(
-                    weights,
-                    x,
-                    y.t().conjugated_if(hermitian),
-                    c.over(()).over(c.array.view_mut()),
-                );
-                if two_sided {
+            let [m, n] = self.output.shape();
+            return self.on_cpu(
+                if of_vectors { m + n } else { 0 },
+                |weights @ [alpha, _], [x, y], mut c| {
+                    if of_vectors {
+                        return cpu::rank_update(
+                            alpha,
+                            x,
+                            y.conjugated_if(hermitian),
+                            two_sided,
+                            c,
+                        );
+                    }
                     cpu::product(
-                        [alpha.conjugated_if(hermitian), T::one()],
-                        y,
-                        x.t().conjugated_if(hermitian),
-                        c,
+                        weights,
+                        x,
+                        y.t().conjugated_if(hermitian),
+                        c.over(()).over(c.array.view_mut()),
                     );
-                }
-            });
+                    if two_sided {
+                        cpu::product(
+                            [alpha.conjugated_if(hermitian), T::one()],
+                            y,
+                            x.t().conjugated_if(hermitian),
+                            c,
+                        );
+                    }
+                },
+            );
         }
         let mirrored_alpha =
             if hermitian { self.weights[0].conj() } else { self.weights[0] }.arguments();

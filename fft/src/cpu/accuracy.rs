@@ -19,7 +19,7 @@ const PROBED_BINS: usize = 128;
 const TOLERATED: [f64; 2] = [0.68, 0.8];
 
 /// Whether RustFFT would take Rader's or Bluestein's method. It has a butterfly for each prime up to 31.
-fn is_awkward(mut length: usize) -> bool {
+pub(super) fn is_awkward(mut length: usize) -> bool {
     for prime in [2, 3, 5, 7, 11] {
         while length.is_multiple_of(prime) {
             length /= prime;

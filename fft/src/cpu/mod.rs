@@ -6,14 +6,22 @@ mod lines;
 mod plans;
 
 use crate::problem::Direction;
+use accuracy::is_awkward;
 use lines::map_lines;
 use ndarray::{ArrayD, ArrayViewD, ArrayViewMutD};
 use num_complex::Complex;
-use omnimath_backends::Real;
-use omnimath_backends::routine::Call;
+use omnimath_backends::routine::{Call, expect_host_room};
+use omnimath_backends::{Real, Result};
 use plans::Plans;
 use std::iter::repeat;
 use std::sync::Arc;
+
+/// A plan's tables, its scratch and a copy of its input take about this many lines.
+const SMOOTH_LINES: usize = 3;
+/// The same by Bluestein's method, whose rings are two lines or longer.
+const AWKWARD_LINES: usize = 12;
+/// Those of a shorter line are not worth counting.
+const SHORT_LINE: usize = 1 << 16;
 
 fn zeros<E: bytemuck::Zeroable + Clone>(length: usize) -> impl Fn() -> Vec<E> {
     move || vec![E::zeroed(); length]
@@ -34,8 +42,20 @@ pub(crate) struct Transform<'a, T: Real> {
 }
 
 impl<'a, T: Real> Transform<'a, T> {
-    pub fn new(call: Call, axes: &'a [usize], direction: Direction, scale: T) -> Self {
-        Self { plans: call.cache(), axes, direction, scale }
+    /// Refuses `lengths` whose plans and lines the host could not hold, with `copied` bins besides.
+    pub fn new(
+        call: Call,
+        (axes, lengths): (&'a [usize], &[usize]),
+        copied: usize,
+        direction: Direction,
+        scale: T,
+    ) -> Result<Self> {
+        let held = |&length: &usize| match length {
+            ..=SHORT_LINE => 0,
+            _ => length * if is_awkward(length) { AWKWARD_LINES } else { SMOOTH_LINES },
+        };
+        expect_host_room::<Complex<T>>(copied + lengths.iter().map(held).sum::<usize>())?;
+        Ok(Self { plans: call.cache(), axes, direction, scale })
     }
 
     fn complex_axes(

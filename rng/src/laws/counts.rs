@@ -9,6 +9,7 @@ use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
 use crate::table::Table;
 use omnimath_backends::Result;
+use omnimath_backends::routine::expect_host_room;
 use std::borrow::Borrow;
 use std::marker::PhantomData;
 
@@ -137,6 +138,7 @@ impl<T: Count> PoissonV<T> {
             checks.fits::<T>("lambdas", reach(lambda)).map(|()| lambda.to_bits())
         };
         let means = lambdas.into_iter().map(|lambda| *lambda.borrow()).enumerate().map(bits);
+        expect_host_room::<f64>(means.size_hint().0)?;
         let law = MixedPoisson::Given(Table::new(means.collect::<Result<_>>()?));
         Ok(Self(Method::Mixed(law), PhantomData))
     }

@@ -11,7 +11,7 @@ use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
 use crate::table::Table;
 use ndarray::{Array2, ArrayView1, AsArray, Ix2};
-use omnimath_backends::routine::{Argument, Call, OperandMut, PARALLEL_ELEMENTS};
+use omnimath_backends::routine::{Argument, Call, OperandMut, PARALLEL_ELEMENTS, expect_host_room};
 use omnimath_backends::{Error, Result};
 use omnimath_kernels::families::rng::Correlate;
 use omnimath_kernels::tuning;
@@ -28,6 +28,12 @@ pub struct GaussianMv<T> {
     normals: Gaussian<T>,
 }
 
+/// Arrays that repeat their elements can stand for more than a table could hold.
+fn expect_room_for_factor(size: usize) -> Result<()> {
+    // A covariance and its factor in `f64`, then the columns and the table.
+    expect_host_room::<[f64; 4]>(size.saturating_mul(size))
+}
+
 fn expect_square(
     checks: Checks,
     argument: &'static str,
@@ -36,7 +42,8 @@ fn expect_square(
 ) -> Result<()> {
     checks.expect(shape == [size; 2], argument, || {
         format!("its shape is {shape:?}, but the mean has {size} elements")
-    })
+    })?;
+    expect_room_for_factor(size)
 }
 
 /// Cholesky's factor, with a column of zeros for a variable that the earlier ones decide. It keeps
@@ -122,6 +129,7 @@ impl<T: Sample> GaussianMv<T> {
     ) -> Result<Self> {
         let (checks, mean, factor) =
             (Checks("GaussianMv::with_packed_factor"), mean.into(), factor.into());
+        expect_room_for_factor(mean.len())?;
         let start_of = |row: usize| row * (row + 1) / 2;
         checks.expect(factor.len() == start_of(mean.len()), "factor", || {
             format!("it has {} elements, but must have {}", factor.len(), start_of(mean.len()))
@@ -142,6 +150,7 @@ impl<T: Sample> GaussianMv<T> {
         checks.expect(stddevs.len() == mean.len(), "stddevs", || {
             format!("there are {}, but the mean has {} elements", stddevs.len(), mean.len())
         })?;
+        expect_host_room::<[T; 3]>(mean.len())?;
         checks.expect(!stddevs.iter().any(|&x| x < T::zero()), "stddevs", || {
             "one is negative".to_owned()
         })?;

@@ -13,7 +13,7 @@ use crate::stream::{Core, Stream};
 use crate::table::Table;
 use crate::{device, host};
 use omnimath_backends::Result;
-use omnimath_backends::routine::{Argument, Call, OperandMut};
+use omnimath_backends::routine::{Argument, Call, OperandMut, expect_host_room};
 use omnimath_kernels::families::rng as kernels;
 use omnimath_kernels::{Precision, tuning};
 use rayon::prelude::*;
@@ -38,7 +38,9 @@ impl<T: Count> Multinomial<T> {
     pub fn new(trials: u32, p: impl IntoIterator<Item = impl Borrow<f64>>) -> Result<Self> {
         let checks = Checks("Multinomial::new");
         checks.fits::<T>("trials", trials.into())?;
-        let p: Vec<f64> = p.into_iter().map(|p| *p.borrow()).collect();
+        let p = p.into_iter();
+        expect_host_room::<[f64; 3]>(p.size_hint().0)?;
+        let p: Vec<f64> = p.map(|p| *p.borrow()).collect();
         let (mut chances, mut sum) = (vec![[0.0, 1.0]; p.len()], 0.0);
         for (&p, chances) in p.iter().zip(&mut chances).rev() {
             checks.probability(p)?;

@@ -198,9 +198,9 @@ fn norms_are_numpys<T: Real>(q: &Queue) {
 }
 
 fn shifts_are_numpys(q: &Queue) {
-    assert_eq!(fft::fftfreq(5, 0.1), array![0.0, 2.0, 4.0, -4.0, -2.0]);
-    assert_eq!(fft::fftfreq(4, 1.0f32), array![0.0, 0.25, -0.5, -0.25]);
-    assert_eq!(fft::rfftfreq(4, 1.0f32), array![0.0, 0.25, 0.5]);
+    assert_eq!(fft::fftfreq(5, 0.1).unwrap(), array![0.0, 2.0, 4.0, -4.0, -2.0]);
+    assert_eq!(fft::fftfreq(4, 1.0f32).unwrap(), array![0.0, 0.25, -0.5, -0.25]);
+    assert_eq!(fft::rfftfreq(4, 1.0f32).unwrap(), array![0.0, 0.25, 0.5]);
     let x = Usm::copy_of(q, array![[0, 1, 2], [3, 4, 5]]).unwrap();
     let (mut shifted, mut back) = (Usm::zeros(q, [2, 3]).unwrap(), Array2::zeros((2, 3)));
     fft::fftshift(q, &x, [0, 1], &mut shifted).unwrap();
