@@ -42,7 +42,11 @@ pub struct Machine {
     /// The number of each kernel that has been launched, in turn.
     pub launches: Vec<usize>,
     pub capacity: usize,
+    /// What the driver itself needs of that, for the moment, to make a stream, load, copy or launch.
+    pub overhead: usize,
     pub allocations: usize,
+    /// Events, and kernels, that have been released.
+    released: [usize; 2],
     pub compilations: usize,
     pub fail_next_wait: bool,
 }
@@ -54,6 +58,25 @@ impl Machine {
 
     pub fn events_recorded(&self) -> usize {
         self.events.len()
+    }
+
+    pub fn events_held(&self) -> usize {
+        self.events.len() - self.released[0]
+    }
+
+    pub fn kernels_held(&self) -> usize {
+        self.kernels.len() - self.released[1]
+    }
+
+    pub fn streams_made(&self) -> usize {
+        self.streams.len()
+    }
+
+    fn expect_room(&self, bytes: usize) -> Result<()> {
+        if bytes > 0 && self.bytes_in_use() + bytes > self.capacity {
+            return Err(Error::DeviceBadAlloc { reason: "the double is full".to_owned() });
+        }
+        Ok(())
     }
 
     pub fn pending(&self) -> usize {
@@ -134,7 +157,9 @@ impl Deferring {
             binaries: Vec::new(),
             launches: Vec::new(),
             capacity: usize::MAX,
+            overhead: 0,
             allocations: 0,
+            released: [0; 2],
             compilations: 0,
             fail_next_wait: false,
         };
@@ -144,6 +169,11 @@ impl Deferring {
     pub fn device(&self, info: DeviceInfo) -> Device {
         let driver = self.clone();
         Device::from_driver(info, move || Ok(Box::new(driver.clone())))
+    }
+
+    fn expect_overhead(&self) -> Result<()> {
+        let machine = self.machine.lock();
+        machine.expect_room(machine.overhead)
     }
 
     fn push(&self, stream: StreamHandle, work: Work) -> Result<()> {
@@ -171,9 +201,7 @@ impl Compiler for Deferring {
 unsafe impl Driver for Deferring {
     fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Memory> {
         let mut machine = self.machine.lock();
-        if machine.bytes_in_use() + bytes > machine.capacity {
-            return Err(Error::DeviceBadAlloc { reason: "the double is full".to_owned() });
-        }
+        machine.expect_room(bytes)?;
         let mut words = vec![u128::MAX; bytes.div_ceil(16)];
         let handle = words.as_mut_ptr().expose_provenance();
         machine.memory.insert(handle, words);
@@ -182,18 +210,26 @@ unsafe impl Driver for Deferring {
     }
 
     fn create_stream(&self) -> Result<StreamHandle> {
+        self.expect_overhead()?;
         let streams = &mut self.machine.lock().streams;
         streams.push(VecDeque::new());
         Ok(StreamHandle(streams.len() - 1))
     }
 
     unsafe fn release(&self, resource: Resource) {
-        if let Resource::Memory(memory) = resource {
-            self.machine.lock().memory.remove(&memory.handle).expect("memory is freed twice");
+        let mut machine = self.machine.lock();
+        match resource {
+            Resource::Memory(memory) => {
+                machine.memory.remove(&memory.handle).expect("memory is freed twice");
+            }
+            Resource::Event(_) => machine.released[0] += 1,
+            Resource::Kernel(_) => machine.released[1] += 1,
+            Resource::Stream(_) => {}
         }
     }
 
     unsafe fn copy(&self, stream: StreamHandle, transfer: Transfer, bytes: usize) -> Result<()> {
+        self.expect_overhead()?;
         let (from, to) = match transfer {
             Transfer::Upload(from, to) => (from.addr(), flat(to)),
             Transfer::Download(from, to) => (flat(from), to.addr()),
@@ -207,6 +243,7 @@ unsafe impl Driver for Deferring {
     }
 
     unsafe fn load(&self, program: &Program, binary: &[u8]) -> Result<KernelHandle> {
+        self.expect_overhead()?;
         let mut machine = self.machine.lock();
         machine.kernels.push(program.entry.clone());
         machine.binaries.push(binary.to_vec());
@@ -221,6 +258,7 @@ unsafe impl Driver for Deferring {
         parameters: &[Parameter],
     ) -> Result<()> {
         use Parameter::{Memory, Value};
+        self.expect_overhead()?;
         self.machine.lock().launches.push(kernel.0);
         if self.compiler.is_some() {
             return Ok(());

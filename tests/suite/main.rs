@@ -14,6 +14,8 @@
 #[macro_use]
 mod harness;
 
+#[cfg(target_os = "linux")]
+mod abuse;
 mod blas;
 #[cfg(feature = "command")]
 mod command;
