@@ -33,8 +33,8 @@ fn resolved(side: usize) -> (f64, f64) {
 fn advance(q: &Queue, vorticity: &mut Usm<f64, 2>, steps: usize) -> omnimath::Result<()> {
     let [n, _] = vorticity.shape();
     let ((step, viscosity), spacing) = (resolved(n), 1.0 / n as f64);
-    let kx = Usm::copy_of(q, fft::fftfreq(n, spacing).insert_axis(Axis(1)))?;
-    let ky = Usm::copy_of(q, fft::rfftfreq(n, spacing))?;
+    let kx = Usm::copy_of(q, fft::fftfreq(n, spacing)?.insert_axis(Axis(1)))?;
+    let ky = Usm::copy_of(q, fft::rfftfreq(n, spacing)?)?;
     let (spectrum, field) = (|| Usm::zeros(q, [n, n / 2 + 1]), || Usm::<f64, 2>::zeros(q, [n, n]));
     let (mut now, mut stage) = (spectrum()?, spectrum()?);
     let mut spectra = [spectrum()?, spectrum()?, spectrum()?, spectrum()?];
@@ -86,8 +86,8 @@ fn eddies(q: &Queue, n: usize) -> omnimath::Result<Usm<f64, 2>> {
     let (mut field, mut spectrum) = (Usm::zeros(q, [n, n])?, Usm::zeros(q, [n, n / 2 + 1])?);
     rng::generate(q, Gaussian::new(0.0, n as f64 / 2.0)?, &mut Philox4x32x10::new(1), &mut field)?;
     fft::rfft(q, &field, BOTH, Norm::Forward, &mut spectrum)?;
-    let kx = fft::fftfreq(n, 1.0 / n as f64).insert_axis(Axis(1));
-    vm::update(q, (&kx, fft::rfftfreq(n, 1.0 / n as f64)), &mut spectrum, |w, (kx, ky)| {
+    let kx = fft::fftfreq(n, 1.0 / n as f64)?.insert_axis(Axis(1));
+    vm::update(q, (&kx, fft::rfftfreq(n, 1.0 / n as f64)?), &mut spectrum, |w, (kx, ky)| {
         let squared = (kx * kx + ky * ky) / 64.0;
         w * (squared * (1.0 - squared).exp())
     })?;

@@ -33,16 +33,24 @@ impl Precision {
 
 /// A type in memory. A byte is signed or not as its matrix's encoding says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Format {
+    /// 8 bits.
     Byte,
+    /// An integer of 32 bits.
     I32,
+    /// An integer of 64 bits.
     I64,
+    /// IEEE half precision.
     F16,
+    /// The upper half of an `f32`.
     Bf16,
+    /// `f32`.
     F32,
+    /// `f64`.
     F64,
+    /// A pair of `f32`.
     C32,
+    /// A pair of `f64`.
     C64,
 }
 

@@ -240,6 +240,9 @@ impl<'q> Call<'q> {
         unsafe { self.launch_code(code.into(), groups, arguments) }
     }
 
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch).
     unsafe fn launch_code(&self, code: Code, groups: usize, arguments: &[Argument]) -> Result<()> {
         if groups == 0 {
             return Ok(());

@@ -15,7 +15,7 @@ const HOST_REORDER_BYTES: usize = 32 << 10;
 ///
 /// # Safety
 ///
-/// Both layouts must have one shape. The host's elements must be readable for an upload, and the
+/// Both layouts must have one shape, and `device` must be on the queue's. The host's elements must be readable for an upload, and the
 /// caller's alone for a download.
 pub(crate) unsafe fn transfer(
     queue: &Queue,
@@ -32,24 +32,21 @@ pub(crate) unsafe fn transfer(
     let bytes = run.len() * element_bytes;
     if run.is_run() && (walk.densest_axis() == 0 || bytes <= HOST_REORDER_BYTES) {
         let start = run.offset() as usize * element_bytes;
-        return queue.context().stage(
-            queue.timeline(),
-            direction,
-            device.block,
-            start..start + bytes,
-            &|part, slot| {
+        let exchange = match element_bytes {
+            1 => exchange::<1>,
+            2 => exchange::<2>,
+            4 => exchange::<4>,
+            8 => exchange::<8>,
+            _ => exchange::<16>,
+        };
+        let (context, range) = (queue.context(), start..start + bytes);
+        // SAFETY: the caller vouches for both sides. Parts are disjoint, and fit the slot.
+        return unsafe {
+            context.stage(queue.timeline(), direction, device.block, range, &|part, slot| {
                 let elements = part.start / element_bytes..part.end / element_bytes;
-                let exchange = match element_bytes {
-                    1 => exchange::<1>,
-                    2 => exchange::<2>,
-                    4 => exchange::<4>,
-                    8 => exchange::<8>,
-                    _ => exchange::<16>,
-                };
-                // SAFETY: the caller vouches for the host's elements; parts are disjoint and fit the slot.
-                unsafe { exchange(direction, host, &walk, elements, slot) }
-            },
-        );
+                exchange(direction, host, &walk, elements, slot)
+            })
+        };
     }
 
     // The bus carries the host's own order, and the device reorders it.

@@ -150,7 +150,11 @@ impl Context {
     /// Moves the bytes `range` of `block`. `exchange(part, slot)` packs or unpacks that part of the
     /// range, counted from its start, at `slot`; parts are disjoint and start at multiples of 16.
     /// The host's side is no longer needed when this returns.
-    pub fn stage(
+    ///
+    /// # Safety
+    ///
+    /// The block must be this device's.
+    pub unsafe fn stage(
         &self,
         timeline: TimelineId,
         direction: Direction,

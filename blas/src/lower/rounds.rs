@@ -20,11 +20,7 @@ impl Lowering<'_> {
             None => (([tiling.tile.size[0], tiling.tile.size[1]], 1), tiling.splits, tiling.cycles),
         };
         let is_general = [whole.a, whole.b, whole.c].iter().all(|matrix| matrix.is_general());
-        if cycles < tuning::LEAST_CUT_CYCLES
-            || !is_general
-            || whole.c.items() > 1
-            || std::env::var("K_NOCUT").is_ok()
-        {
+        if cycles < tuning::LEAST_CUT_CYCLES || !is_general || whole.c.items() > 1 {
             return None;
         }
         let ([m, n, _], slots) = (whole.shape(), self.call.info().compute_units / units);

@@ -102,8 +102,7 @@ impl Lowering<'_> {
         };
         // A complex tile must be whole squares of the gates.
         let schemes = tuning::schemes(terms, planes, planes == 3 || is_centred)
-            .filter(|scheme| !self.converts() || scheme.width.is_multiple_of(2 * GATE_SIDE))
-            .filter(|scheme| scheme.width != 192 || std::env::var("K_NO192").is_err());
+            .filter(|scheme| !self.converts() || scheme.width.is_multiple_of(2 * GATE_SIDE));
         let plans = schemes.flat_map(|scheme| {
             let fewest = shape[2].div_ceil(deepest);
             let whole = self.plan(product, scheme, fewest);

@@ -37,7 +37,8 @@ impl Cache {
             tables.iter_mut().zip(wanted.map(|table| table.map(|table| (table, precision))))
         {
             let make = |key: (Table, _)| {
-                self.tables.get_or_make(&key, || Usm::copy_of(call.queue(), key.0.words(precision)))
+                self.tables
+                    .get_or_make(&key, || Usm::copy_of(call.queue(), key.0.words(precision)?))
             };
             *made = key.map(make).transpose()?;
         }

@@ -4,6 +4,8 @@ use crate::chirp::{chirp, chirp_spectrum, mean_spectrum};
 use crate::planner::{Tile, prime_factors};
 use crate::roots::{Roots, low_bits};
 use num_complex::Complex;
+use omnimath_backends::Result;
+use omnimath_backends::routine::expect_host_room;
 use omnimath_kernels::Precision;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -94,12 +96,18 @@ impl Table {
     }
 
     /// Its contents, as a device holds them.
-    pub fn words(&self, precision: Precision) -> Vec<u32> {
+    pub fn words(&self, precision: Precision) -> Result<Vec<u32>> {
+        if let &(Self::Chirp(length) | Self::ChirpSpectrum([_, length]) | Self::Cosines(length)) =
+            self
+        {
+            // The values, the scratch of their transform, and the words.
+            expect_host_room::<[Complex<f64>; 3]>(length)?;
+        }
         let parts = || self.values().into_iter().flat_map(|z| [z.re, z.im]);
-        match (self, precision) {
+        Ok(match (self, precision) {
             (Self::Places(places), _) => places.clone(),
             (_, Precision::Single) => parts().map(|part| (part as f32).to_bits()).collect(),
             (_, Precision::Double) => parts().flat_map(bytemuck::cast::<f64, [u32; 2]>).collect(),
-        }
+        })
     }
 }

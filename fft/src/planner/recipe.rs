@@ -56,7 +56,7 @@ impl Recipe {
         // Without scratch, passes suit a chunk of any size. With it, too little of the cache is left to gain.
         let cached_bytes = tuning::cached_bytes(machine.workspace_bytes);
         let cached = (planned.scratch_reals == 0
-            && std::env::var("K_NOCACHE").is_err()
+            && machine.has_cheap_launches
             && output_reals <= cached_bytes / real_bytes)
             .then(|| even_chunk(cached_bytes, output_reals));
         let chunk = if planned.passes.len() == 1 { items } else { cached.unwrap_or(bounded) };

@@ -6,6 +6,7 @@ use omnimath_backends::routine::Layout;
 use omnimath_kernels::Precision::{self, Double, Single};
 
 const LARGE: Machine = Machine {
+    has_cheap_launches: true,
     local_bytes: 227 << 10,
     max_group_size: 1024,
     sub_group_size: 32,

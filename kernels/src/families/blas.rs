@@ -6,11 +6,14 @@ use crate::variant::source_file;
 
 /// What the tensor cores multiply, as `terms.h` numbers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Terms {
+    /// IEEE half precision.
     F16,
+    /// The upper half of an `f32`.
     Bf16,
+    /// An `f32` with 11 significant bits.
     Tf32,
+    /// `i8`.
     I8,
 }
 

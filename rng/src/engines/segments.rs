@@ -42,7 +42,7 @@ pub(super) fn later_starts<R: Recurrence>(
         && matches!(info.compute_capability, Some(80..=90))
         && info.max_group_size >= GROUP_SIZE;
     if has_bit_cores && R::STEP == 1 && R::DEGREE.div_ceil(32).is_multiple_of(STEP_BITS / 32) {
-        return Ok((on_tensor_cores::<R>(call, window, jumps.start(), stored)?, 1));
+        return Ok((on_tensor_cores::<R>(call, window, jumps.start(), count)?, 1));
     }
 
     let parts = R::SEGMENTS.jump_parts(count, info.compute_units);
@@ -76,13 +76,19 @@ fn on_tensor_cores<R: Recurrence>(
     // A shifted row of the planes takes bits from the next.
     let spans = (R::DEGREE.next_multiple_of(STEP_BITS) + R::WINDOW + 32).div_ceil(span);
     let planes = call.scratch(spans * span, size_of::<u32>())?;
-    let starts = call.scratch(count * R::WINDOW, size_of::<u32>())?;
-    let groups = count / JUMPS_AT_A_TIME * R::WINDOW / SHIFTS / WARPS;
+    let stored = count.next_multiple_of(JUMPS_AT_A_TIME);
+    let starts = call.scratch(stored * R::WINDOW, size_of::<u32>())?;
+    let groups = stored / JUMPS_AT_A_TIME * R::WINDOW / SHIFTS / WARPS;
     // SAFETY: these are the parameters of planes.cu and jump_bits.cu. The planes hold every word that a
     // polynomial reaches from a window, and each polynomial has a window in `starts`.
     unsafe {
         call.launch(&variants[0], spans, &[window.read(), planes.start().write()])?;
-        let arguments = [jumps.read(), planes.start().read(), starts.start().write()];
+        let arguments = [
+            Argument::value(count as u32),
+            jumps.read(),
+            planes.start().read(),
+            starts.start().write(),
+        ];
         call.launch(&variants[1], groups, &arguments)?;
     }
     Ok(starts)

@@ -228,6 +228,11 @@ fn tables_too_large_for_the_host_are_errors() {
         assert_out_of_memory(rng::GaussianMv::diagonal(mean, mean));
         assert_out_of_memory(rng::GaussianMv::with_packed_factor(mean, mean));
     }
+    let (_driver, boundless) = super::counting(omnimath::Backend::Cuda);
+    assert_out_of_memory(
+        Descriptor::<f32>::new([(1 << 37) - 1]).commit(&Queue::new(&boundless).unwrap()),
+    );
+
     let mean = line(1 << 24);
     let square = mean.broadcast([1 << 24; 2]).unwrap();
     assert_out_of_memory(rng::GaussianMv::new(mean, square));

@@ -10,7 +10,8 @@ use opencl3::command_queue::{self as queue, CL_QUEUE_PROFILING_ENABLE, CommandQu
 use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::error_codes::{
-    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE,
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_SUCCESS, ClError,
+    DLOPEN_FUNCTION_NOT_AVAILABLE,
 };
 use opencl3::event::{self, CL_COMPLETE, Event};
 use opencl3::memory::{
@@ -49,7 +50,7 @@ struct Kernel {
 pub(super) fn failed<E: Into<ClError>>(call: &'static str) -> impl Fn(E) -> Error {
     move |error| match error.into() {
         // Drivers may put off allocating until the first use, so any call can say this.
-        ClError(CL_MEM_OBJECT_ALLOCATION_FAILURE) => {
+        ClError(CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY) => {
             Error::DeviceBadAlloc { reason: format!("{call} failed") }
         }
         error => Error::Driver {

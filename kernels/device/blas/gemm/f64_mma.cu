@@ -154,5 +154,5 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
 #if STRUCTURED
     if (!equals(o.alpha, 0)) mend_sums(ring, SUMS_PITCH, job, a_shape, a, b_shape, b);
 #endif
-    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, ring, SUMS_PITCH, local_id(), GROUP_SIZE, !STRUCTURED);
+    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, ring, SUMS_PITCH, local_id(), GROUP_SIZE, false);
 }

@@ -121,26 +121,16 @@ FUNCTION void store_elements(outcome o, tile_job job, int height, int width, LOC
 typedef struct ALIGNED(16) { output_element at[PACK]; } element_pack;
 typedef struct ALIGNED(16) { term at[PACK]; } term_pack;
 
-// Stores 16 bytes at a time. C must be general here, and aligned, and not of integers.
-FUNCTION void store_packs(outcome o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool reads) {
-    const int count = height / PACK * width / lanes, at_once = MIN(count, reads ? 4 : 2);
+// Stores 16 bytes at a time. Beta must be zero, and C general here, aligned, and not of integers.
+FUNCTION void store_packs(outcome o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes) {
     o.shape.diagonal = STORED_DIAGONAL;
-    if (!reads) o.beta = ZERO;
-    NO_UNROLL for (int done = 0; done < count; done += at_once) {
-        element_pack packs[4];
-        UNROLL for (int reading = reads; reading >= 0; reading--)
-            UNROLL for (int i = 0; i < at_once; i++) {
-                spot own = locate(lane + (done + i) * lanes, height / PACK, width, false);
-                GLOBAL element_pack* at = (GLOBAL element_pack*)(o.c + own.column * o.shape.column_stride) + own.row;
-                if (own.row * PACK >= job.rows || own.column >= job.columns) continue;
-                if (reading) {
-                    packs[i] = *at;
-                    continue;
-                }
-                term_pack terms = ((LOCAL const term_pack*)(sums + own.column * pitch))[own.row];
-                UNROLL for (int e = 0; e < PACK; e++) packs[i].at[e] = finished(o, reads ? packs[i].at[e] : NO_ELEMENT, terms.at[e], 0, 0);
-                *at = packs[i];
-            }
+    o.beta = ZERO;
+    _Pragma("unroll 2") for (int done = 0; done < height / PACK * width; done += lanes) {
+        spot own = locate(lane + done, MAX(height / PACK, 1), width, false);
+        term_pack terms = ((LOCAL const term_pack*)(sums + own.column * pitch))[own.row];
+        element_pack pack;
+        UNROLL for (int e = 0; e < PACK; e++) pack.at[e] = finished(o, NO_ELEMENT, terms.at[e], 0, 0);
+        if (own.row * PACK < job.rows && own.column < job.columns) ((GLOBAL element_pack*)(o.c + own.column * o.shape.column_stride))[own.row] = pack;
     }
 }
 
@@ -149,14 +139,13 @@ FUNCTION void store_packs(outcome o, tile_job job, int height, int width, LOCAL 
 FUNCTION void store_tile(outcome o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool is_shared) {
     o.c += job.c_item * o.shape.item_stride + job.row * o.shape.row_stride + job.column * o.shape.column_stride;
     if (lane >= height * width) return;
-    // A large tile has copies of the loop with fewer checks.
+    // A large tile has copies of the loop with fewer checks. Elements of 8 bytes gain nothing from packs.
     bool is_plain = height * width >= 8 * lanes && is_stored(o.shape, job.row + height, job.column) &&
                     is_stored(o.shape, job.row, job.column + width) && !equals(o.alpha, 0);
-    bool is_packed = is_shared && PACK > 1 && height >= PACK && !OUTPUT_IS_INTEGER && o.shape.row_stride == 1 &&
+    bool is_packed = is_shared && PACK > 2 && height >= PACK && !OUTPUT_IS_INTEGER && o.shape.row_stride == 1 &&
                      (o.shape.column_stride | job.rows) % PACK == 0 && (u64)o.c % 16 == 0;
-    if (is_plain && is_packed) {
-        if (equals(o.beta, 0)) store_packs(o, job, height, width, sums, pitch, lane, lanes, false);
-        else store_packs(o, job, height, width, sums, pitch, lane, lanes, true);
+    if (is_plain && is_packed && equals(o.beta, 0)) {
+        store_packs(o, job, height, width, sums, pitch, lane, lanes);
     } else if (is_plain && job.rows == height && job.columns == width) {
         o.shape.diagonal = STORED_DIAGONAL;
         store_elements(o, job, height, width, sums, pitch, lane, lanes, true);

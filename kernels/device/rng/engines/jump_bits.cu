@@ -16,12 +16,13 @@ FUNCTION void count_common_bits(i32* counts, const u32* rows, u32 low, u32 high)
 
 typedef struct ALIGNED(16) { u32 at[4]; } four_words;
 
-KERNEL jump_by_bits(TABLE(four_words, jumps), MEMORY(const four_words, planes), MEMORY(u32, starts)) {
+KERNEL jump_by_bits(u32 count, TABLE(four_words, jumps), MEMORY(const four_words, planes), MEMORY(u32, starts)) {
     BIND(jumps);
     BIND(planes);
     BIND(starts);
-    u32 warp = (group_id() * GROUP_SIZE + local_id()) / 32, g = local_id() % 32 / 4, t = local_id() % 4;
-    u32 first_jump = warp / (WINDOW / SHIFTS) * 16, first_word = warp % (WINDOW / SHIFTS) * SHIFTS;
+    u32 g = local_id() % 32 / 4, t = local_id() % 4;
+    const u32 group_words = GROUP_SIZE / 32 * SHIFTS, groups = WINDOW / group_words;
+    u32 first_jump = group_id() / groups * 16, first_word = group_id() % groups * group_words + local_id() / 32 * SHIFTS;
     jumps += (first_jump + g) * (JUMP_WORDS / 4) + t;
     planes += (first_word / 32 + 4 * t) * 8 + g;
 
@@ -35,7 +36,8 @@ KERNEL jump_by_bits(TABLE(four_words, jumps), MEMORY(const four_words, planes), 
                     u32 rows[4];
                     UNROLL for (int i = 0; i < 4; i++)
                         rows[i] = __funnelshift_r(near[word + i / 2].at[2 * pair + i % 2], near[word + i / 2 + 1].at[2 * pair + i % 2], first_word + shift);
-                    UNROLL for (int half = 0; half < 2; half++) count_common_bits(counts[shift][pair][half], rows, terms[half].at[word], terms[half].at[word + 1]);
+                    UNROLL for (int half = 0; half < 2; half++)
+                        if (half == 0 || first_jump + 8 < count) count_common_bits(counts[shift][pair][half], rows, terms[half].at[word], terms[half].at[word + 1]);
                 }
     }
     UNROLL for (int shift = 0; shift < SHIFTS; shift++)

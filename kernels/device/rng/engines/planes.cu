@@ -5,7 +5,6 @@ KERNEL sequence_planes(MEMORY(const u32, window), MEMORY(u32, planes)) {
     LOCAL_ARRAY(u32, sequence, SEQUENCE_WORDS);
     BIND(window);
     BIND(planes);
-    admit_next_kernel();
     EACH_HELD(h, at) sequence[at] = window[at];
     group_barrier();
     NO_UNROLL for (u32 span = 0;; span++) {
