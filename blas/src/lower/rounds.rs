@@ -3,7 +3,7 @@
 
 use super::Lowering;
 use super::gemm::Product;
-use super::tensor::Plan;
+use super::tensor_plan::Plan;
 use super::tiling::Tiling;
 use omnimath_kernels::tuning::gemm as tuning;
 

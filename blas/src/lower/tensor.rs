@@ -1,7 +1,8 @@
 //! Products of `f32`, 16-bit and 8-bit matrices on Hopper's tensor cores. `wgmma.cu` says how.
 
 use super::gemm::Product;
-use super::tiling::{Problem, Tiling, splits_to_try};
+use super::tensor_plan::{B_ROWS, Demand, GATE_SIDE, PACK_SIDE, Plan, is_converted};
+use super::tiling::{Problem, Tiling};
 use super::{Lowering, Matrix};
 use omnimath_backends::driver::Tensor;
 use omnimath_backends::routine::{Argument, Scratch};
@@ -11,45 +12,8 @@ use omnimath_kernels::families::blas::{Access, GemmPack, GemmWgmma, Terms};
 use omnimath_kernels::tuning::gemm::{self as tuning, Scheme};
 use std::ops::Range;
 
-/// These are as in the kernels.
-const B_ROWS: usize = 128;
-const PACK_SIDE: usize = 64;
-const GATE_SIDE: usize = 64;
+/// As in wgmma.cu.
 const LOCAL_BYTES: usize = tuning::RING_BYTES + 256 + 8 * 16 * 68 * 4;
-/// Chunks of k are multiples of this, which every block divides.
-const CHUNK_STEP: usize = 128;
-/// So many products of two `i8` add up within 32 bits.
-const DEEPEST_INTEGER_CHUNK: usize = (1 << 17) - CHUNK_STEP;
-/// So many products of two differences of bytes do.
-const DEEPEST_CENTRED_CHUNK: usize = 1 << 15;
-/// Tensor maps and the kernels count rows, k and tiles in 32 bits.
-const LONGEST: usize = 1 << 30;
-
-pub(super) struct Plan {
-    scheme: Scheme,
-    access: [Access; 2],
-    /// The rows of reals of each factor's terms, and their depth.
-    padded: [usize; 3],
-    k_chunk: usize,
-    pub splits: usize,
-    tasks: usize,
-    /// What the model says that it takes.
-    pub cycles: f32,
-}
-
-impl Plan {
-    /// The rows and columns of C that a cluster takes at a time, and the compute units in one.
-    pub fn tile(&self, is_complex: bool) -> ([usize; 2], usize) {
-        let Scheme { width, cluster, .. } = self.scheme;
-        ([width / (1 + usize::from(is_complex)), B_ROWS * cluster], cluster)
-    }
-
-    fn term_bytes(&self, items: usize) -> usize {
-        let [a_rows, b_rows, depth] = self.padded;
-        (items * (a_rows + b_rows))
-            .saturating_mul(depth * self.scheme.planes * self.scheme.terms.bytes())
-    }
-}
 
 impl Lowering<'_> {
     /// The terms that an input becomes and how many, if the device and the mode allow any.
@@ -73,7 +37,7 @@ impl Lowering<'_> {
     }
 
     fn converts(&self) -> bool {
-        self.types.input.bytes() >= 4
+        is_converted(self.types)
     }
 
     fn access(&self, factor: &Matrix, items: usize, terms: Terms) -> Access {
@@ -90,85 +54,19 @@ impl Lowering<'_> {
 
     /// The cheapest way, if there is any.
     pub(super) fn tensor_plan(&self, product: &Product) -> Option<Plan> {
-        let ((terms, planes), shape) = (self.terms()?, product.shape());
-        if shape[2] < tuning::SHALLOWEST_TERMS || shape.iter().any(|&length| length > LONGEST) {
-            return None;
-        }
-        let is_centred = product.a.is_encoded() || product.b.is_encoded();
-        let (terms, deepest) = match terms {
-            Terms::I8 if is_centred => (Terms::Bf16, DEEPEST_CENTRED_CHUNK),
-            Terms::I8 => (terms, DEEPEST_INTEGER_CHUNK),
-            _ => (terms, LONGEST),
-        };
-        // A complex tile must be whole squares of the gates.
-        let schemes = tuning::schemes(terms, planes, planes == 3 || is_centred)
-            .filter(|scheme| !self.converts() || scheme.width.is_multiple_of(2 * GATE_SIDE));
-        let plans = schemes.flat_map(|scheme| {
-            let fewest = shape[2].div_ceil(deepest);
-            let whole = self.plan(product, scheme, fewest);
-            let slots = self.call.info().compute_units / scheme.cluster;
-            let splits = splits_to_try(shape, slots, whole.tasks, shape[2] / CHUNK_STEP);
-            splits.map(move |splits| self.plan(product, scheme, fewest * splits))
-        });
-        plans.filter(|plan| plan.tasks <= LONGEST).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
-    }
-
-    fn plan(&self, product: &Product, scheme: Scheme, splits: usize) -> Plan {
-        let (Product { a, b, c, .. }, [m, n, k], units) =
-            (product, product.shape(), self.call.info().compute_units);
-        let (parts, access) = (
-            1 + usize::from(self.types.scalar.is_complex()),
-            [a, b].map(|factor| self.access(factor, c.items(), scheme.terms)),
-        );
-        let rows = [
-            (m * parts).next_multiple_of(scheme.width),
-            n.next_multiple_of(B_ROWS * scheme.cluster),
-        ];
-        let [a_rows, b_rows] =
-            [0, 1].map(|side| if access[side] == Access::Packed { rows[side] } else { 0 });
-        let depth =
-            (k * parts).next_multiple_of(PACK_SIDE.max(scheme.row_bytes / scheme.terms.bytes()));
-        let k_chunk = k.div_ceil(splits).next_multiple_of(CHUNK_STEP);
-        let splits = k.div_ceil(k_chunk);
-        let tasks =
-            rows[0] / scheme.width * (rows[1] / B_ROWS / scheme.cluster) * c.items() * splits;
-        let mut plan = Plan {
-            scheme,
-            access,
-            padded: [a_rows, b_rows, depth],
-            k_chunk,
-            splits,
-            tasks,
-            cycles: 0.0,
-        };
-
-        let is_halved = [a, b].iter().any(|factor| !factor.is_general() && !factor.is_mirrored())
-            || !c.is_general();
-        let rounds = (tasks * scheme.cluster).div_ceil(units) as f32;
-        let rounds = if is_halved { (rounds + 1.0) / 2.0 } else { rounds };
-        let (row_bytes, products) = (
-            (k_chunk.min(k) * parts * scheme.terms.bytes()) as f32,
-            scheme.planes * (scheme.planes + 1) / 2,
-        );
-        let arithmetic = (scheme.width * B_ROWS * products) as f32 * row_bytes / tuning::TERM_RATE;
-        let fetching = (scheme.planes * (scheme.width / scheme.cluster + B_ROWS)) as f32
-            * row_bytes
-            / tuning::BYTES_PER_CYCLE;
-        let packed = plan.term_bytes(c.items()) as f32
-            + ((a_rows / parts + b_rows) * c.items()) as f32
-                * (k * self.types.input.bytes()) as f32;
-        let written = (m * n * c.items()) as f32
-            * (if splits > 1 { 3 * splits + 1 } else { 1 } * self.types.scalar.bytes()) as f32;
-        let launches = 1
-            + usize::from(a_rows + b_rows > 0)
-            + usize::from(self.converts())
-            + usize::from(splits > 1)
-            + 2 * usize::from(scheme.planes == 2);
-        let busy = rounds * (arithmetic.max(fetching) + tuning::GROUP_LATENCY)
-            + (packed + written) / units as f32 / tuning::MEMORY_BYTES_PER_CYCLE;
-        plan.cycles = (busy + launches as f32 * tuning::LAUNCH_CYCLES)
-            .max(launches as f32 * tuning::HOST_LAUNCH_CYCLES);
-        plan
+        let ((terms, planes), Product { a, b, c, .. }) = (self.terms()?, product);
+        let terms = if a.is_encoded() || b.is_encoded() { Terms::Bf16 } else { terms };
+        let is_triangle = |factor: &Matrix| !factor.is_general() && !factor.is_mirrored();
+        Plan::of(&Demand {
+            shape: product.shape(),
+            items: c.items(),
+            types: self.types,
+            terms,
+            planes,
+            access: [a, b].map(|factor| self.access(factor, c.items(), terms)),
+            is_halved: is_triangle(a) || is_triangle(b) || !c.is_general(),
+            units: self.call.info().compute_units,
+        })
     }
 
     pub(super) fn on_tensor_cores(

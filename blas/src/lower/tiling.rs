@@ -1,20 +1,18 @@
 //! Chooses a product's kernel, tile and split of k, from a model of their cost. Nothing is timed.
 
+use super::recent::Recent;
 use omnimath_backends::{Backend, DeviceInfo};
 use omnimath_kernels::Types;
 use omnimath_kernels::tuning::gemm::{self as tuning, Tile};
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 
 /// Kernels count a chunk of k in 32 bits.
 const DEEPEST_CHUNK: usize = 1 << 30;
 /// So many products of two differences of bytes add up within 32 bits.
-const DEEPEST_INTEGER_CHUNK: usize = 1 << 15;
-/// Choices that a thread remembers, since making one costs more than a small product.
-const REMEMBERED: usize = 16;
+pub(super) const DEEPEST_INTEGER_CHUNK: usize = 1 << 15;
 
 thread_local! {
-    static RECENT: RefCell<VecDeque<(Problem, Tiling)>> = const { RefCell::new(VecDeque::new()) };
+    static RECENT: RefCell<Recent<Problem, Tiling>> = const { RefCell::new(Recent::new()) };
     static FORCED: Cell<Option<Tile>> = const { Cell::new(None) };
 }
 
@@ -22,7 +20,7 @@ thread_local! {
 pub fn with_tile<R>(tile: Tile, work: impl FnOnce() -> R) -> R {
     let force = |tile| {
         FORCED.set(tile);
-        RECENT.take();
+        RECENT.set(Recent::new());
     };
     force(Some(tile));
     let outcome = work();
@@ -137,13 +135,7 @@ impl Tiling {
     #[inline]
     pub fn of(problem: &Problem) -> Option<Self> {
         RECENT.with_borrow_mut(|recent| {
-            if let Some((_, tiling)) = recent.iter().find(|(known, _)| known == problem) {
-                return Some(*tiling);
-            }
-            let tiling = Self::cheapest(problem, problem.tiles())?;
-            recent.truncate(REMEMBERED - 1);
-            recent.push_front((*problem, tiling));
-            Some(tiling)
+            recent.get_or_make(problem, || Self::cheapest(problem, problem.tiles()))
         })
     }
 

@@ -36,6 +36,8 @@ FUNCTION void copy_bytes(u32 to, const void* from, u32 bytes, u32 barrier, bool 
     else asm volatile("cp.async.bulk." BULK " [%0], [%1], %2, [%3];" ::"r"(to), "l"(from), "r"(bytes), "r"(barrier) : "memory");
 }
 
+FUNCTION void prefetch_map(const tensor_map* map) { asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory"); }
+
 FUNCTION void copy_box(u32 to, const tensor_map* map, int x, int y, int z, u32 barrier, bool to_both) {
     if (to_both) asm volatile("cp.async.bulk.tensor.3d." BULK ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], 3;" ::"r"(to), "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier) : "memory");
     else asm volatile("cp.async.bulk.tensor.3d." BULK " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to), "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier) : "memory");

@@ -155,6 +155,8 @@ extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER,
         start_barrier(own.empty(), CLUSTER * CONSUMERS / 32);
         asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
     }
+    if (A_ACCESS != PACKED && local_id() == CONSUMERS) prefetch_map(&a_map);
+    if (B_ACCESS != PACKED && local_id() == CONSUMERS) prefetch_map(&b_map);
     cluster_barrier();
     BIND(terms);
     // As pack.cu counts them.

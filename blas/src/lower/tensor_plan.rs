@@ -1,0 +1,148 @@
+//! Chooses a product's scheme and split of k on Hopper's tensor cores, from a model of their cost.
+
+use super::recent::Recent;
+use super::tiling::{DEEPEST_INTEGER_CHUNK, splits_to_try};
+use omnimath_kernels::Types;
+use omnimath_kernels::families::blas::{Access, Terms};
+use omnimath_kernels::tuning::gemm::{self as tuning, Scheme};
+use std::cell::RefCell;
+
+/// These are as in the kernels.
+pub(super) const B_ROWS: usize = 128;
+pub(super) const PACK_SIDE: usize = 64;
+pub(super) const GATE_SIDE: usize = 64;
+/// Chunks of k are multiples of this, which every block divides.
+const CHUNK_STEP: usize = 128;
+/// So many products of two `i8` add up within 32 bits.
+const DEEPEST_I8_CHUNK: usize = (1 << 17) - CHUNK_STEP;
+/// Tensor maps and the kernels count rows, k and tiles in 32 bits.
+const LONGEST: usize = 1 << 30;
+
+thread_local! {
+    static RECENT: RefCell<Recent<Demand, Plan>> = const { RefCell::new(Recent::new()) };
+}
+
+/// Whether the terms are made from `f32`, and so may not be good enough.
+pub(super) fn is_converted(types: Types) -> bool {
+    types.input.bytes() >= 4
+}
+
+/// All that the choice depends on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Demand {
+    pub shape: [usize; 3],
+    pub items: usize,
+    pub types: Types,
+    pub terms: Terms,
+    pub planes: usize,
+    pub access: [Access; 2],
+    /// Whether a triangle leaves out half of the work.
+    pub is_halved: bool,
+    pub units: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub scheme: Scheme,
+    pub access: [Access; 2],
+    /// The rows of reals of each factor's terms, and their depth.
+    pub padded: [usize; 3],
+    pub k_chunk: usize,
+    pub splits: usize,
+    pub tasks: usize,
+    /// What the model says that it takes.
+    pub cycles: f32,
+}
+
+impl Plan {
+    /// The cheapest, if there is any.
+    pub fn of(demand: &Demand) -> Option<Self> {
+        RECENT.with_borrow_mut(|recent| recent.get_or_make(demand, || demand.cheapest()))
+    }
+
+    /// The rows and columns of C that a cluster takes at a time, and the compute units in one.
+    pub fn tile(&self, is_complex: bool) -> ([usize; 2], usize) {
+        let Scheme { width, cluster, .. } = self.scheme;
+        ([width / (1 + usize::from(is_complex)), B_ROWS * cluster], cluster)
+    }
+
+    pub fn term_bytes(&self, items: usize) -> usize {
+        let [a_rows, b_rows, depth] = self.padded;
+        (items * (a_rows + b_rows))
+            .saturating_mul(depth * self.scheme.planes * self.scheme.terms.bytes())
+    }
+}
+
+impl Demand {
+    fn cheapest(&self) -> Option<Plan> {
+        let Self { shape, types, terms, planes, .. } = *self;
+        if shape[2] < tuning::SHALLOWEST_TERMS || shape.iter().any(|&length| length > LONGEST) {
+            return None;
+        }
+        let is_centred = types.input.is_integer() && terms != Terms::I8;
+        let fewest = shape[2].div_ceil(match terms {
+            Terms::I8 => DEEPEST_I8_CHUNK,
+            _ if is_centred => DEEPEST_INTEGER_CHUNK,
+            _ => LONGEST,
+        });
+        // A complex tile must be whole squares of the gates.
+        let schemes = tuning::schemes(terms, planes, planes == 3 || is_centred)
+            .filter(|scheme| !is_converted(types) || scheme.width.is_multiple_of(2 * GATE_SIDE));
+        let plans = schemes.flat_map(|scheme| {
+            let (tasks, slots) = (self.plan(scheme, fewest).tasks, self.units / scheme.cluster);
+            let splits = splits_to_try(shape, slots, tasks, shape[2] / CHUNK_STEP);
+            splits.map(move |splits| self.plan(scheme, fewest * splits))
+        });
+        plans.filter(|plan| plan.tasks <= LONGEST).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
+    }
+
+    fn plan(&self, scheme: Scheme, splits: usize) -> Plan {
+        let Self { shape: [m, n, k], items, access, units, is_halved, .. } = *self;
+        let parts = 1 + usize::from(self.types.scalar.is_complex());
+        let rows = [
+            (m * parts).next_multiple_of(scheme.width),
+            n.next_multiple_of(B_ROWS * scheme.cluster),
+        ];
+        let [a_rows, b_rows] =
+            [0, 1].map(|side| if access[side] == Access::Packed { rows[side] } else { 0 });
+        let depth =
+            (k * parts).next_multiple_of(PACK_SIDE.max(scheme.row_bytes / scheme.terms.bytes()));
+        let k_chunk = k.div_ceil(splits).next_multiple_of(CHUNK_STEP);
+        let splits = k.div_ceil(k_chunk);
+        let tasks = rows[0] / scheme.width * (rows[1] / B_ROWS / scheme.cluster) * items * splits;
+        let mut plan = Plan {
+            scheme,
+            access,
+            padded: [a_rows, b_rows, depth],
+            k_chunk,
+            splits,
+            tasks,
+            cycles: 0.0,
+        };
+
+        let rounds = (tasks * scheme.cluster).div_ceil(units) as f32;
+        let rounds = if is_halved { (rounds + 1.0) / 2.0 } else { rounds };
+        let (row_bytes, products) = (
+            (k_chunk.min(k) * parts * scheme.terms.bytes()) as f32,
+            scheme.planes * (scheme.planes + 1) / 2,
+        );
+        let arithmetic = (scheme.width * B_ROWS * products) as f32 * row_bytes / tuning::TERM_RATE;
+        let fetching = (scheme.planes * (scheme.width / scheme.cluster + B_ROWS)) as f32
+            * row_bytes
+            / tuning::BYTES_PER_CYCLE;
+        let packed = plan.term_bytes(items) as f32
+            + ((a_rows / parts + b_rows) * items) as f32 * (k * self.types.input.bytes()) as f32;
+        let written = (m * n * items) as f32
+            * (if splits > 1 { 3 * splits + 1 } else { 1 } * self.types.scalar.bytes()) as f32;
+        let launches = 1
+            + usize::from(a_rows + b_rows > 0)
+            + usize::from(is_converted(self.types))
+            + usize::from(splits > 1)
+            + 2 * usize::from(scheme.planes == 2);
+        let busy = rounds * (arithmetic.max(fetching) + tuning::GROUP_LATENCY)
+            + (packed + written) / units as f32 / tuning::MEMORY_BYTES_PER_CYCLE;
+        plan.cycles = (busy + launches as f32 * tuning::LAUNCH_CYCLES)
+            .max(launches as f32 * tuning::HOST_LAUNCH_CYCLES);
+        plan
+    }
+}
