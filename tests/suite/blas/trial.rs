@@ -24,7 +24,9 @@ macro_rules! properties {
     (@types $property:ident, $shapes:expr, $largest:expr, $($name:ident: $type:ty),*) => {$(
         #[test]
         fn $name() {
-            crate::blas::trial::hold::<$type>(super::$property::<$type>, &$shapes, $largest);
+            crate::harness::side_by_side(|| {
+                crate::blas::trial::hold::<$type>(super::$property::<$type>, &$shapes, $largest)
+            });
         }
     )*};
 }

@@ -1,7 +1,9 @@
 //! A test runs itself again as a child, in an environment of its own making.
 
+use omnimath::{Backend, Device, DeviceKind};
 use serde_json::Value;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
+use tempfile::TempDir;
 
 const ROLE: &str = "OMNIMATH_TEST_CHILD";
 
@@ -10,9 +12,12 @@ pub fn role() -> Option<String> {
     std::env::var(ROLE).ok()
 }
 
-/// Starts the calling test again.
-pub fn start(role: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -> Child {
-    let mut command = Command::new(std::env::current_exe().unwrap());
+/// A process, and its own cache for PoCL, which may abort if processes share one.
+pub struct Child(std::process::Child, #[allow(dead_code, reason = "it is kept")] TempDir);
+
+fn again(configure: impl FnOnce(&mut Command) -> &mut Command) -> Child {
+    let (mut command, cache) =
+        (Command::new(std::env::current_exe().unwrap()), tempfile::tempdir().unwrap());
     command
         .args([
             "--exact",
@@ -20,9 +25,34 @@ pub fn start(role: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -
             "--nocapture",
             std::thread::current().name().unwrap(),
         ])
-        .env(ROLE, role)
-        .env_remove("OMNIMATH_DEVICE");
-    configure(&mut command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        .env("POCL_CACHE_DIR", cache.path());
+    Child(
+        configure(&mut command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
+        cache,
+    )
+}
+
+/// Starts the calling test again.
+pub fn start(role: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -> Child {
+    again(|child| configure(child.env(ROLE, role).env_remove("OMNIMATH_DEVICE")))
+}
+
+/// Runs the whole of a test. PoCL compiles one program at a time in a process, so on a machine with
+/// no GPU, a test that finds another running here takes a process of its own.
+pub fn side_by_side(test: impl FnOnce()) {
+    static RUNNING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    let compilers =
+        || super::devices().iter().map(Device::info).filter(|info| info.backend != Backend::Cpu);
+    let is_pocl = compilers().count() > 0 && compilers().all(|info| info.kind == DeviceKind::Cpu);
+    let turn = RUNNING.try_lock();
+    if turn.is_some() || !is_pocl {
+        return test();
+    }
+    let printed = printed_by(again(|child| child));
+    printed
+        .lines()
+        .filter_map(|line| line.split_once(super::PREFIX))
+        .for_each(|(_, line)| super::announce(line));
 }
 
 #[track_caller]
@@ -32,7 +62,7 @@ pub fn finish(child: Child) {
 
 #[track_caller]
 fn printed_by(child: Child) -> String {
-    let output = child.wait_with_output().unwrap();
+    let output = child.0.wait_with_output().unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(
         output.status.success() && text.contains("1 passed") && !text.contains("panic"),
@@ -59,6 +89,6 @@ pub fn events<'a>(trace: &'a [Value], category: &str, name: &str) -> Vec<&'a Val
 }
 
 /// What `OMNIMATH_DEVICE` calls it.
-pub fn name_of(device: &omnimath::Device) -> String {
+pub fn name_of(device: &Device) -> String {
     format!("{}:{}", device.info().backend, device.info().index)
 }

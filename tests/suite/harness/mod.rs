@@ -5,6 +5,7 @@ pub mod child;
 mod guarded;
 pub mod hard_products;
 
+pub use child::side_by_side;
 pub use guarded::{Guarded, Home, Placing};
 
 use omnimath::ndarray::{Array, ArrayRef, Dim, Dimension, IntoDimension};
@@ -12,6 +13,7 @@ use omnimath::prelude::*;
 use omnimath::{Backend, Capabilities, DeviceKind, Error, Real, Restrictions};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
+use std::collections::BTreeSet;
 use std::fmt::{Debug, Display};
 use std::io::Write;
 use std::sync::LazyLock;
@@ -22,12 +24,12 @@ macro_rules! real_tests {
         mod $case {
             #[test]
             fn f32() {
-                crate::harness::on_each_device(super::$case::<f32>);
+                crate::harness::side_by_side(|| crate::harness::on_each_device(super::$case::<f32>));
             }
 
             #[test]
             fn f64() {
-                crate::harness::on_each_f64_device(super::$case::<f64>);
+                crate::harness::side_by_side(|| crate::harness::on_each_f64_device(super::$case::<f64>));
             }
         }
     )*};
@@ -39,7 +41,7 @@ macro_rules! device_tests {
         mod $case {
             #[test]
             fn on_each_device() {
-                crate::harness::on_each_device(super::$case);
+                crate::harness::side_by_side(|| crate::harness::on_each_device(super::$case));
             }
         }
     )*};
@@ -48,9 +50,14 @@ macro_rules! device_tests {
 /// Held by a test that takes much of a card's memory.
 pub static WHOLE_CARD: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
 
-/// Prints past the test runner's capture, so that it shows on success too.
+const PREFIX: &str = "omnimath tests: ";
+
+/// Prints each message once, past the test runner's capture, so that it shows on success too.
 pub fn announce(message: impl Display) {
-    std::io::stderr().write_all(format!("omnimath tests: {message}\n").as_bytes()).unwrap();
+    static SAID: parking_lot::Mutex<BTreeSet<String>> = parking_lot::Mutex::new(BTreeSet::new());
+    if SAID.lock().insert(message.to_string()) {
+        std::io::stderr().write_all(format!("{PREFIX}{message}\n").as_bytes()).unwrap();
+    }
 }
 
 /// Fails if `OMNIMATH_REQUIRE` lists `name`; otherwise says what goes untested.
