@@ -43,11 +43,14 @@ pub(super) fn sum_line<T: Copy, S: Copy + Zero>(
             if x.is_empty() {
                 return rest;
             }
+            let mut running = sums;
             for (x, y) in x.iter().zip(y) {
                 for lane in 0..LANES {
-                    sums[lane] = sums[lane] + term(x[lane], y[lane]);
+                    running[lane] = running[lane] + term(x[lane], y[lane]);
                 }
             }
+            // Unless the lanes are stored side by side, the compiler may keep them apart all along.
+            sums = std::hint::black_box(running);
         }
         None => Zip::indexed(x)
             .and(y)

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use ndarray::{ArrayView2, ArrayViewD, ArrayViewMut2, ArrayViewMutD, Axis, Ix2, Zip};
 use omnimath_backends::routine::PARALLEL_ELEMENTS;
 use rayon::prelude::*;
+use transpose::transpose;
 
 /// Lines that lie side by side are taken at least this many at a time, to use whole cache lines.
 const BLOCK_LINES: usize = 16;
@@ -12,6 +13,9 @@ const BLOCK_BYTES: usize = 16 << 10;
 
 /// An input, unless the work is in place, and an output, with their lines along the last axis.
 type Piece<'i, 'o, A, B> = (Option<ArrayViewD<'i, A>>, ArrayViewMutD<'o, B>);
+
+/// A thread's scratch, its two blocks, and room to turn each.
+type State<S, A, B> = (S, Vec<A>, Vec<B>, (Vec<A>, Vec<B>));
 
 fn halves<'i, 'o, A, B>(
     (input, output): Piece<'i, 'o, A, B>,
@@ -46,17 +50,37 @@ fn for_each_matrix<A, B>(
     }
 }
 
-/// Copies along whichever axis is densest in the array that is not a block.
-fn assign<E: Copy>(mut target: ArrayViewMut2<E>, source: ArrayView2<E>) {
-    let is_across = |strides: &[isize]| strides[0].unsigned_abs() < strides[1].unsigned_abs();
-    if source.nrows() > 1 && (is_across(target.strides()) || is_across(source.strides())) {
-        Zip::from(target.columns_mut()).and(source.columns()).for_each(|target, source| {
-            Zip::from(target).and(source).for_each(|target, source| *target = *source);
-        });
-    } else if let (Some(target), Some(source)) = (target.as_slice_mut(), source.as_slice()) {
-        target.copy_from_slice(source);
+fn copy_rows<E: Copy>(mut target: ArrayViewMut2<E>, source: ArrayView2<E>) {
+    if let (Some(target), Some(source)) = (target.as_slice_mut(), source.as_slice()) {
+        return target.copy_from_slice(source);
+    }
+    Zip::from(target.rows_mut()).and(source.rows()).for_each(|mut target, source| {
+        match (target.as_slice_mut(), source.as_slice()) {
+            (Some(target), Some(source)) => target.copy_from_slice(source),
+            _ => Zip::from(target).and(source).for_each(|target, source| *target = *source),
+        }
+    });
+}
+
+/// Copies between a block and an array. Where the array's lines lie side by side, its runs are copied whole
+/// and turned in `spare`, so that the processor has many of them in flight.
+fn assign<E: Pod>(mut target: ArrayViewMut2<E>, source: ArrayView2<E>, spare: &mut Vec<E>) {
+    let (lines, length) = source.dim();
+    let is_across =
+        |strides: &[isize]| lines > 1 && strides[0].unsigned_abs() < strides[1].unsigned_abs();
+    if is_across(source.strides())
+        && let Some(target) = target.as_slice_mut()
+    {
+        copy_rows(block(spare, (length, lines)), source.t());
+        transpose(&spare[..target.len()], target, lines, length);
+    } else if is_across(target.strides())
+        && let Some(source) = source.as_slice()
+    {
+        let mut runs = block(spare, (length, lines));
+        transpose(source, runs.as_slice_mut().expect("a block is dense"), length, lines);
+        copy_rows(target.reversed_axes(), runs.view());
     } else {
-        target.assign(&source);
+        copy_rows(target, source);
     }
 }
 
@@ -83,9 +107,9 @@ pub(super) fn map_lines<A: Pod + Send + Sync, B: Pod + Send + Sync, S>(
     let output = output.permuted_axes(order).insert_axis(Axis(0));
     let is_large = output.len() > PARALLEL_ELEMENTS;
 
-    let new_state = || (new_scratch(), Vec::<A>::new(), Vec::<B>::new());
+    let new_state = || (new_scratch(), Vec::<A>::new(), Vec::<B>::new(), (Vec::new(), Vec::new()));
     let run =
-        |(scratch, inputs, outputs): &mut (S, Vec<A>, Vec<B>), piece| {
+        |(scratch, inputs, outputs, spare): &mut State<S, A, B>, piece| {
             for_each_matrix(
                 piece,
                 &mut |input: Option<ArrayView2<A>>, mut output: ArrayViewMut2<B>| {
@@ -98,7 +122,7 @@ pub(super) fn map_lines<A: Pod + Send + Sync, B: Pod + Send + Sync, S>(
                     for mut output in output.axis_chunks_iter_mut(Axis(0), lines) {
                         let count = match input_blocks.as_mut().and_then(Iterator::next) {
                             Some(input) => {
-                                assign(block(inputs, input.dim()), input);
+                                assign(block(inputs, input.dim()), input, &mut spare.0);
                                 input.len()
                             }
                             None => {
@@ -107,7 +131,11 @@ pub(super) fn map_lines<A: Pod + Send + Sync, B: Pod + Send + Sync, S>(
                                     output.dim(),
                                     bytemuck::cast_slice_mut(inputs),
                                 );
-                                assign(copy.expect("the memory is large enough"), output.view());
+                                assign(
+                                    copy.expect("the memory is large enough"),
+                                    output.view(),
+                                    &mut spare.1,
+                                );
                                 output.len()
                             }
                         };
@@ -120,7 +148,7 @@ pub(super) fn map_lines<A: Pod + Send + Sync, B: Pod + Send + Sync, S>(
                                 &mut inputs[..count],
                                 results.as_slice_mut().expect("a block is dense"),
                             );
-                            assign(output, results.view());
+                            assign(output, results.view(), &mut spare.1);
                         }
                     }
                 },

@@ -11,7 +11,7 @@ use omnimath_kernels::tuning::GROUP_SIZE;
 use omnimath_kernels::tuning::rng::{JUMPS_AT_A_TIME, PLANE_SPAN};
 
 /// The words of a window that a warp of jump_bits.cu takes, and the bits of a polynomial in its step.
-const SHIFTS: usize = 4;
+const SHIFTS: usize = 2;
 const STEP_BITS: usize = 512;
 const WARPS: usize = 4;
 
