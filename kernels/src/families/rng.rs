@@ -65,8 +65,6 @@ families! {
     {
         /// Likewise.
         span: usize,
-        /// The words of a window that a warp takes, up to 8.
-        shifts: usize,
     }
 
     /// Correlated normal vectors from standard ones.

@@ -34,12 +34,6 @@ pub const JUMPS_AT_A_TIME: usize = 16;
 /// Words of the sequence that a group lays out for that kernel: four of the Twister's steps.
 pub const PLANE_SPAN: usize = 2464;
 
-/// The words of a window that a warp of that kernel takes, and the warps in its group. Its loads are the
-/// limit, and more words share them, but leave fewer warps.
-pub fn jump_shape(jumps: usize, units: usize) -> (usize, usize) {
-    if jumps >= units { (8, 2) } else { (4, 4) }
-}
-
 /// How a shift register's stream is shared out. Each group but the first needs a jump.
 #[derive(Clone, Copy, Debug)]
 pub struct Segments {

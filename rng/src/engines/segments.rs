@@ -8,10 +8,12 @@ use omnimath_backends::{Backend, Result};
 use omnimath_kernels::Precision::Single;
 use omnimath_kernels::families::rng::{JumpByBits, JumpWindows, SequencePlanes};
 use omnimath_kernels::tuning::GROUP_SIZE;
-use omnimath_kernels::tuning::rng::{JUMPS_AT_A_TIME, PLANE_SPAN, jump_shape};
+use omnimath_kernels::tuning::rng::{JUMPS_AT_A_TIME, PLANE_SPAN};
 
-/// The bits of a polynomial in a step of jump_bits.cu.
+/// The words of a window that a warp of jump_bits.cu takes, and the bits of a polynomial in its step.
+const SHIFTS: usize = 4;
 const STEP_BITS: usize = 512;
+const WARPS: usize = 4;
 
 /// The polynomials that pass one segment, two, and so on.
 fn polynomials<R: Recurrence>(segment_words: u64, count: usize) -> Vec<u32> {
@@ -65,10 +67,10 @@ fn on_tensor_cores<R: Recurrence>(
     jumps: Place,
     count: usize,
 ) -> Result<Scratch> {
-    let (span, (shifts, warps)) = (PLANE_SPAN, jump_shape(count, call.info().compute_units));
+    let span = PLANE_SPAN;
     let variants = [
         SequencePlanes { span }.variant(Single, GROUP_SIZE).with_operation(R::SOURCE),
-        JumpByBits { span, shifts }.variant(Single, 32 * warps).with_operation(R::SOURCE),
+        JumpByBits { span }.variant(Single, 32 * WARPS).with_operation(R::SOURCE),
     ];
     call.prepare(&variants)?;
     // A shifted row of the planes takes bits from the next.
@@ -76,7 +78,7 @@ fn on_tensor_cores<R: Recurrence>(
     let planes = call.scratch(spans * span, size_of::<u32>())?;
     let stored = count.next_multiple_of(JUMPS_AT_A_TIME);
     let starts = call.scratch(stored * R::WINDOW, size_of::<u32>())?;
-    let groups = stored / JUMPS_AT_A_TIME * R::WINDOW / shifts / warps;
+    let groups = stored / JUMPS_AT_A_TIME * R::WINDOW / SHIFTS / WARPS;
     // SAFETY: these are the parameters of planes.cu and jump_bits.cu. The planes hold every word that a
     // polynomial reaches from a window, and each polynomial has a window in `starts`.
     unsafe {

@@ -5,6 +5,7 @@
 // polynomials g and g + 8, and words 4 t to 4 t + 3 of each 16.
 
 #define JUMP_WORDS ((JUMP_BITS + 31) / 32)
+#define SHIFTS 4
 static_assert(STEP_WORDS == 1 && JUMP_WORDS % 16 == 0 && WINDOW % (SHIFTS * GROUP_SIZE / 32) == 0, "nothing is left over");
 
 FUNCTION void count_common_bits(i32* counts, const u32* rows, u32 low, u32 high) {
