@@ -107,6 +107,15 @@ pub const ROUTINES: &[&[Routine]] = &[
         "omatadd_batch_in_place": omatadd_batch_in_place(q, 2.0, s.a.read(batch(n)), 0.5, s.c.update(batch(n)));
         "imatcopy_batch": imatcopy_batch(q, 1.0, s.c.update([batch(n)[0], ITEM * ITEM])?, turned([ITEM; 2]));
         "grouped::gemm_batch": grouped::gemm_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (1.0, a, a, 0.0, c)));
+        "grouped::axpy_batch": grouped::axpy_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (0.5, a.row(0), c.row(0))));
+        "grouped::copy_batch": grouped::copy_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (a.row(0), c.row(0))));
+        "grouped::gemv_batch": grouped::gemv_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (1.0, a, a.row(0), 0.0, c.row(0))));
+        "grouped::dgmm_batch": grouped::dgmm_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (Left, a, a.row(0), c)));
+        "grouped::syrk_batch": grouped::syrk_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (Lower, 1.0, a, 0.0, c)));
+        "grouped::omatcopy_batch": grouped::omatcopy_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (2.0, a.t(), c)));
+        "grouped::omatadd_batch": grouped::omatadd_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (2.0, a, 1.0, a.t(), c)));
+        "grouped::omatadd_in_place": grouped::omatadd_batch_in_place(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (2.0, a, 0.5, c)));
+        "grouped::imatcopy_batch": grouped::imatcopy_batch(q, [(1.0, s.c.update([n * n]), turned([n, n])), (1.0, s.d.update([n * n]), turned([n / 2, n]))]);
         "grouped::trsm_batch": grouped::trsm_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (Left, Lower, Unit, 1.0, a, c)));
     ),
     routines!(|q, n, s = singles|

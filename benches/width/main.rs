@@ -1,4 +1,4 @@
-//! Times every public routine through USM, buffers and ndarray, on a small and a large odd size.
+//! Times routines of every domain through USM, buffers and ndarray, on a small and a large odd size.
 
 mod blas;
 mod others;

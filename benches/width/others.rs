@@ -57,6 +57,9 @@ pub const ROUTINES: &[&[Routine]] = &[
         }),
     ],
     routines!(|q, n, s = singles|
+        "plan, split": fft::Descriptor::new([n]).split().commit(q)?.forward_split(q, (s.a.read([n, n]), s.b.read([n, n])), (s.c.write([n, n]), s.d.write([n, n])));
+        "plan, split in place": fft::Descriptor::new([n]).forward_scale((n as f32).sqrt().recip()).split().in_place().commit(q)?.forward_split_in_place(q, (s.c.update([n, n]), s.d.update([n, n])));
+        "plan, real in place": fft::Descriptor::new([n - 3]).forward_scale((n as f32).sqrt().recip()).in_place().commit_real(q)?.forward_in_place(q, s.c.update([n, n - 1])?);
         "dct": fft::dct(q, Type::Two, s.a.read([n - 1; 2]), [0, 1], Ortho, s.c.write([n - 1; 2]));
         "idct": fft::idct(q, Type::Two, s.a.read([n - 1; 2]), [1], Ortho, s.c.write([n - 1; 2]));
         "dst": fft::dst(q, Type::Three, s.a.read([n - 1; 2]), [0], Ortho, s.c.write([n - 1; 2]));
