@@ -84,8 +84,7 @@ fn large_kernels(device: &Device) -> Result<()> {
 #[test]
 #[ignore = "simulates slowly; CI runs it"]
 fn no_race_or_overrun() {
-    let is_full =
-        std::env::var("OMNIMATH_TESTS").is_ok_and(|level| level.eq_ignore_ascii_case("full"));
+    let is_full = is_full_wanted();
     if role().is_some() {
         let limits = Restrictions { workspace_bytes: Some(8 << 10), ..Restrictions::default() };
         let device: Device = "opencl".parse().unwrap();

@@ -59,7 +59,11 @@ unsafe extern "C" fn hiprtcCompileProgram(
     let [major, minor] = [75, 76].map(|attribute| {
         let mut value = 0;
         // SAFETY: writes one number.
-unsafe { call!(CUDA.cuDeviceGetAttribute(&raw mut value => *mut c_int, attribute => c_int, 0 => c_int)) };
+        unsafe {
+            call!(CUDA.cuDeviceGetAttribute(
+                &raw mut value => *mut c_int, attribute => c_int, 0 => c_int
+            ))
+        };
         value
     });
     let architecture =

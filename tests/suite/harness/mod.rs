@@ -133,11 +133,15 @@ pub fn runs_kernels(q: &Queue) -> bool {
     q.device().info().backend != Backend::Cpu
 }
 
-/// Whether to add the wide sweeps and large sizes, which only a GPU gets.
-pub fn is_full(q: &Queue) -> bool {
+pub fn is_full_wanted() -> bool {
     let level = std::env::var("OMNIMATH_TESTS").unwrap_or_default().to_lowercase();
     assert!(["", "full"].contains(&level.as_str()), "OMNIMATH_TESTS is {level:?}, not \"full\"");
-    level == "full" && q.device().info().kind == DeviceKind::Gpu
+    level == "full"
+}
+
+/// Whether to add the wide sweeps and large sizes, which only a GPU gets.
+pub fn is_full(q: &Queue) -> bool {
+    is_full_wanted() && q.device().info().kind == DeviceKind::Gpu
 }
 
 pub fn seeded(seed: u64) -> StdRng {
