@@ -5,6 +5,7 @@ use libm::scalbn;
 use omnimath_backends::{Real, vectorised};
 use omnimath_kernels::{Variant, families};
 use omnimath_vm::reduce::Reducer;
+use std::hint::black_box;
 use std::marker::PhantomData;
 
 /// Scaled observations stay below twice 2 to this.
@@ -39,38 +40,52 @@ fn sums<T: Real, const N: usize>(
 ) -> [f64; N] {
     let (mut totals, (xs, x_rest), (ws, w_rest)) =
         ([[0.0; LANES]; N], x.as_chunks::<LANES>(), weights.as_chunks::<LANES>());
+    let mut rest = [0.0; N];
+    for (x, w) in x_rest.iter().zip(w_rest) {
+        rest.iter_mut().zip(terms(x.widen(), w.widen())).for_each(|(total, term)| *total += term);
+    }
+    if xs.is_empty() {
+        return rest;
+    }
     for (x, w) in xs.iter().zip(ws) {
         for lane in 0..LANES {
             let terms = terms(x[lane].widen(), w[lane].widen());
             (0..N).for_each(|k| totals[k][lane] += terms[k]);
         }
     }
-    for (lane, (x, w)) in x_rest.iter().zip(w_rest).enumerate() {
-        totals
-            .iter_mut()
-            .zip(terms(x.widen(), w.widen()))
-            .for_each(|(total, term)| total[lane] += term);
+    // Unless the lanes are stored side by side, the compiler may keep them apart all along.
+    for (rest, [a, b, c, d, e, f, g, h]) in rest.iter_mut().zip(black_box(totals)) {
+        *rest += ((a + e) + (c + g)) + ((b + f) + (d + h));
     }
-    totals.map(|[a, b, c, d, e, f, g, h]| ((a + e) + (c + g)) + ((b + f) + (d + h)))
+    rest
 }
 
 /// The least and the greatest of what `value` makes of each observation and its weight, passing over NaNs.
 #[inline(always)]
 fn range_of<T: Real>(x: &[T], weights: &[T], value: impl Fn(T, T) -> T) -> [f64; 2] {
-    let (mut least, mut greatest) = ([T::infinity(); LANES], [T::neg_infinity(); LANES]);
-    let mut take = |lane: usize, x: T| {
-        least[lane] = if x < least[lane] { x } else { least[lane] };
-        greatest[lane] = if x > greatest[lane] { x } else { greatest[lane] };
-    };
+    let lesser = |least: T, x: T| if x < least { x } else { least };
+    let greater = |greatest: T, x: T| if x > greatest { x } else { greatest };
     let ((xs, x_rest), (ws, w_rest)) = (x.as_chunks::<LANES>(), weights.as_chunks::<LANES>());
-    xs.iter()
-        .zip(ws)
-        .for_each(|(x, w)| (0..LANES).for_each(|lane| take(lane, value(x[lane], w[lane]))));
-    x_rest.iter().zip(w_rest).for_each(|(&x, &w)| take(0, value(x, w)));
-    [
-        least.into_iter().fold(T::infinity(), T::min).widen(),
-        greatest.into_iter().fold(T::neg_infinity(), T::max).widen(),
-    ]
+    let mut range = [T::infinity(), T::neg_infinity()];
+    if !xs.is_empty() {
+        let [mut least, mut greatest] = range.map(|end| [end; LANES]);
+        for (x, w) in xs.iter().zip(ws) {
+            for lane in 0..LANES {
+                let x = value(x[lane], w[lane]);
+                (least[lane], greatest[lane]) =
+                    (lesser(least[lane], x), greater(greatest[lane], x));
+            }
+        }
+        let [least, greatest] = black_box([least, greatest]);
+        range = [
+            least.into_iter().fold(range[0], lesser),
+            greatest.into_iter().fold(range[1], greater),
+        ];
+    }
+    for x in x_rest.iter().zip(w_rest).map(|(&x, &w)| value(x, w)) {
+        range = [lesser(range[0], x), greater(range[1], x)];
+    }
+    range.map(T::widen)
 }
 
 impl Moments {
@@ -93,10 +108,11 @@ impl Moments {
         } else {
             [count]
         };
-        let terms = |x: f64, w: f64| match WEIGHTED {
-            true if w == 0.0 => (if x.is_nan() { x } else { 0.0 }, 0.0),
-            true => (x * shrink, w / weight),
-            false => (x * shrink, 1.0),
+        // With no weight at all, the shares must still be zeros. Branches would stop vectorisation.
+        let divisor = if weight == 0.0 { 1.0 } else { weight };
+        let terms = |x: f64, w: f64| {
+            let is_left_out = WEIGHTED & (w == 0.0) & !x.is_nan();
+            (if is_left_out { 0.0 } else { x } * shrink, if WEIGHTED { w / divisor } else { 1.0 })
         };
         let share = if WEIGHTED { 1.0 } else { count.recip() };
         let [rough] = sums(x, weights, |x, w| [terms(x, w).0 * terms(x, w).1]);

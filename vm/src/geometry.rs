@@ -29,6 +29,17 @@ pub(crate) fn count(axes: &[Axis]) -> usize {
 
 const UNIT: Axis = Axis { length: 1, strides: [0; MOST_SLOTS] };
 
+/// Adds an outer axis, as more of the last one if it continues that in the first so many slots.
+fn append(axes: &mut Axes, axis: &Axis, slots: usize) {
+    let continues = |inner: &Axis| {
+        (0..slots).all(|slot| inner.strides[slot] * inner.length as isize == axis.strides[slot])
+    };
+    match axes.last_mut() {
+        Some(inner) if continues(inner) => inner.length *= axis.length,
+        _ => axes.push(*axis),
+    }
+}
+
 impl Geometry {
     /// `layouts` gives that of each array in turn. `is_kept` says which axes of `shape` make lines.
     pub fn new<'l>(
@@ -72,21 +83,19 @@ impl Geometry {
             order.sort_by_key(|&axis| axes[axis].strides[leader].unsigned_abs().wrapping_sub(1));
             let mut merged = Axes::new();
             for axis in order.into_iter().map(|axis| &axes[axis]) {
-                let continues = |inner: &Axis| {
-                    (0..operands.len()).all(|slot| {
-                        inner.strides[slot] * inner.length as isize == axis.strides[slot]
-                    })
-                };
-                match merged.last_mut() {
-                    Some(inner) if continues(inner) => inner.length *= axis.length,
-                    _ => merged.push(*axis),
-                }
+                append(&mut merged, axis, operands.len());
             }
             merged
         };
         let mut along = arranged(false);
         along.extend(along.is_empty().then_some(UNIT));
         Self { along, lines: arranged(true), leader }
+    }
+
+    /// Makes the first line run on through all the others, in the first so many slots.
+    pub fn join_lines(&mut self, slots: usize) {
+        self.along.retain(|axis| axis.length > 1 || self.lines.is_empty());
+        self.lines.iter().for_each(|axis| append(&mut self.along, axis, slots));
     }
 
     /// Whether neighbouring lines lie closer than neighbouring elements of one.
@@ -97,14 +106,13 @@ impl Geometry {
 }
 
 /// A slot's offset at element `index` of some axes.
+#[inline]
 pub(crate) fn offset_at(axes: &[Axis], slot: usize, mut index: usize) -> isize {
-    if index == 0 {
-        return 0;
-    }
+    let Some((outermost, inner)) = axes.split_last().filter(|_| index > 0) else { return 0 };
     let step = |axis: &Axis| {
         let own = index % axis.length;
         index /= axis.length;
         own as isize * axis.strides[slot]
     };
-    axes.iter().map(step).sum()
+    inner.iter().map(step).sum::<isize>() + index as isize * outermost.strides[slot]
 }

@@ -38,6 +38,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub(crate) fn words(self) -> usize {
         if matches!(self, Self::I32 | Self::U32 | Self::F32) { 1 } else { 2 }
     }

@@ -1,10 +1,10 @@
 //! Cumulative sums.
 
-use crate::cpu::Part;
+use crate::cpu;
 use crate::expr::Expr;
-use crate::graph::{Type, with_type};
-use ndarray::{ArrayView1, ArrayViewMut1, Axis, IxDyn, Zip};
-use omnimath_backends::routine::{Argument, Call, PARALLEL_ELEMENTS, Place, Resident};
+use crate::graph::Type;
+use ndarray::Axis;
+use omnimath_backends::routine::{Argument, Call, Place, Resident};
 use omnimath_backends::{Element, Input, Output, Queue, Result};
 use omnimath_blas::lower::Lines;
 use omnimath_kernels::families::vm::Scan;
@@ -44,13 +44,7 @@ pub fn cumsum<T: Element>(
     }
     if call.is_cpu() {
         let (x, mut output) = (x.on_host()?, output.on_host()?);
-        let (x, mut output) = (x.array::<IxDyn>(), output.array::<IxDyn>());
-        let lines = Zip::from(x.lanes(Axis(last))).and(output.lanes_mut(Axis(last)));
-        if x.len() > PARALLEL_ELEMENTS {
-            lines.par_for_each(on_host)
-        } else {
-            lines.for_each(on_host)
-        }
+        cpu::cumsum(x.array(), output.array());
         return Ok(());
     }
     let output_format =
@@ -63,34 +57,6 @@ pub fn cumsum<T: Element>(
         let (length, lines) = (x.layout().shape()[last], x.layout().len());
         on_device(call, types, [lines / length, length], [x, output].map(Strided::of))
     })
-}
-
-fn added<T: Element>(mut a: T, b: T) -> T {
-    with_type!(const { Expr::<T>::TYPE }, V => {
-        let parts = bytemuck::cast_slice_mut::<T, V>(std::slice::from_mut(&mut a)).iter_mut();
-        parts.zip(bytemuck::cast_slice(&[b])).for_each(|(a, &b)| *a = a.plus(b));
-    });
-    a
-}
-
-/// Sums of one block, of 64 blocks and so on are kept apart, so the error grows with the logarithm.
-fn on_host<T: Element>(x: ArrayView1<T>, mut output: ArrayViewMut1<T>) {
-    const BLOCK: usize = 64;
-    let (mut levels, mut before) = ([T::zeroed(); 10], None);
-    for (number, (x, output)) in (1usize..)
-        .zip(x.axis_chunks_iter(Axis(0), BLOCK).zip(output.axis_chunks_iter_mut(Axis(0), BLOCK)))
-    {
-        let mut running = None;
-        Zip::from(x).and(output).for_each(|&x, sum| {
-            let own = *running.insert(running.map_or(x, |running| added(running, x)));
-            *sum = before.map_or(own, |before| added(before, own));
-        });
-        let full = (number.trailing_zeros() / BLOCK.ilog2()) as usize;
-        levels[full] =
-            levels[..=full].iter().copied().chain(running).reduce(added).expect("there is a level");
-        levels[..full].fill(T::zeroed());
-        before = levels.into_iter().reduce(added);
-    }
 }
 
 /// Lines on the device, with the strides along and between them.

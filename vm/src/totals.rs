@@ -56,6 +56,7 @@ impl<V: Part, const KIND: usize> Reducer for Totals<V, KIND> {
     type Value = V;
     type Partial = [V; 2];
 
+    #[inline]
     fn summarise(&self, channels: &[&[V]]) -> [V; 2] {
         let mut totals = [V::zeroed(); 2];
         vectorised!(for (total, values) in totals.iter_mut().zip(channels) {

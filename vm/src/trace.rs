@@ -47,10 +47,12 @@ impl Slot {
         Self { role, part: Expr::<T>::TYPE, parts: Expr::<T>::PARTS }
     }
 
+    #[inline]
     pub fn words(self) -> usize {
         self.parts * self.part.words()
     }
 
+    #[inline]
     pub fn has_memory(self) -> bool {
         !matches!(self.role, Role::Index | Role::Random)
     }

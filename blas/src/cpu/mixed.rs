@@ -2,18 +2,20 @@
 
 use super::{Matrix, MatrixMut, combination, plain, product, upright};
 use crate::Byte;
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, Zip};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, Zip};
 use num_traits::Zero;
-use omnimath_backends::{Floating, Scalar};
+use omnimath_backends::routine::PARALLEL_ELEMENTS;
+use omnimath_backends::{Element, Floating, Scalar, vectorised};
 
 const BLOCK: usize = 1024;
 
-/// cᵢⱼ = finish([i, j], Σ widen(aᵢₗ) widen(bₗⱼ), cᵢⱼ).
-fn by_blocks<A: Copy, B: Copy, C: Copy, W: Scalar>(
+/// cᵢⱼ = finish([i, j], Σ widen(aᵢₗ) widen(bₗⱼ), cᵢⱼ). Each `depth` terms are added as `W`, and those sums as `S`.
+fn by_blocks<A: Copy, B: Copy, C: Element, W: Scalar, S: Scalar + From<W>>(
     (a, widen_a): (ArrayView2<A>, impl Fn(A) -> W),
     (b, widen_b): (ArrayView2<B>, impl Fn(B) -> W),
     mut c: ArrayViewMut2<C>,
-    finish: impl Fn([usize; 2], W, C) -> C,
+    depth: usize,
+    finish: impl Fn([usize; 2], S, C) -> C + Sync,
 ) {
     for (row, (a, mut c)) in
         a.axis_chunks_iter(Axis(0), BLOCK).zip(c.axis_chunks_iter_mut(Axis(0), BLOCK)).enumerate()
@@ -23,15 +25,24 @@ fn by_blocks<A: Copy, B: Copy, C: Copy, W: Scalar>(
             .zip(c.axis_chunks_iter_mut(Axis(1), BLOCK))
             .enumerate()
         {
-            let mut sums = Array2::zeros(c.dim());
-            for (a, b) in a.axis_chunks_iter(Axis(1), BLOCK).zip(b.axis_chunks_iter(Axis(0), BLOCK))
+            let shape = c.raw_dim().set_f(c.strides()[0].abs() < c.strides()[1].abs());
+            let (mut sums, mut latest) = (Array2::<S>::zeros(shape), Array2::zeros(shape));
+            for (a, b) in a.axis_chunks_iter(Axis(1), depth).zip(b.axis_chunks_iter(Axis(0), depth))
             {
-                let (a, b) = (a.mapv(&widen_a), b.mapv(&widen_b));
-                product([W::one(); 2], plain(a.view()), plain(b.view()), plain(sums.view_mut()));
+                let (a, b) = (vectorised!(a.mapv(&widen_a)), vectorised!(b.mapv(&widen_b)));
+                let weights = [W::one(), W::zero()];
+                product(weights, plain(a.view()), plain(b.view()), plain(latest.view_mut()));
+                sums.zip_mut_with(&latest, |sum, &latest| *sum += latest.into());
             }
-            Zip::indexed(c).and(&sums).for_each(|(i, j), c, sum| {
+            let each = |(i, j), c: &mut C, sum: &S| {
                 *c = finish([row * BLOCK + i, column * BLOCK + j], *sum, *c)
-            });
+            };
+            let elements = Zip::indexed(c).and(&sums);
+            if sums.len() > PARALLEL_ELEMENTS {
+                elements.par_for_each(each)
+            } else {
+                elements.for_each(each)
+            }
         }
     }
 }
@@ -47,9 +58,13 @@ pub(crate) fn halves<A: Floating, C: Floating<Wide = A::Wide>>(
     c: MatrixMut<C>,
 ) {
     let alpha = for_depth(alpha, a.shape()[1]);
-    by_blocks((upright(a), A::to_wide), (upright(b), A::to_wide), upright(c), |_, sum, c| {
-        C::from_wide(combination(alpha, sum, beta, c.to_wide()))
-    });
+    by_blocks(
+        (upright(a), A::to_wide),
+        (upright(b), A::to_wide),
+        upright(c),
+        BLOCK,
+        |_, sum, c| C::from_wide(combination(alpha, sum, beta, c.to_wide())),
+    );
 }
 
 pub(crate) fn bytes_into_floats(
@@ -58,7 +73,7 @@ pub(crate) fn bytes_into_floats(
     c: MatrixMut<f32>,
 ) {
     let alpha = for_depth(alpha, a.shape()[1]);
-    by_blocks((upright(a), f64::from), (upright(b), f64::from), upright(c), |_, sum, c| {
+    exactly((upright(a), 0), (upright(b), 0), upright(c), |_, sum, c| {
         combination(alpha, sum as f32, beta, c)
     });
 }
@@ -67,21 +82,35 @@ pub(crate) fn bytes_into_integers(weights: [f32; 2], [a, b]: [Matrix<i8>; 2], c:
     gemm_bias(weights, (upright(a), 0), (upright(b), 0), upright(c), |_| 0);
 }
 
-/// Each factor comes with the byte that means zero. An `f64` holds the sums exactly.
-pub(crate) fn gemm_bias<A: Byte, B: Byte>(
-    weights: [f32; 2],
+/// Each factor comes with the byte that means zero. Sums are kept short enough for an `f32` to hold.
+fn exactly<A: Byte, B: Byte, C: Element>(
     (a, a_zero): (ArrayView2<A>, A),
     (b, b_zero): (ArrayView2<B>, B),
+    c: ArrayViewMut2<C>,
+    finish: impl Fn([usize; 2], f64, C) -> C + Sync,
+) {
+    let depth = (1 << f32::MANTISSA_DIGITS) / (reach(a_zero) * reach(b_zero));
+    let widen_a = |a: A| (a.into() - a_zero.into()) as f32;
+    by_blocks((a, widen_a), (b, |b: B| (b.into() - b_zero.into()) as f32), c, depth, finish);
+}
+
+/// How far a byte can be from `zero`.
+fn reach<B: Byte>(zero: B) -> usize {
+    let ends = [0u8, 127, 128, 255].map(bytemuck::cast::<u8, B>);
+    ends.into_iter().map(|end| end.into().abs_diff(zero.into())).fold(0, u32::max) as usize
+}
+
+/// Each factor comes with the byte that means zero.
+pub(crate) fn gemm_bias<A: Byte, B: Byte>(
+    weights: [f32; 2],
+    a: (ArrayView2<A>, A),
+    b: (ArrayView2<B>, B),
     c: ArrayViewMut2<i32>,
-    bias: impl Fn([usize; 2]) -> i32,
+    bias: impl Fn([usize; 2]) -> i32 + Sync,
 ) {
     let [alpha, beta] = weights.map(f64::from);
-    let (alpha, widen_a, widen_b) = (
-        for_depth(alpha, a.ncols()),
-        |a: A| f64::from(a.into() - a_zero.into()),
-        |b: B| f64::from(b.into() - b_zero.into()),
-    );
-    by_blocks((a, widen_a), (b, widen_b), c, |index, sum, c| {
+    let alpha = for_depth(alpha, a.0.ncols());
+    exactly(a, b, c, |index, sum, c| {
         (combination(alpha, sum, beta, c.into()) + f64::from(bias(index))).round_ties_even() as i32
     });
 }

@@ -121,4 +121,10 @@ fn integer_results_round_to_even_and_saturate(q: &Queue) {
     let (full, mut c) = (Array2::from_elem((1, 100_000), 255u8), array![[0]]);
     blas::gemm_bias(q, 0.125, &full, 0, full.t(), 0, 0.0, &mut c, Offset::Fix, [1]).unwrap();
     assert_eq!(c, array![[255 * 255 * 12_500 + 1]]);
+
+    // It passes the 24 bits of an `f32`, with odd terms.
+    let (mut low, mut c) = (Array2::from_elem((2, 5000), -128i8), Array2::<i32>::zeros((2, 2)));
+    low.row_mut(1).fill(-127);
+    blas::gemm(q, 1.0, &low, low.t(), 0.0, &mut c).unwrap();
+    assert_eq!(c, array![[128 * 128, 128 * 127], [128 * 127, 127 * 127]] * 5000);
 }

@@ -26,7 +26,9 @@ fn shapes(q: &Queue) -> Vec<([usize; 3], usize)> {
     let rng = &mut seeded(3);
     let sweep = (0..if is_full(q) || !runs_kernels(q) { 30 } else { 0 })
         .map(|at| ([(); 3].map(|()| 120f64.powf(rng.random()) as usize), at % 3));
-    [([3, 50_001, 2], 1), ([70, 3, 36], 2)].into_iter().chain(sweep).collect()
+    let on_cpu = [([200, 9, 50], 0), ([9000, 2, 7], 2), ([5, 40, 99], 0), ([80, 1, 9], 1)];
+    let on_cpu = on_cpu.into_iter().filter(|_| !runs_kernels(q));
+    [([3, 50_001, 2], 1), ([70, 3, 36], 2)].into_iter().chain(on_cpu).chain(sweep).collect()
 }
 
 fn totals_along_any_axis(q: &Queue) {

@@ -3,8 +3,10 @@
 mod arithmetic;
 mod machine;
 mod memory;
+mod scan;
 
 pub(crate) use arithmetic::Part;
+pub(crate) use scan::cumsum;
 
 use crate::geometry::{Geometry, count, offset_at};
 use crate::reduce::{Reducer, Reduction, Results};
@@ -17,11 +19,14 @@ use std::ops::Range;
 
 /// Lines whose blocks are taken in turn where they interleave, so that they share the cache.
 const BAND: usize = 64;
+/// Elements up to which a line costs less than starting the interpreter on it, so that a block takes several.
+const SHORT_LINE: usize = 32;
 
 fn with_program(
     trace: Trace,
     shape: &[usize],
     is_kept: impl Fn(usize) -> bool,
+    joins_lines: bool,
     work: impl Fn(&Program),
 ) -> Result<()> {
     let Trace { operands, samples, mut graph, numbers, results, .. } = trace;
@@ -34,8 +39,12 @@ fn with_program(
     let reached = arrays()
         .map(|array| array.map(|array| array.on_host()).transpose())
         .collect::<Result<Vec<_>>>()?;
-    let geometry =
+    let mut geometry =
         Geometry::new(&operands, arrays().flatten().map(|array| array.layout()), shape, is_kept);
+    if joins_lines {
+        // The last slot is that of the results.
+        geometry.join_lines(operands.len() - 1);
+    }
     let starts = reached
         .iter()
         .map(|array| array.as_ref().map_or(std::ptr::null_mut(), |(start, _)| *start));
@@ -72,6 +81,7 @@ pub(crate) fn map(trace: Trace, shape: &[usize]) -> Result<()> {
         trace,
         shape,
         |_| false,
+        false,
         |program| {
             in_shares(count(&program.memory.geometry.along), program.share(), |share| {
                 let mut machine = Machine::new(program, share.len());
@@ -133,43 +143,48 @@ pub(crate) fn reduce<R: Reducer>(
     let output = trace.operands.len() - 1;
     let selection = trace.operands.iter().position(|operand| operand.slot.role == Role::Selection);
     let stride = results.stride(trace.operands[output].layout().expect("the output is an array"));
-    with_program(
-        trace,
-        &shape,
-        |axis| over.keeps(axis),
-        |program| {
+    let is_short = length <= SHORT_LINE && selection.is_none();
+    let work =
+        |program: &Program| {
             let (memory, geometry) = (program.memory, &program.memory.geometry);
-            let band = if geometry.are_lines_fastest() { BAND } else { 1 };
-            in_shares(
-                count(&geometry.lines),
-                (program.share() / length).max(1).next_multiple_of(band),
-                |share| {
-                    let (mut machine, mut lines, mut totals) =
-                        (Machine::new(program, length), Vec::new(), Vec::new());
-                    for band in pieces(share, band) {
-                        lines.clear();
-                        totals.clear();
-                        lines.extend(band.filter(|&line| {
-                            selection.is_none_or(|slot| memory.is_selected(slot, line))
-                        }));
-                        partials(&mut machine, reducer, &lines, 0..length, &mut totals);
-                        for (&line, total) in lines.iter().zip(&totals) {
-                            for at in 0..results.codes.len() {
-                                let offset = offset_at(&geometry.lines, output, line);
-                                // SAFETY: no other share has this line, and the output has a place for each code.
-                                unsafe {
-                                    memory.put(
-                                        output,
-                                        offset,
-                                        at as isize * stride,
-                                        reducer.finish(total, length, at),
-                                    )
-                                };
+            let write = |line: usize, total: &R::Partial| {
+                let offset = offset_at(&geometry.lines, output, line);
+                for at in 0..results.codes.len() {
+                    let result = reducer.finish(total, length, at);
+                    // SAFETY: no other share has this line, and the output has a place for each code.
+                    unsafe { memory.put(output, offset, at as isize * stride, result) };
+                }
+            };
+            let band = match is_short {
+                true => BLOCK / length,
+                false if geometry.are_lines_fastest() => BAND,
+                false => 1,
+            };
+            let share = (program.share() / length).max(1).next_multiple_of(band);
+            in_shares(count(&geometry.lines), share, |share| {
+                let (mut machine, mut lines, mut totals) =
+                    (Machine::new(program, length * share.len().min(band)), Vec::new(), Vec::new());
+                for band in pieces(share, band) {
+                    if is_short {
+                        let all = machine.channels(0, band.start * length..band.end * length);
+                        let mut own = all.clone();
+                        for (number, line) in band.enumerate() {
+                            for (own, all) in own.iter_mut().zip(&all) {
+                                *own = &all[number * length..][..length];
                             }
+                            write(line, &reducer.summarise(&own));
                         }
+                        continue;
                     }
-                },
-            );
-        },
-    )
+                    lines.clear();
+                    totals.clear();
+                    lines.extend(band.filter(|&line| {
+                        selection.is_none_or(|slot| memory.is_selected(slot, line))
+                    }));
+                    partials(&mut machine, reducer, &lines, 0..length, &mut totals);
+                    lines.iter().zip(&totals).for_each(|(&line, total)| write(line, total));
+                }
+            });
+        };
+    with_program(trace, &shape, |axis| over.keeps(axis), is_short, work)
 }
