@@ -27,6 +27,8 @@ pub struct Polynomials<T: 'static> {
     pub quantile_tail: &'static [T],
     /// That middle.
     pub quantile_tail_middle: T,
+    /// ln k! less Stirling's formula, for each k from 1 that is too small for his series.
+    pub stirling_errors: [T; 15],
 }
 
 /// For `f32`.
@@ -50,6 +52,11 @@ pub const SINGLE: Polynomials<f32> = Polynomials {
         -0.0022755673, 0.0036716787, 1.4256675, 4.8952355,
     ],
     quantile_tail_middle: 3.625,
+    stirling_errors: [
+        0.08106147, 0.041340696, 0.027677926, 0.020790672, 0.0166446912, 0.013876129, 0.01189671,
+        0.010411265, 0.009255462, 0.008330563, 0.0075736755, 0.0069428401, 0.006408994, 0.00595137,
+        0.00555473355,
+    ],
 };
 
 /// For `f64`.
@@ -96,12 +103,19 @@ pub const DOUBLE: Polynomials<f64> = Polynomials {
         0.00025343823403284414, 1.428773724359091, 6.32300147676719,
     ],
     quantile_tail_middle: 4.625,
+    stirling_errors: [
+        0.08106146679532726, 0.0413406959554093, 0.02767792568499834, 0.020790672103765093,
+        0.016644691189821193, 0.013876128823070748, 0.01189670994589177, 0.010411265261972096,
+        0.009255462182712733, 0.00833056343336287, 0.007573675487951841, 0.00694284010720953,
+        0.006408994188004207, 0.0059513701127588475, 0.005554733551962801,
+    ],
 };
 
 impl<T: LowerExp> Polynomials<T> {
     fn macros(&self) -> String {
         // Rust prints the shortest decimal that reads back as the same bits.
         let literal = |value: &T| format!("REAL({value:e})");
+        let list = |values: &[T]| values.iter().map(literal).collect::<Vec<_>>().join(", ");
         let polynomials = [
             ("log", self.log),
             ("sine", self.sine),
@@ -111,8 +125,7 @@ impl<T: LowerExp> Polynomials<T> {
             ("quantile_tail", self.quantile_tail),
         ]
         .map(|(name, coefficients)| {
-            let terms: Vec<_> = coefficients.iter().map(literal).collect();
-            format!("#define {name}_polynomial_coefficients {{{}}}\n", terms.join(", "))
+            format!("#define {name}_polynomial_coefficients {{{}}}\n", list(coefficients))
         });
         let constants = [
             ("LN_2_REST", &self.ln_2_rest),
@@ -121,7 +134,8 @@ impl<T: LowerExp> Polynomials<T> {
             ("QUANTILE_TAIL_MIDDLE", &self.quantile_tail_middle),
         ]
         .map(|(name, value)| format!("#define {name} {}\n", literal(value)));
-        polynomials.concat() + &constants.concat()
+        let errors = format!("#define STIRLING_ERRORS {{{}}}\n", list(&self.stirling_errors));
+        polynomials.concat() + &constants.concat() + &errors
     }
 }
 

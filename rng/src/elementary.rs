@@ -84,7 +84,7 @@ bits!(f64, u64, i64, DOUBLE);
 pub(crate) use omnimath_backends::vectorised;
 
 #[inline(always)]
-fn horner<T: Bits>(coefficients: &[T], x: T) -> T {
+pub(crate) fn horner<T: Bits>(coefficients: &[T], x: T) -> T {
     let mut sum = coefficients[0];
     for &next in &coefficients[1..] {
         sum = sum.mul_add(x, next);

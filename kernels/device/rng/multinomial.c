@@ -1,5 +1,6 @@
 // Turns each run of `categories` digits into counts, in place: a binomial count of the trials that
-// are left. `chances` holds the chance of each category among those left, and of the rest.
+// are left. `chances` holds the chance of each category among those left, that of the rest, and the
+// remainder of the lesser.
 
 KERNEL multinomial(reserve_start start, i64 vectors, i64 categories, u32 trials, TABLE(double, chances), MEMORY(u32, counts), i64 stride) {
     BIND(chances);
@@ -10,8 +11,8 @@ KERNEL multinomial(reserve_start start, i64 vectors, i64 categories, u32 trials,
     for (i64 category = 0; category < categories; category++) {
         i64 index = vector * categories + category;
         reserve own = reserve_at(start, index * DRAW_WORDS);
-        double p = chances[2 * category], q = chances[2 * category + 1];
-        count_law law = {left * MIN(p, q), (double)left, MIN(p, q)};
+        double p = chances[3 * category], q = chances[3 * category + 1];
+        count_law law = {left * MIN(p, q), (double)left, MIN(p, q), chances[3 * category + 2]};
         u32 count = law.mean == 0 ? 0 : draw_count(law, first_attempt(counts[index * stride], own), own);
         count = p > q ? left - count : count;
         counts[index * stride] = count;

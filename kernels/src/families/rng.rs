@@ -54,14 +54,14 @@ families! {
     }
 
     /// The start of a shift register's sequence, as planes of bits. Takes the engine.
-    SequencePlanes: "sequence_planes" [] ["rng/engines/planes.cu"];
+    SequencePlanes: "sequence_planes" ["rng/engines/planes.h"] ["rng/engines/planes.cu"];
     {
         /// Words that the engine makes at a time.
         span: usize,
     }
 
     /// [`JumpWindows`] from those planes, on NVIDIA's one-bit tensor cores.
-    JumpByBits: "jump_by_bits" [] ["rng/engines/jump_bits.cu"];
+    JumpByBits: "jump_by_bits" ["rng/engines/planes.h"] ["rng/engines/jump_bits.cu"];
     {
         /// Likewise.
         span: usize,

@@ -49,7 +49,7 @@ pub struct Segments {
 /// One group makes samples while the other waits at its barriers.
 pub const TWISTER_SEGMENTS: Segments =
     Segments { group_size: 256, groups_per_unit: 2, jump_words: 1 << 18, most_parts: 16 };
-/// One work-item of each group makes its words, and those that a part of a jump passes over.
+/// Four work-items of each group make its words, and those that a part of a jump passes over.
 pub const SIMD_TWISTER_SEGMENTS: Segments =
     Segments { group_size: 128, groups_per_unit: 4, jump_words: 1 << 14, most_parts: 1 };
 /// Jumps are cheap.

@@ -48,7 +48,7 @@ pub(super) fn later_starts<R: Recurrence>(
     let parts = R::SEGMENTS.jump_parts(count, info.compute_units);
     let starts = call.scratch(count * parts * R::WINDOW, size_of::<u32>())?;
     let variant = JumpWindows { span }
-        .variant(Single, info.fitting_group_size(GROUP_SIZE))
+        .variant(Single, info.fitting_group_size(R::SEGMENTS.group_size))
         .with_operation(R::SOURCE);
     let arguments = [
         Argument::value(parts as u32),
@@ -75,7 +75,7 @@ fn on_tensor_cores<R: Recurrence>(
     call.prepare(&variants)?;
     // A shifted row of the planes takes bits from the next.
     let spans = (R::DEGREE.next_multiple_of(STEP_BITS) + R::WINDOW + 32).div_ceil(span);
-    let planes = call.scratch(spans * span, size_of::<u32>())?;
+    let planes = call.scratch((spans * span).next_multiple_of(STEP_BITS), size_of::<u32>())?;
     let stored = count.next_multiple_of(JUMPS_AT_A_TIME);
     let starts = call.scratch(stored * R::WINDOW, size_of::<u32>())?;
     let groups = stored / JUMPS_AT_A_TIME * R::WINDOW / SHIFTS / WARPS;

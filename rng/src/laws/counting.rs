@@ -2,6 +2,8 @@
 
 use crate::draws::{Purpose, Reserve};
 use crate::elementary::*;
+use omnimath_kernels::polynomials::DOUBLE;
+use std::f64::consts::TAU;
 
 /// The mean from which rejection is used. Its hat holds from here on.
 const LEAST_REJECTED_MEAN: f64 = 10.0;
@@ -11,18 +13,23 @@ pub(super) fn reach(mean: f64) -> f64 {
     mean + (90.0 * mean).sqrt() + 45.0
 }
 
+/// ln k! less Stirling's formula, given r = 1 / k.
 #[inline(always)]
-fn log_poisson(k: f64, mean: f64) -> f64 {
+fn stirling_error(k: f64, r: f64) -> f64 {
     if k < 16.0 {
-        let factorial = (2..=k as u32).fold(1.0, |product, factor| product * f64::from(factor));
-        return k.mul_add(log(mean), -mean) - log(factorial);
+        return DOUBLE.stirling_errors[k as usize - 1];
     }
-    let (r, terms) = (1.0 / k, [-1.0 / 1680.0, 1.0 / 1260.0, -1.0 / 360.0, 1.0 / 12.0]);
-    let mut series = 1.0 / 1188.0;
-    for term in terms {
-        series = (r * r).mul_add(series, term);
+    r * horner(&[1.0 / 1188.0, -1.0 / 1680.0, 1.0 / 1260.0, -1.0 / 360.0, 1.0 / 12.0], r * r)
+}
+
+/// e and s of a Poisson count's chance, which is exp(e) / √s.
+#[inline(always)]
+fn poisson_parts(k: f64, mean: f64) -> [f64; 2] {
+    if k == 0.0 {
+        return [-mean, 1.0];
     }
-    k.mul_add(log_remainder((mean - k) * r), -(r * series)) - 0.5 * log(std::f64::consts::TAU * k)
+    let r = 1.0 / k;
+    [k.mul_add(log_remainder((mean - k) * r), -stirling_error(k, r)), TAU * k]
 }
 
 /// A binomial law with p up to a half, or a Poisson law, which has no trials and a p of zero.
@@ -31,6 +38,8 @@ pub(super) struct CountLaw {
     mean: f64,
     trials: f64,
     p: f64,
+    /// ln(1 − p) + p.
+    remainder: f64,
 }
 
 /// Of the transformed rejection.
@@ -45,22 +54,27 @@ struct Hat {
 const SQUEEZED_EDGE: f64 = 0.07;
 
 impl CountLaw {
+    #[inline(always)]
     pub fn poisson(mean: f64) -> Self {
-        Self { mean, trials: 0.0, p: 0.0 }
+        Self { mean, trials: 0.0, p: 0.0, remainder: 0.0 }
     }
 
-    pub fn binomial(trials: u32, p: f64) -> Self {
-        Self { mean: f64::from(trials) * p, trials: trials.into(), p }
+    /// The `remainder` is `log_remainder(-p)`, which many laws can share.
+    #[inline(always)]
+    pub fn binomial(trials: u32, p: f64, remainder: f64) -> Self {
+        Self { mean: f64::from(trials) * p, trials: trials.into(), p, remainder }
     }
 
     #[inline(always)]
-    fn log_chance(self, k: f64) -> f64 {
-        let (Self { mean, trials, p }, own) = (self, log_poisson(k, self.mean));
-        if p == 0.0 {
-            own
-        } else {
-            own + log_poisson(trials - k, trials - mean) - log_poisson(trials, trials)
+    fn chance_of(self, k: f64) -> f64 {
+        let Self { mean, trials, p, .. } = self;
+        let ([mut exponent, mut spread], mut whole) = (poisson_parts(k, mean), 1.0);
+        if p != 0.0 {
+            let failures = poisson_parts(trials - k, trials - mean);
+            exponent += failures[0] + stirling_error(trials, 1.0 / trials);
+            (spread, whole) = (spread * failures[1], TAU * trials);
         }
+        exp(exponent) * (whole / spread).sqrt()
     }
 
     #[inline(always)]
@@ -72,9 +86,8 @@ impl CountLaw {
 
     #[inline(always)]
     fn search(self, fraction: u64) -> Option<f64> {
-        let Self { mean, trials, p } = self;
-        let log_at_zero = if p == 0.0 { -mean } else { trials.mul_add(log_remainder(-p), -mean) };
-        let (odds, mut chance) = (p / (1.0 - p), exp(log_at_zero));
+        let Self { mean, trials, p, remainder } = self;
+        let (odds, mut chance) = (p / (1.0 - p), exp(trials.mul_add(remainder, -mean)));
         let (mut k, mut u) = (0.0, unit_of::<f64>(fraction));
         while chance > f64::BITS_TO_UNIT {
             if u <= chance {
@@ -96,7 +109,7 @@ impl CountLaw {
         let largest = if self.p == 0.0 { (1u64 << 40) as f64 } else { self.trials };
         let is_accepted = edge >= SQUEEZED_EDGE && level <= squeeze
             || (0.0..=largest).contains(&k)
-                && log(level * height / (a / (edge * edge) + b)) <= self.log_chance(k);
+                && level * height * (edge * edge) < b.mul_add(edge * edge, a) * self.chance_of(k);
         is_accepted.then_some(k)
     }
 
@@ -124,13 +137,17 @@ impl CountLaw {
     }
 }
 
+#[cfg(test)]
+fn binomial(trials: u32, p: f64) -> CountLaw {
+    CountLaw::binomial(trials, p, log_remainder(-p))
+}
+
 /// Rejection is exact only if so, and no sample of a feasible size would show a slight failure.
 #[test]
 fn the_hat_covers_each_law_and_the_squeeze_lies_under_it() {
     let means = (0..800).map(|i| LEAST_REJECTED_MEAN + 0.037 * f64::from(i));
     for mean in means.chain((0..100).map(|i| 40.0 * 1.15f64.powi(i))) {
-        let binomials =
-            [0.01, 0.1, 0.3, 0.5].map(|p| CountLaw::binomial((mean / p).ceil() as u32, p));
+        let binomials = [0.01, 0.1, 0.3, 0.5].map(|p| binomial((mean / p).ceil() as u32, p));
         for law in binomials.into_iter().chain([CountLaw::poisson(mean)]) {
             let Hat { a, b, height, squeeze } = law.hat();
             let edge_at = |x: f64| {
@@ -145,14 +162,26 @@ fn the_hat_covers_each_law_and_the_squeeze_lies_under_it() {
             {
                 let ends =
                     [edge_at(k), edge_at(k + 1.0), edge_at((law.mean + 0.5).clamp(k, k + 1.0))];
-                let accepted =
-                    |edge: f64| law.log_chance(k).exp() * (a / (edge * edge) + b) / height;
+                let accepted = |edge: f64| law.chance_of(k) * (a / (edge * edge) + b) / height;
                 assert!(ends.iter().all(|&edge| accepted(edge) <= 1.0), "{law:?} at {k}");
                 assert!(
                     ends.iter().all(|&edge| edge < SQUEEZED_EDGE || accepted(edge) >= squeeze),
                     "{law:?} at {k}"
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn chances_are_those_of_the_recurrence() {
+    for law in [CountLaw::poisson(12.5), binomial(40, 0.3), binomial(20, 0.5)] {
+        let CountLaw { mean, trials, p, .. } = law;
+        let (mut chance, last) =
+            if p == 0.0 { ((-mean).exp(), 60) } else { ((1.0 - p).powf(trials), trials as u32) };
+        for k in (0..=last).map(f64::from) {
+            assert!((law.chance_of(k) / chance - 1.0).abs() < 1e-13, "{law:?} at {k}");
+            chance *= if p == 0.0 { mean } else { (trials - k) * p / (1.0 - p) } / (k + 1.0);
         }
     }
 }

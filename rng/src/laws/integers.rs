@@ -114,15 +114,18 @@ pub(crate) fn uniform_word(lattice: Lattice, digit: u32, own: Reserve) -> u32 {
     }
 }
 
+/// The uniform word of draw `index`.
+#[inline(always)]
+fn word_of(lattice: Lattice, draws: &Draws, index: usize, draw: &[u32]) -> u64 {
+    uniform_word(lattice, lattice.digit(draw), draws.reserve_at(index)).into()
+}
+
 impl Integers {
     /// Takes the lattice as a constant, which makes its divisions cheap.
     #[inline(always)]
     fn sample_from<T: Integer>(&self, lattice: Lattice, draws: &Draws, output: &mut [T]) {
         let ([start, count, rejected], words) = (self.parameters, lattice.draw_words(false));
         let per_sample = if self.law == Law::UniformBits { size_of::<T>() / 4 } else { 1 };
-        let word = |index: usize, draw: &[u32]| {
-            u64::from(uniform_word(lattice, lattice.digit(draw), draws.reserve_at(index)))
-        };
         macro_rules! each {
             ($draws:literal, |$index:pat_param, $own:ident| $value:expr) => {
                 for ($index, (value, $own)) in
@@ -161,9 +164,9 @@ impl Integers {
                     });
                 }
             }
-            (Law::UniformBits, 1) => each!(1, |index, own| word(index, own)),
-            (Law::UniformBits, _) => each!(2, |index, own| word(2 * index, own)
-                | word(2 * index + 1, &own[words..]) << 32),
+            (Law::UniformBits, 1) => each!(1, |index, own| word_of(lattice, draws, index, own)),
+            (Law::UniformBits, _) => each!(2, |index, own| word_of(lattice, draws, 2 * index, own)
+                | word_of(lattice, draws, 2 * index + 1, &own[words..]) << 32),
             _ => each!(1, |_, own| lattice.digit(own).into()),
         }
     }

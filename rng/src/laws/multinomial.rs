@@ -5,7 +5,7 @@ use super::counting::CountLaw;
 use super::integers::Integers;
 use super::{Count, Distribution};
 use crate::draws::{Lattice, Purpose, Reserve};
-use crate::elementary::vectorised;
+use crate::elementary::{log_remainder, vectorised};
 use crate::fill::{check, count_vectors, overwrite};
 use crate::partial::Outline;
 use crate::sampler::{Description, Effort, Sampler};
@@ -28,7 +28,8 @@ const SUM_TOLERANCE: f64 = 1e-6;
 #[derive(Clone, Debug)]
 pub struct Multinomial<T> {
     trials: u32,
-    /// The chance of each category among those from it on, and then of the later ones.
+    /// The chance of each category among those from it on, that of the later ones, and the
+    /// [`CountLaw::binomial`] remainder of the lesser.
     chances: Table<f64>,
     count: PhantomData<T>,
 }
@@ -39,28 +40,35 @@ impl<T: Count> Multinomial<T> {
         let checks = Checks("Multinomial::new");
         checks.fits::<T>("trials", trials.into())?;
         let p = p.into_iter();
-        expect_host_room::<[f64; 3]>(p.size_hint().0)?;
+        expect_host_room::<[f64; 4]>(p.size_hint().0)?;
         let p: Vec<f64> = p.map(|p| *p.borrow()).collect();
-        let (mut chances, mut sum) = (vec![[0.0, 1.0]; p.len()], 0.0);
+        let (mut chances, mut sum) = (vec![[0.0, 1.0, 0.0]; p.len()], 0.0);
         for (&p, chances) in p.iter().zip(&mut chances).rev() {
             checks.probability(p)?;
             let later = sum;
             sum += p;
             if p > 0.0 {
-                *chances = [p / sum, later / sum];
+                *chances = [p / sum, later / sum, 0.0];
             }
         }
         checks.expect((sum - 1.0).abs() <= SUM_TOLERANCE, "p", || {
             format!("they sum to {sum}, not to 1")
         })?;
+        vectorised!(for [p, q, remainder] in &mut chances {
+            *remainder = log_remainder(-p.min(*q));
+        });
         Ok(Self { trials, chances: Table::new(chances.into_flattened()), count: PhantomData })
+    }
+
+    fn categories(&self) -> usize {
+        self.chances.len() / 3
     }
 
     /// The host's side of kernels/device/rng/multinomial.c.
     #[inline(always)]
     fn count(&self, lattice: Lattice, start: Reserve, digits: &mut [u32]) {
         let mut left = self.trials;
-        for (category, (value, &[p, q])) in
+        for (category, (value, &[p, q, remainder])) in
             digits.iter_mut().zip(self.chances.as_chunks().0).enumerate()
         {
             let (own, lesser) = (start.after(category * lattice.draw_words(false)), p.min(q));
@@ -68,7 +76,7 @@ impl<T: Count> Multinomial<T> {
                 true => 0,
                 false => {
                     let [more, second] = own.fractions(Purpose::Digits, 0);
-                    CountLaw::binomial(left, lesser)
+                    CountLaw::binomial(left, lesser, remainder)
                         .draw([lattice.refined(*value, more), second], own)
                 }
             };
@@ -95,7 +103,7 @@ impl<T: Count> Distribution<T> for Multinomial<T> {
 
     fn outline(&self, _: &Stream<dyn Core>) -> Outline {
         let parameters = (self.trials, bytemuck::cast_slice::<f64, u8>(&self.chances));
-        Outline::of(whole_law()).in_vectors(self.chances.len() / 2, parameters)
+        Outline::of(whole_law()).in_vectors(self.categories(), parameters)
     }
 
     fn fill(
@@ -104,7 +112,7 @@ impl<T: Count> Distribution<T> for Multinomial<T> {
         stream: &mut Stream<dyn Core>,
         output: &mut OperandMut<T>,
     ) -> Result<()> {
-        let (lattice, categories) = (stream.core.lattice(), self.chances.len() / 2);
+        let (lattice, categories) = (stream.core.lattice(), self.categories());
         let (vectors, draw_words) =
             (count_vectors(call, output, categories)?, lattice.draw_words(false));
         check(call, stream, &whole_law(), output.len())?;

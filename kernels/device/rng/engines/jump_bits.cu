@@ -16,7 +16,7 @@ FUNCTION void count_common_bits(i32* counts, const u32* rows, u32 low, u32 high)
 
 typedef struct ALIGNED(16) { u32 at[4]; } four_words;
 
-KERNEL jump_by_bits(u32 count, TABLE(four_words, jumps), MEMORY(const four_words, planes), MEMORY(u32, starts)) {
+KERNEL_WITH_RESIDENCY(3) jump_by_bits(u32 count, TABLE(four_words, jumps), MEMORY(const four_words, planes), MEMORY(u32, starts)) {
     BIND(jumps);
     BIND(planes);
     BIND(starts);
@@ -24,12 +24,13 @@ KERNEL jump_by_bits(u32 count, TABLE(four_words, jumps), MEMORY(const four_words
     const u32 group_words = GROUP_SIZE / 32 * SHIFTS, groups = WINDOW / group_words;
     u32 first_jump = group_id() / groups * 16, first_word = group_id() % groups * group_words + local_id() / 32 * SHIFTS;
     jumps += (first_jump + g) * (JUMP_WORDS / 4) + t;
-    planes += (first_word / 32 + 4 * t) * 8 + g;
+    const four_words* rows_at[5];
+    UNROLL for (int i = 0; i < 5; i++) rows_at[i] = planes + place_of_planes(first_word / 32 + 4 * t + i, g);
 
     i32 counts[SHIFTS][2][2][4] = {};
-    _Pragma("unroll 3") for (u32 step = 0; step < JUMP_WORDS / 16; step++) {
+    _Pragma("unroll 13") for (u32 step = 0; step < JUMP_WORDS / 16; step++) {
         four_words terms[2] = {jumps[4 * step], jumps[4 * step + 2 * JUMP_WORDS]}, near[5];
-        UNROLL for (int i = 0; i < 5; i++) near[i] = planes[(16 * step + i) * 8];
+        UNROLL for (int i = 0; i < 5; i++) near[i] = rows_at[i][place_of_planes(16 * step, 0)];
         UNROLL for (int word = 0; word < 4; word += 2)
             UNROLL for (int shift = 0; shift < SHIFTS; shift++)
                 UNROLL for (int pair = 0; pair < 2; pair++) {

@@ -1,5 +1,4 @@
-// Lays out the start of a shift register's sequence for jump_bits.cu, a span to each group. Word p of row i
-// holds bit p of the sequence's words 32 i to 32 i + 31.
+// Lays out the start of a shift register's sequence for jump_bits.cu, a span to each group.
 
 KERNEL sequence_planes(MEMORY(const u32, window), MEMORY(u32, planes)) {
     LOCAL_ARRAY(u32, sequence, SEQUENCE_WORDS);
@@ -15,9 +14,10 @@ KERNEL sequence_planes(MEMORY(const u32, window), MEMORY(u32, planes)) {
     NO_UNROLL for (u32 at = local_id(); at < SPAN; at += GROUP_SIZE) {
         u32 word = sequence[at], own = 0;
         UNROLL for (u32 bit = 0; bit < 32; bit++) {
-            u32 plane = native_ballot(word & 1u << bit);
-            own = local_id() % 32 == bit ? plane : own;
+            u32 bits = native_ballot(word & 1u << bit);
+            own = local_id() % 32 == bit ? bits : own;
         }
-        planes[group_id() * SPAN + at] = own;
+        u32 row = (group_id() * SPAN + at) / 32, plane = at % 32;
+        planes[4 * place_of_planes(row, plane / 4) + plane % 4] = own;
     }
 }

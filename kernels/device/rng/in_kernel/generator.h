@@ -105,7 +105,7 @@ FUNCTION real random_beta(generator* g, real p, real q, real a, real scale) {
 
 FUNCTION i64 random_poisson(generator* g, real mean) {
     digit_draw taken = take_digit(g);
-    count_law law = {mean, 0, 0};
+    count_law law = {mean, 0, 0, 0};
     if (!(mean >= 0 && mean <= (REAL_BYTES == 8 ? REAL(4e9) : REAL(1e5)))) return -1;
     return draw_count(law, first_attempt(taken.digit, taken.own), taken.own);
 }

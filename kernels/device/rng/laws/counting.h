@@ -1,29 +1,39 @@
 // Poisson and binomial counts whose parameters differ from element to element. Fills take f64.
 // rng/src/laws/counting.rs is the host's side.
 
-// ln(mean^k exp(-mean) / k!). Stirling's form keeps the large terms from cancelling.
-FUNCTION real log_poisson(real k, real mean) {
-    if (k < 16) {
-        real factorial = 1;
-        for (real factor = 2; factor <= k; factor++) factorial *= factor;
-        return fma(k, portable_log(mean), -mean) - portable_log(factorial);
-    }
-    real r = 1 / k, s = r * r;
-    real series = r * fma(s, fma(s, fma(s, fma(s, REAL(1.0) / 1188, -REAL(1.0) / 1680), REAL(1.0) / 1260), -REAL(1.0) / 360), REAL(1.0) / 12);
-    return fma(k, log_remainder((mean - k) * r), -series) - REAL(0.5) * portable_log(REAL(6.28318530717958647693) * k);
+CONSTANT real stirling_errors[] = STIRLING_ERRORS;
+
+// ln k! less Stirling's formula, given r = 1 / k.
+FUNCTION real stirling_error(real k, real r) {
+    if (k < 16) return stirling_errors[(int)k - 1];
+    real s = r * r;
+    return r * fma(s, fma(s, fma(s, fma(s, REAL(1.0) / 1188, -REAL(1.0) / 1680), REAL(1.0) / 1260), -REAL(1.0) / 360), REAL(1.0) / 12);
 }
 
-// A binomial law with p up to a half, or a Poisson law, which has no trials and a p of zero.
-typedef struct { real mean, trials, p; } count_law;
+// mean^k exp(-mean) / k! is exp(poisson_exponent) / sqrt(poisson_spread). This keeps the large terms from cancelling.
+FUNCTION real poisson_exponent(real k, real mean) {
+    real r = 1 / k;
+    return k == 0 ? -mean : fma(k, log_remainder((mean - k) * r), -stirling_error(k, r));
+}
+FUNCTION real poisson_spread(real k) { return k == 0 ? 1 : REAL(6.28318530717958647693) * k; }
 
-FUNCTION real log_chance(count_law law, real k) {
-    real own = log_poisson(k, law.mean);
-    return law.p == 0 ? own : own + log_poisson(law.trials - k, law.trials - law.mean) - log_poisson(law.trials, law.trials);
+// A binomial law with p up to a half, or a Poisson law, which has no trials and a p of zero.
+// The remainder is log_remainder(-p).
+typedef struct { real mean, trials, p, remainder; } count_law;
+
+FUNCTION real chance_of(count_law law, real k) {
+    real exponent = poisson_exponent(k, law.mean), spread = poisson_spread(k), whole = 1;
+    if (law.p != 0) {
+        exponent += poisson_exponent(law.trials - k, law.trials - law.mean) + stirling_error(law.trials, 1 / law.trials);
+        spread *= poisson_spread(law.trials - k);
+        whole = poisson_spread(law.trials);
+    }
+    return portable_exp(exponent) * sqrt(whole / spread);
 }
 
 FUNCTION real searched_count(count_law law, fractions pair, reserve own) {
     real odds = law.p / (1 - law.p);
-    real at_zero = portable_exp(fma(law.trials, log_remainder(-law.p), -law.mean));
+    real at_zero = portable_exp(fma(law.trials, law.remainder, -law.mean));
     for (u32 attempt = 1;; attempt++) {
         real u = unit_of(leading_part(pair.first)), chance = at_zero;
         for (real k = 0; chance > BITS_TO_UNIT; k++) {
@@ -45,7 +55,7 @@ FUNCTION real rejected_count(count_law law, fractions pair, reserve own) {
         real level = unit_of(leading_part(pair.second)), k = floor(fma(2 * a / edge + b, u, law.mean + REAL(0.5)));
         if (edge >= REAL(0.07) && level <= squeeze) return k;
         if (k >= 0 && k <= (law.p == 0 ? REAL(0x1p40) : law.trials) &&
-            portable_log(level * height / (a / (edge * edge) + b)) <= log_chance(law, k))
+            level * height * (edge * edge) < fma(b, edge * edge, a) * chance_of(law, k))
             return k;
         pair = from_reserve(own, FOR_COUNT, attempt);
     }

@@ -6,7 +6,7 @@ typedef struct { gamma_shape shape; double scale; } distribution;
 
 FUNCTION bool sample(distribution d, GLOBAL const u64* table, const u32* draws, reserve own, i64 index, output_element* values, bool is_quick) {
     fractions pair = first_attempt(digit_of(draws), own);
-    count_law law = {0, 0, 0};
+    count_law law = {0, 0, 0, 0};
     if (LAW == GIVEN_MEANS) {
         law.mean = f64_from_bits(table[index]);
     } else {
