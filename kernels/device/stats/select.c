@@ -16,6 +16,18 @@ typedef struct { real_bits prefix[2], key[2]; u32 below[2], agreeing[2], stage[2
 #define PROGRESS_WORDS ((int)sizeof(progress) / 4)
 typedef union { progress own; u32 words[PROGRESS_WORDS]; } progress_words;
 
+typedef struct ALIGNED(16) { u32 at[4]; } four_counts;
+
+FUNCTION u32 sum_before(LOCAL const u32* counts, u32 end) {
+    u32 sum = 0;
+    for (u32 at = 0; at < end / 4; at++) {
+        four_counts four = ((LOCAL const four_counts*)counts)[at];
+        sum += four.at[0] + four.at[1] + four.at[2] + four.at[3];
+    }
+    for (u32 at = end / 4 * 4; at < end; at++) sum += counts[at];
+    return sum;
+}
+
 KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMORY(const real, x), MEMORY(real, results),
                     MEMORY(u32, memory), MEMORY(real, kept)) {
     LOCAL_ARRAY(u32, counts, 2 * BINS);
@@ -39,10 +51,12 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
         group_barrier();
         progress known = *state;
         group_barrier();
+        bool is_over = known.stage[0] == FOUND && known.stage[1] == FOUND;
+        if (!SPLIT && is_over) break;
         int unknown = WIDTH - pass * DIGIT_BITS, shift = MAX(unknown - DIGIT_BITS, 0);
         real_bits mask = pass == 0 ? 0 : ~(real_bits)0 << unknown;
         // While both ranks have one prefix, they share the first histogram.
-        bool is_shared = known.prefix[0] == known.prefix[1], is_over = known.stage[0] == FOUND && known.stage[1] == FOUND;
+        bool is_shared = known.prefix[0] == known.prefix[1];
 
         bool is_kept = SPLIT && known.is_kept;
         bool is_keeping = SPLIT && !is_kept && pass > 0 && pass + 1 < PASSES && (i64)known.agreeing[0] + (is_shared ? 0 : known.agreeing[1]) <= s.room;
@@ -101,13 +115,18 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
         if (is_keeping && local_id() == 0) state->is_kept = 1;
 #endif
 
+        u32 earlier = 0;
         UNROLL for (int r = 0; r < 2; r++) {
             LOCAL u32* own = counts + (is_shared ? 0 : r * BINS) + local_id() * (BINS / GROUP_SIZE);
-            u32 sum = 0, below = known.below[r];
-            for (int bin = 0; bin < BINS / GROUP_SIZE; bin++) sum += own[bin];
-            sums[local_id()] = sum;
+            bool is_new = r == 0 || !is_shared;
+            if (is_new) {
+                u32 sum = 0;
+                for (int bin = 0; bin < BINS / GROUP_SIZE; bin++) sum += own[bin];
+                sums[local_id()] = sum;
+            }
             group_barrier();
-            for (u32 item = 0; item < local_id(); item++) below += sums[item];
+            if (is_new) earlier = sum_before(sums, local_id());
+            u32 below = known.below[r] + earlier;
             if (known.stage[r] == ALONE && local_id() == 0) {
                 state->key[r] = state->key[is_shared ? 0 : r];
                 state->stage[r] = FOUND;
