@@ -6,6 +6,7 @@ use crate::one_call::halved;
 use crate::pieces::{Moves, copy_pieces};
 use crate::planner::Methods;
 use crate::problem::{Direction, Storage};
+use crate::windows::Windows;
 use ndarray::{IxDyn, Zip};
 use num_complex::Complex;
 use omnimath_backends::routine::{Call, Operand, OperandMut};
@@ -24,6 +25,17 @@ pub enum Mode {
     Same,
     /// Nothing that is used. There are n − k + 1 results, and k is at most n.
     Valid,
+}
+
+impl Mode {
+    /// How many results it keeps, and how many of the full convolution's come before them.
+    pub(crate) fn kept(self, [n, k]: [usize; 2]) -> (usize, usize) {
+        match self {
+            Self::Circular | Self::Same => (n, (k - 1) / 2),
+            Self::Full => (n + k - 1, 0),
+            Self::Valid => (n - k + 1, k - 1),
+        }
+    }
 }
 
 /// One axis, as a circular convolution.
@@ -45,11 +57,7 @@ impl Ring {
         if mode == Mode::Circular && methods.is_smooth(n) {
             return Self { results: n, length: n, kernel: Moves::rolling(axis, k, 0, n) };
         }
-        let (results, skipped) = match mode {
-            Mode::Circular | Mode::Same => (n, (k - 1) / 2),
-            Mode::Full => (n + k - 1, 0),
-            Mode::Valid => (n - k + 1, k - 1),
-        };
+        let (results, skipped) = mode.kept([n, k]);
         let least = if mode == Mode::Circular { 2 * n - 1 } else { (n + k - 1 - skipped).max(k) };
         // Real lines of even length take half the work.
         let length = if is_real {
@@ -89,6 +97,8 @@ pub struct Convolution<S: Scalar> {
     signal: PerAxis<usize>,
     rings: PerAxis<usize>,
     results: PerAxis<usize>,
+    /// If it has these, the rings are theirs.
+    windows: Option<Windows>,
     /// Divided by the number of points.
     spectrum: Temporary<Complex<S::Real>>,
 }
@@ -179,9 +189,14 @@ impl<S: Scalar> Convolution<S> {
         check_lengths::<S>(call, "kernel", &shape[axes[0]..])?;
 
         let methods = &mut Methods::new(<S::Real>::PRECISION);
+        let windows = Windows::suiting::<S>(mode, signal, shape);
         let rings = axes.iter().zip(signal).map(|(&axis, &n)| {
-            let is_real = !S::FORMAT.is_complex() && axis + 1 == shape.len();
-            Ring::new(methods, mode, correlates, axis, [n, shape[axis]], is_real)
+            let (is_real, k) = (!S::FORMAT.is_complex() && axis + 1 == shape.len(), shape[axis]);
+            let mut ring = |mode, n| Ring::new(methods, mode, correlates, axis, [n, k], is_real);
+            match windows {
+                None => ring(mode, n),
+                Some(own) => Ring { results: mode.kept([n, k]).0, ..ring(Mode::Valid, own.length) },
+            }
         });
         let (moves, (rings, results)): (Vec<_>, (PerAxis<_>, PerAxis<_>)) =
             rings.map(|ring| (ring.kernel, (ring.length, ring.results))).unzip();
@@ -197,7 +212,7 @@ impl<S: Scalar> Convolution<S> {
             &mut spectrum.operand_mut(),
         )?;
         let (device, signal) = (call.queue().device().clone(), signal.iter().copied().collect());
-        Ok(Self { device, correlates, signal, rings, results, spectrum })
+        Ok(Self { device, correlates, signal, rings, results, windows, spectrum })
     }
 
     /// Those of the results.
@@ -217,7 +232,7 @@ impl<S: Scalar> Convolution<S> {
         self.run(call, call.input("input", &input)?, call.output("output", &mut output)?)
     }
 
-    fn run(&self, call: Call, input: Operand<S>, mut output: OperandMut<S>) -> Result<()> {
+    fn run(&self, call: Call, input: Operand<S>, output: OperandMut<S>) -> Result<()> {
         let shape = input.shape();
         let axes =
             last_axes(shape.len(), self.signal.len()).filter(|_| shape.ends_with(&self.signal));
@@ -228,22 +243,36 @@ impl<S: Scalar> Convolution<S> {
             )
         })?;
         call.expect_shape("output", output.shape(), &ending_in(shape, &self.results))?;
-        let padded_shape = ending_in(shape, &self.rings);
-        let filter =
-            self.spectrum.operand().broadcast(&spectrum_shape::<S>(&padded_shape)).map_err(
-                |_| {
-                    let spectrum = self.spectrum.operand();
-                    let batch = &spectrum.shape()[..spectrum.shape().len() - axes.len()];
-                    call.invalid(
-                        "input",
-                        format!("its shape is {shape:?}, but the kernels' batch is {batch:?}"),
-                    )
-                },
-            )?;
-        let job = |direction| Job::new(call, &axes, &self.rings, direction, <S::Real>::narrow(1.0));
-        if output.is_empty() {
-            return Ok(());
+        let spectrum = self.spectrum.operand();
+        let batch = &spectrum.shape()[..spectrum.shape().len() - axes.len()];
+        let bins_for = |shape: &[usize]| spectrum_shape::<S>(&ending_in(shape, &self.rings));
+        let filter = spectrum.broadcast(&bins_for(shape)).map_err(|_| {
+            let reason = format!("its shape is {shape:?}, but the kernels' batch is {batch:?}");
+            call.invalid("input", reason)
+        })?;
+        match self.windows {
+            _ if output.is_empty() => Ok(()),
+            None => self.in_rings(call, filter, input, output),
+            Some(windows) => {
+                windows.run(call, spectrum, input, output, &|spectrum, input, output| {
+                    let filter = spectrum.broadcast(&bins_for(input.shape()));
+                    self.in_rings(call, filter.expect("the batches match"), input, output)
+                })
+            }
         }
+    }
+
+    /// The filter has bins for each signal.
+    fn in_rings(
+        &self,
+        call: Call,
+        filter: Operand<Complex<S::Real>>,
+        input: Operand<S>,
+        mut output: OperandMut<S>,
+    ) -> Result<()> {
+        let shape = input.shape();
+        let axes = last_axes(shape.len(), self.rings.len()).expect("it has those axes");
+        let job = |direction| Job::new(call, &axes, &self.rings, direction, <S::Real>::narrow(1.0));
         if !call.is_cpu() {
             let storage =
                 if S::FORMAT.is_complex() { Storage::Interleaved } else { Storage::Reals };
@@ -256,8 +285,10 @@ impl<S: Scalar> Convolution<S> {
             );
         }
 
-        let (mut padded, mut bins) =
-            (Temporary::zeros(call, &padded_shape)?, Temporary::zeros(call, filter.shape())?);
+        let (mut padded, mut bins) = (
+            Temporary::zeros(call, &ending_in(shape, &self.rings))?,
+            Temporary::zeros(call, filter.shape())?,
+        );
         copy(call.queue(), input, corner(padded.operand_mut(), shape))?;
         forward(&job(Direction::Forward), padded.operand(), &mut bins.operand_mut())?;
         Zip::from(bins.operand_mut().on_host()?.array::<IxDyn>())

@@ -50,6 +50,7 @@ mod problem;
 mod real_plan;
 mod roots;
 mod shift;
+mod windows;
 
 pub use committed::Venue;
 pub use convolution::{Convolution, Mode, convolve, correlate};

@@ -72,3 +72,10 @@ pub fn cached_bytes(workspace_bytes: usize) -> usize {
 pub fn chunk_bytes(workspace_bytes: usize) -> usize {
     8 * workspace_bytes
 }
+
+/// The window in which a signal of n points meets a kernel of k, unless the whole signal is better. At
+/// least three quarters of its results are kept.
+pub fn window_length(n: usize, k: usize, point_bytes: usize) -> Option<usize> {
+    let length = (4 * k).next_power_of_two().max((16 << 10) / point_bytes);
+    (length * point_bytes <= 128 << 10 && n * point_bytes >= 256 << 10).then_some(length)
+}

@@ -2,10 +2,10 @@
 
 use super::*;
 use omnimath::fft::{self, Convolution, Mode};
-use omnimath::ndarray::{Array3, array};
+use omnimath::ndarray::{Array3, Axis, array};
 use omnimath::num_complex::Complex;
 
-real_tests!(fused_passes, every_mode, random_convolutions);
+real_tests!(fused_passes, every_mode, random_convolutions, long_signals);
 device_tests!(modes_are_scipys);
 
 const MODES: [Mode; 4] = [Mode::Circular, Mode::Full, Mode::Same, Mode::Valid];
@@ -42,7 +42,7 @@ fn check<S: Scalar>(
         [1, 2].map(|axis| meetings(mode, correlates, shapes[0][axis], shapes[1][axis]));
     let expected =
         Array3::from_shape_fn((shapes[0][0], rows.len(), columns.len()), |(item, i, j)| {
-            let own = kernel.index_axis(omnimath::ndarray::Axis(0), item % shapes[1][0]);
+            let own = kernel.index_axis(Axis(0), item % shapes[1][0]);
             let term = |((a, b), gain): ((usize, usize), &S)| {
                 Some(
                     gain.to_c64().conjugated_if(correlates)
@@ -122,6 +122,52 @@ fn random_convolutions<T: Real>(q: &Queue) {
         check(q, [signal, kernel], mode, rng.random(), [(); 2].map(|()| Placing::random(rng)));
     });
     check::<T>(q, [[5, 1, 240], [5, 1, 3]], Mode::Circular, true, [Placing::ROWS; 2]);
+}
+
+/// With short kernels, these are taken in windows.
+fn long_signals<T: Real>(q: &Queue) {
+    let count = if is_repeat::<T>(q) {
+        0
+    } else if is_slow(q) {
+        1
+    } else {
+        6
+    };
+    for case in 0..count {
+        let (mode, correlates) = ([Mode::Same, Mode::Full, Mode::Valid][case % 3], case >= 3);
+        let rng = &mut seeded(case as u64);
+        let placings = [(); 2].map(|()| Placing::random(rng));
+        let check = if case % 2 == 0 { check_long::<T> } else { check_long::<Complex<T>> };
+        let q = &if case == 4 { cramped(q) } else { q.clone() };
+        check(q, [1100, 1, 6][case % 3] + case / 3, mode, correlates, placings);
+    }
+}
+
+/// Against the same convolution with a second axis, which takes the signal whole.
+fn check_long<S: Scalar>(
+    q: &Queue,
+    k: usize,
+    mode: Mode,
+    correlates: bool,
+    placings: [Placing; 2],
+) {
+    let (n, cpu) = (140_001, &Queue::new(&omnimath::Device::cpu()).unwrap());
+    let (x, kernels) = (points::<S, 3>([2, 3, n]), points::<S, 2>([3, k]));
+    let prepare = if correlates { Convolution::correlating } else { Convolution::new };
+    let convolution = prepare(q, &kernels, [n], mode).unwrap();
+    let shape = [2, 3, convolution.output_lengths()[0]];
+    let (input, mut output) =
+        (Guarded::new(q, &x, placings[0], nan()), blank::<S, 3>(q, shape, placings[1]));
+    convolution.apply(q, input.view(), output.view_mut()).unwrap();
+
+    let (x, kernels) =
+        (x.mapv(S::to_c64).insert_axis(Axis(2)), kernels.mapv(S::to_c64).insert_axis(Axis(1)));
+    let prepare = if correlates { Convolution::correlating } else { Convolution::new };
+    let mut expected = Array3::zeros(shape);
+    let whole = prepare(cpu, &kernels, [1, n], mode).unwrap();
+    whole.apply(cpu, &x, expected.view_mut().insert_axis(Axis(2))).unwrap();
+    let error = bounds::relative_error(&output.contents(), &expected);
+    assert!(error <= 3f64.sqrt() * bounds::transform::<S::Real>(4 * n), "{k} {mode:?}: {error:e}");
 }
 
 fn modes_are_scipys(q: &Queue) {

@@ -1,0 +1,110 @@
+//! A long signal meets a short kernel in overlapping windows, whose transforms stay in fast memory.
+
+use crate::Mode;
+use crate::job::PerAxis;
+use ndarray::Order;
+use omnimath_backends::routine::{Call, Layout, Operand, OperandMut};
+use omnimath_backends::{Element, MAX_RANK, Result, copy, fill};
+use omnimath_kernels::tuning::fft::{chunk_bytes, window_length};
+
+/// Windows start at multiples of so many points, so that they can be read in wide loads.
+const ALIGNMENT: usize = 16;
+const FITS: &str = "it lies within the array";
+
+#[derive(Clone, Copy)]
+pub(crate) struct Windows {
+    pub length: usize,
+    /// The results that are kept of each, which are the first of [`Mode::Valid`].
+    step: usize,
+    /// The zeros that come before the signal.
+    lead: usize,
+}
+
+impl Windows {
+    /// For a kernel of this shape, if they save time.
+    pub fn suiting<S>(mode: Mode, signal: &[usize], kernel: &[usize]) -> Option<Self> {
+        let (&[n], &[.., k]) = (signal, kernel) else { return None };
+        let has_spare_axes = kernel.len() + 2 <= MAX_RANK;
+        let length = window_length(n, k, size_of::<S>())
+            .filter(|_| mode != Mode::Circular && has_spare_axes)?;
+        Some(Self {
+            length,
+            step: (length - k + 1) / ALIGNMENT * ALIGNMENT,
+            lead: k - 1 - mode.kept([n, k]).1,
+        })
+    }
+
+    /// Gives `convolve` the kernels' spectra, and the windows and results of each signal, all with a new
+    /// axis before the last. A large batch goes in parts. It must not be empty.
+    pub fn run<S: Element, B: Copy>(
+        self,
+        call: Call,
+        spectra: Operand<B>,
+        input: Operand<S>,
+        mut output: OperandMut<S>,
+        convolve: &impl Fn(Operand<B>, Operand<S>, OperandMut<S>) -> Result<()>,
+    ) -> Result<()> {
+        let ([last, kept_axes], shape) =
+            ([input.shape(), spectra.shape()].map(|own| own.len() - 1), input.shape());
+        let room = chunk_bytes(call.info().workspace_bytes) / size_of::<S>();
+        let Some(axis) = (0..last).find(|&axis| shape[axis] > 1 && input.layout().len() > room / 2)
+        else {
+            let spectra = spectra.with_new_axis(kept_axes);
+            return self.at_once(call, kept_axes, input, output, |x, y| convolve(spectra, x, y));
+        };
+        let own_axis = (axis + kept_axes).checked_sub(last).filter(|&own| spectra.shape()[own] > 1);
+        [0..shape[axis] / 2, shape[axis] / 2..shape[axis]].into_iter().try_for_each(|half| {
+            let spectra = own_axis.map_or(Ok(spectra), |own| spectra.sliced(own, half.clone()));
+            let (input, output) =
+                (input.sliced(axis, half.clone()), output.lent().sliced(axis, half));
+            self.run(call, spectra.expect(FITS), input.expect(FITS), output.expect(FITS), convolve)
+        })
+    }
+
+    /// The batch keeps its last `kept_axes`, and the others become one.
+    fn at_once<S: Element>(
+        self,
+        call: Call,
+        kept_axes: usize,
+        input: Operand<S>,
+        output: OperandMut<S>,
+        convolve: impl FnOnce(Operand<S>, OperandMut<S>) -> Result<()>,
+    ) -> Result<()> {
+        let (Self { length, step, lead }, q) = (self, call.queue());
+        let (&n, batch) = input.shape().split_last().expect("a signal has an axis");
+        let (merged, kept) = batch.split_at(batch.len() - kept_axes);
+        let (count, lines) = (output.shape()[batch.len()].div_ceil(step), batch.iter().product());
+        let pitches = [(count - 1) * step + length, count * step];
+        let [mut padded, mut results] = [
+            call.unwritten::<S, 1>([pitches[0].saturating_mul(lines)], Order::RowMajor)?,
+            call.unwritten::<S, 1>([pitches[1].saturating_mul(lines)], Order::RowMajor)?,
+        ];
+        // Each line of `pitch` points, as axes of the given lengths and strides.
+        let layout = |batch: &[usize], pitch: usize, inner: &[(usize, usize)]| {
+            let outer = (0..batch.len())
+                .map(|axis| (batch[axis], batch[axis + 1..].iter().product::<usize>() * pitch));
+            let (shape, strides): (PerAxis<_>, PerAxis<_>) = outer
+                .chain(inner.iter().copied())
+                .map(|(length, stride)| (length, stride as isize))
+                .unzip();
+            Layout::new(0, &shape, &strides).expect("it covers memory that exists")
+        };
+
+        let whole = layout(batch, pitches[0], &[(pitches[0], 1)]);
+        let mut whole = padded.view_mut().into_operand().laid_out(&whole).expect(FITS);
+        for zeros in [0..lead, lead + n..pitches[0]] {
+            fill(q, S::zeroed(), whole.lent().sliced(batch.len(), zeros).expect(FITS))?;
+        }
+        copy(q, input, whole.sliced(batch.len(), lead..lead + n).expect(FITS))?;
+
+        let short_batch = [&[merged.iter().product()], kept].concat();
+        let [windows, parts] = [(pitches[0], length), (pitches[1], step)]
+            .map(|(pitch, points)| layout(&short_batch, pitch, &[(count, step), (points, 1)]));
+        convolve(
+            padded.view().into_operand().laid_out(&windows).expect(FITS),
+            results.view_mut().into_operand().laid_out(&parts).expect(FITS),
+        )?;
+        let wanted = layout(batch, pitches[1], &[(output.shape()[batch.len()], 1)]);
+        copy(q, results.view().into_operand().laid_out(&wanted).expect(FITS), output)
+    }
+}
