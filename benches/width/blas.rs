@@ -51,6 +51,20 @@ fn group<'a, T: Element>(a: View<'a, T, 2>, mut c: ViewMut<'a, T, 2>) -> Result<
     Ok(items)
 }
 
+/// Up to a thousand small squares of each, which are not evenly spaced.
+fn scattered<'a, T: Element>(
+    a: View<'a, T, 3>,
+    mut c: ViewMut<'a, T, 3>,
+) -> Result<Vec<Pair<'a, T>>> {
+    let (mut items, count) = (Vec::new(), a.shape()[0].min(1000));
+    for item in 0..count {
+        let (own, rest) = c.split_at(Axis(0), 1)?;
+        items.push((a.index_axis(Axis(0), item * item % count)?, own.index_axis(Axis(0), 0)?));
+        c = rest;
+    }
+    Ok(items)
+}
+
 #[rustfmt::skip]
 pub const ROUTINES: &[&[Routine]] = &[
     routines!(|q, n, s = reals|
@@ -107,6 +121,7 @@ pub const ROUTINES: &[&[Routine]] = &[
         "omatadd_batch_in_place": omatadd_batch_in_place(q, 2.0, s.a.read(batch(n)), 0.5, s.c.update(batch(n)));
         "imatcopy_batch": imatcopy_batch(q, 1.0, s.c.update([batch(n)[0], ITEM * ITEM])?, turned([ITEM; 2]));
         "grouped::gemm_batch": grouped::gemm_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (1.0, a, a, 0.0, c)));
+        "grouped::gemm_batch, alike": grouped::gemm_batch(q, scattered(s.a.read(batch(n))?, s.c.write(batch(n))?)?.into_iter().map(|(a, c)| (1.0, a, a, 0.0, c)));
         "grouped::axpy_batch": grouped::axpy_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (0.5, a.row(0), c.row(0))));
         "grouped::copy_batch": grouped::copy_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (a.row(0), c.row(0))));
         "grouped::gemv_batch": grouped::gemv_batch(q, group(s.a.read([n, n])?, s.c.write([n, n])?)?.into_iter().map(|(a, c)| (1.0, a, a.row(0), 0.0, c.row(0))));

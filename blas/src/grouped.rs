@@ -1,8 +1,8 @@
 //! Batches whose items differ in size, coefficients or memory: oneMKL's group and span forms.
 //!
 //! Each routine takes an iterator of the single routine's arguments, and checks every item before it
-//! runs any. Neighbouring items that are alike and evenly spaced in one array run as a strided batch.
-//! Any other item costs a launch of its own, so many small ones are best kept in one array.
+//! runs any. Neighbouring items that are alike run as a strided batch, in a copy unless they are evenly
+//! spaced in one array. Any other item costs a launch of its own, so items are best sorted by size.
 
 use crate::form::{Source, Structure, Target, both};
 use crate::job::{self, Action, Job, product, rank_k, triangular, weights};

@@ -74,6 +74,15 @@ families! {
         tile: usize,
     }
 
+    /// Copies between a dense batch and matrices that lie apart.
+    StackItems: "stack_items" ["memory/element.h"] ["memory/stack.c"];
+    {
+        /// The size of an element.
+        element_bytes: usize,
+        /// The number of a matrix's axes.
+        rank: usize,
+    }
+
     /// One trip of a Fourier transform through memory. Takes generated tables and butterflies.
     FourierPass: "fourier_pass" ["fft/complex.h"] ["fft/arrays.h", "fft/ends.h", "fft/pass.c"];
     {

@@ -37,6 +37,15 @@ pub const REDUCE_MAX_BATCHES: usize = 128;
 
 /// Groups per compute unit that the sum of partial products aims for.
 pub const COMBINE_GROUPS_PER_UNIT: usize = 4;
+/// Columns that each of its work-items takes, if that leaves groups enough.
+pub const COMBINE_COLUMNS: usize = 4;
+
+/// Batches of a group from which it pays to copy them into one.
+pub const FEWEST_STACKED: usize = 6;
+/// The most items in each of those.
+pub const LONGEST_STACKED: usize = 8;
+/// The most bytes in the operands of each.
+pub const LARGEST_STACKED_BYTES: usize = 1 << 20;
 
 /// The order from which a symmetric matrix is read once, at the price of a second launch.
 pub const READ_ONCE_ORDER: usize = 1536;
@@ -54,6 +63,13 @@ pub fn solve_leaf(columns: usize) -> usize {
 /// The most rows that a team substitutes in local memory.
 pub fn solve_block(scalar: Format) -> usize {
     if scalar.bytes() < 16 { 64 } else { 32 }
+}
+
+/// The rows in which a piece of a band, with so many diagonals `below`, may forget its start. There is
+/// none if pieces that disagree would waste much of the time.
+pub fn draft_lead(order: usize, below: usize) -> Option<usize> {
+    let lead = below.saturating_mul(32).max(256).max(order / 1024);
+    (order / 16 >= lead).then_some(lead)
 }
 
 /// How a triangular system is shared out.

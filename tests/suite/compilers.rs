@@ -48,6 +48,8 @@ fn call_blas<T: Scalar>(q: &Queue) -> Result<()> {
         c.row_mut(0),
     )?;
     blas::trsv(q, lower, unit, &a, c.row_mut(0))?;
+    let long = Band::triangle(Order::ColumnMajor, lower, Usm::<T, 2>::zeros(q, [2, 5000])?);
+    blas::tbsv(q, unit, long, c.memory_mut().slice(Axis(0), ..5000))?;
     blas::her2(q, lower, one, a.row(0), a.row(1), &mut c)?;
     let how = Rearrangement {
         order: Order::RowMajor,
@@ -58,6 +60,8 @@ fn call_blas<T: Scalar>(q: &Queue) -> Result<()> {
     };
     blas::imatcopy(q, one, c.memory_mut(), how)?;
     blas::axpy(q, one, a.row(0), c.row_mut(0))?;
+    let mut apart = (0..6).map(|_| Usm::zeros(q, [9])).collect::<Result<Vec<Usm<T, 1>>>>()?;
+    blas::grouped::copy_batch(q, apart.iter_mut().map(|y| ([one; 9], y)))?;
     blas::iamax(q, a.col(0))?;
     blas::nrm2(q, a.row(0))?;
     blas::rotg(q, &mut { one }, &mut { one }, &mut one.parts().re, &mut { one })

@@ -31,6 +31,8 @@ fn linear_algebra(q: &Queue) -> Result<()> {
     blas::syr(q, Uplo::Upper, 1.0, a.row(0), &mut c)?;
     blas::omatcopy(q, 2.0, a.t(), &mut c)?;
     copy(q, a.t(), &mut c)?;
+    let mut apart = (0..6).map(|_| Usm::zeros(q, [70])).collect::<Result<Vec<Usm<f32, 1>>>>()?;
+    blas::grouped::axpy_batch(q, apart.iter_mut().map(|y| (1.0, a.col(0), y)))?;
     let how = Rearrangement {
         order: Order::RowMajor,
         trans: Transpose::Trans,
@@ -119,6 +121,8 @@ fn no_race_or_overrun() {
         entries().filter(|entry| events(&trace, "kernel", entry).is_empty()).collect();
     let is_excused = |entry: &&str| match *entry {
         "gemm_f64_mma" | "gemm_pack" | "gemm_wgmma" | "sequence_planes" | "jump_by_bits" => true,
+        // It needs groups that may wait for each other.
+        "settle" => true,
         "gemm_matrix_cores" | "symmetric_matvec" => !is_full,
         _ => false,
     };

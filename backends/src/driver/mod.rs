@@ -14,8 +14,8 @@ use crate::{Backend, Error, Result, UsmKind};
 pub use omnimath_kernels::Program;
 use std::time::Duration;
 
-/// The most parameters that a launch can have.
-pub const MAX_PARAMETERS: usize = 24;
+/// The most parameters that a launch can have. As memory, they fit the 1024 bytes that OpenCL promises.
+pub const MAX_PARAMETERS: usize = 52;
 
 /// What memory is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

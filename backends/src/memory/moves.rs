@@ -19,7 +19,7 @@ pub fn copy<T: Element>(
     copy_operands(call, &call.input("source", &source)?, &mut call.output("target", &mut target)?)
 }
 
-fn copy_operands<T: Element>(
+pub(crate) fn copy_operands<T: Element>(
     call: Call,
     source: &Operand<T>,
     target: &mut OperandMut<T>,

@@ -11,6 +11,7 @@ mod host;
 mod host_memory;
 mod launch;
 mod residency;
+mod stack;
 mod strided;
 mod transfer;
 
@@ -25,5 +26,6 @@ pub(crate) use host::{host_array, host_array_mut};
 pub use host_memory::{expect_host_room, host_zeros};
 pub use launch::{Argument, Place, Scratch, TICKETS};
 pub use residency::{Request, Resident};
+pub use stack::Stack;
 pub(crate) use strided::{copy_within, fill_within};
 pub(crate) use transfer::transfer;

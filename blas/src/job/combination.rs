@@ -69,7 +69,7 @@ pub(crate) fn scale_lines<'a, T: Scalar>(
     Job::new(call, Combination::ScaleRows, [T::one().into(), T::zero().into()], [a, x], c)
 }
 
-impl<T: Scalar, const N: usize> Run for Combining<'_, T, N> {
+impl<T: Scalar, const N: usize> Run for Job<'_, Combination<'_, T>, T, T, T, N> {
     fn run(&mut self, call: Call) -> Result<()> {
         let kind = self.kind;
         if call.is_cpu() {

@@ -2,6 +2,7 @@
 //! it hands them to the CPU reference or to the lowering.
 
 mod combination;
+mod group;
 mod product;
 mod triangular;
 mod update;
@@ -47,7 +48,7 @@ fn item<'v, T>(batch: ArrayView3<'v, T>, index: usize) -> ArrayView2<'v, T> {
     batch.index_axis_move(Axis(0), index)
 }
 
-impl<'a, K: PartialEq, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, C, N> {
+impl<'a, K, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, C, N> {
     #[inline(always)]
     fn new(
         call: Call,
@@ -112,8 +113,7 @@ impl<'a, K: PartialEq, S: Scalar, A: Element, C: Element, const N: usize> Job<'a
         Ok(())
     }
 
-    /// Runs `work` with the operands on the device, with the first and the last input. With a β of
-    /// zero, a general output's old elements do not travel.
+    /// Runs `work` with the operands on the device, with the first and the last input.
     #[inline]
     fn on_device(
         &mut self,
@@ -126,13 +126,9 @@ impl<'a, K: PartialEq, S: Scalar, A: Element, C: Element, const N: usize> Job<'a
         }
         let (lowering, weights) =
             (Lowering { call, types }, self.weights.map(Coefficient::arguments));
-        let (first, last, form) = (&self.inputs[0], &self.inputs[N - 1], &self.output.form);
-        let output = &mut self.output.array;
-        let output = if self.weights[1].is_known_zero() && form.is_general() {
-            output.overwrite()
-        } else {
-            output.update()
-        };
+        let (first, last, overwrites) = (&self.inputs[0], &self.inputs[N - 1], self.overwrites());
+        let (output, form) = (&mut self.output.array, &self.output.form);
+        let output = if overwrites { output.overwrite() } else { output.update() };
         if N == 1 {
             return call.with_resident([first.array.read(), output], |[input, output]| {
                 work(
@@ -153,53 +149,9 @@ impl<'a, K: PartialEq, S: Scalar, A: Element, C: Element, const N: usize> Job<'a
         })
     }
 
-    fn into_batch(self) -> Self {
-        let inputs = self.inputs.map(|input| input.over(input.array.with_new_axis(0)));
-        Self {
-            inputs,
-            output: Target { array: self.output.array.with_new_axis(0), ..self.output },
-            ..self
-        }
-    }
-
-    /// Makes `next` the next item of this batch if it can be, and otherwise gives it back.
-    fn absorb(&mut self, mut next: Self) -> Option<Self> {
-        let longer: [_; N] = std::array::from_fn(|i| {
-            let (own, other) = (&self.inputs[i], &next.inputs[i]);
-            own.array.followed_by(&other.array).filter(|_| own.form == other.form)
-        });
-        let alike = self.kind == next.kind
-            && self.weights == next.weights
-            && self.output.form == next.output.form;
-        if !alike || longer.iter().any(Option::is_none) {
-            return Some(next);
-        }
-        if let Err(output) = self.output.array.append(next.output.array) {
-            next.output.array = output;
-            return Some(next);
-        }
-        self.inputs
-            .iter_mut()
-            .zip(longer.into_iter().flatten())
-            .for_each(|(input, longer)| input.array = longer);
-        None
-    }
-
-    /// Runs jobs of one item each, once all have passed their checks. Neighbours that are alike and
-    /// evenly spaced in memory run as one batch.
-    pub fn run_all(call: Call, jobs: impl Iterator<Item = Result<Self>>) -> Result<()>
-    where
-        Self: Run,
-    {
-        let mut batches: Vec<Self> = Vec::new();
-        for (index, job) in jobs.enumerate() {
-            let job = job.map_err(|error| error.in_item(index))?.into_batch();
-            let apart = match batches.last_mut() {
-                Some(batch) => batch.absorb(job),
-                None => Some(job),
-            };
-            batches.extend(apart);
-        }
-        batches.iter_mut().try_for_each(|batch| batch.run(call))
+    /// Whether the output's old elements are not needed.
+    #[inline]
+    fn overwrites(&self) -> bool {
+        self.weights[1].is_known_zero() && self.output.form.is_general()
     }
 }

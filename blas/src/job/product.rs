@@ -6,7 +6,7 @@ use crate::{MultipliesInto, Side};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Element, Result};
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Product;
 
 /// At most one of the three may have a structure, and a band or packed one must meet a vector.

@@ -9,7 +9,7 @@ use omnimath_kernels::Types;
 
 /// C = αXYᵀ + βC, with Yᴴ if C is Hermitian. With two inputs and a structure, the mirror image of
 /// the product is added too.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Update {
     /// Whether X and Y are vectors, and β is one.
     of_vectors: bool,

@@ -210,10 +210,13 @@ impl Lowering<'_> {
         c: Matrix,
         bias: Option<Matrix>,
     ) -> Result<()> {
-        let (elements, group_size) = (c.shape()[0] * c.shape()[1] * c.items(), self.group_size());
-        let filling = self.call.info().compute_units * tuning::COMBINE_GROUPS_PER_UNIT * group_size
-            / elements;
-        let lanes = 1usize << filling.min(count / 4).clamp(1, group_size / 8).ilog2();
+        let ([m, n], group_size) = (c.shape(), self.group_size());
+        let enough = self.call.info().compute_units * tuning::COMBINE_GROUPS_PER_UNIT * group_size;
+        let is_large = m * n * c.items() >= 2 * enough && n >= tuning::COMBINE_COLUMNS;
+        let columns = if is_large { tuning::COMBINE_COLUMNS } else { 1 };
+        let strips = m * n.div_ceil(columns) * c.items();
+        let lanes =
+            1usize << (enough / (strips * columns)).min(count / 4).clamp(1, group_size / 8).ilog2();
         let [bias, bias_strides] = bias_arguments(bias.as_ref());
         #[rustfmt::skip]
         let arguments = [
@@ -223,8 +226,8 @@ impl Lowering<'_> {
         // SAFETY: these are the parameters of combine.c, which keeps to the elements of each.
         unsafe {
             self.call.launch(
-                &GemmCombine {}.variant(self.types, group_size),
-                (elements * lanes).div_ceil(group_size),
+                &GemmCombine { columns }.variant(self.types, group_size),
+                (strips * lanes).div_ceil(group_size),
                 &arguments,
             )
         }

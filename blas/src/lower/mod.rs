@@ -1,6 +1,8 @@
 //! Lowers checked operands on a device to launches. Types are values here, so it is compiled once.
 
+mod drafts;
 mod gemm;
+mod last_choices;
 mod map;
 mod matrix;
 mod matrix_cores;
@@ -8,7 +10,6 @@ mod matrix_map;
 mod matvec;
 mod product;
 mod rank_update;
-mod recent;
 mod reduce;
 mod rounds;
 mod shares;

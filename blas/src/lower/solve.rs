@@ -7,7 +7,7 @@ use omnimath_backends::{Capabilities, Result};
 use omnimath_kernels::families::blas::Solve;
 use omnimath_kernels::tuning;
 
-/// Words before the first chain's, as in solve.c.
+/// Words before the first chain's, as in mail.h.
 const MAIL_HEADER: usize = 32;
 
 /// The local memory of solve.c, in scalars.
@@ -119,7 +119,11 @@ impl Lowering<'_> {
         let is_worth_it = chains < 2 * info.compute_units || blocks > 8;
         let has_room = chains == 1 || 4 * words <= info.workspace_bytes;
         if kernel.chained && is_worth_it && has_room && info.has(Capabilities::GROUP_PROGRESS) {
-            return launch(chains * blocks, 0, self.call.zeroed_words(words)?.start().write());
+            let mail = self.call.zeroed_words(words)?;
+            if !is_scaled {
+                self.try_drafts(alpha, a, b, mail.start())?;
+            }
+            return launch(chains * blocks, 0, mail.start().write());
         }
         (0..blocks).try_for_each(|block| {
             launch(chains.div_ceil(group_size / kernel.team), block, Argument::NULL)

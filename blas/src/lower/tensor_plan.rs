@@ -1,6 +1,6 @@
 //! Chooses a product's scheme and split of k on Hopper's tensor cores, from a model of their cost.
 
-use super::recent::Recent;
+use super::last_choices::LastChoices;
 use super::tiling::{DEEPEST_INTEGER_CHUNK, splits_to_try};
 use omnimath_kernels::Types;
 use omnimath_kernels::families::blas::{Access, Terms};
@@ -19,7 +19,7 @@ const DEEPEST_I8_CHUNK: usize = (1 << 17) - CHUNK_STEP;
 const LONGEST: usize = 1 << 30;
 
 thread_local! {
-    static RECENT: RefCell<Recent<Demand, Plan>> = const { RefCell::new(Recent::new()) };
+    static RECENT: RefCell<LastChoices<Demand, Plan>> = const { RefCell::new(LastChoices::new()) };
 }
 
 /// Whether the terms are made from `f32`, and so may not be good enough.

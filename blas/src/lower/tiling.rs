@@ -1,6 +1,6 @@
 //! Chooses a product's kernel, tile and split of k, from a model of their cost. Nothing is timed.
 
-use super::recent::Recent;
+use super::last_choices::LastChoices;
 use omnimath_backends::{Backend, DeviceInfo};
 use omnimath_kernels::Types;
 use omnimath_kernels::tuning::gemm::{self as tuning, Tile};
@@ -12,7 +12,7 @@ const DEEPEST_CHUNK: usize = 1 << 30;
 pub(super) const DEEPEST_INTEGER_CHUNK: usize = 1 << 15;
 
 thread_local! {
-    static RECENT: RefCell<Recent<Problem, Tiling>> = const { RefCell::new(Recent::new()) };
+    static RECENT: RefCell<LastChoices<Problem, Tiling>> = const { RefCell::new(LastChoices::new()) };
     static FORCED: Cell<Option<Tile>> = const { Cell::new(None) };
 }
 
@@ -20,7 +20,7 @@ thread_local! {
 pub fn with_tile<R>(tile: Tile, work: impl FnOnce() -> R) -> R {
     let force = |tile| {
         FORCED.set(tile);
-        RECENT.set(Recent::new());
+        RECENT.set(LastChoices::new());
     };
     force(Some(tile));
     let outcome = work();

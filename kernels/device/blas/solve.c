@@ -8,6 +8,7 @@
 // With `mail`, which must start as zeros, all blocks run in one launch. Groups count themselves in
 // its first word and take their blocks in that order, so each waits only for groups that are
 // running. A solved value travels in words that each say that they have arrived, so no fence is needed.
+// Blocks of a band that settle.c has dealt with are left out.
 
 #define STACK (GROUP_SIZE / TEAM)
 #define PITCH (BLOCK + 1)
@@ -19,7 +20,6 @@
 #define WORDS_PER_REAL (REAL_WORDS + 1)
 #define WORDS (SCALAR_PARTS * WORDS_PER_REAL)
 #define BLOCK_WORDS (WORDS * BLOCK * COLUMNS)
-#define MAIL_HEADER 32
 
 // Dividing by d is multiplying by inverse and then by scale, which is 1 unless 1 / d is out of range.
 typedef struct { scalar inverse; real scale; } pivot;
@@ -88,7 +88,7 @@ FUNCTION scalar receive(GLOBAL u32* at) {
 
 // Subtracts the products of the tiles left of the diagonal with the rows that are solved.
 FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_shape, GLOBAL scalar* b, int columns,
-                               u32 block, GLOBAL u32* mail, LOCAL scalar* solved, LOCAL scalar* values) {
+                               u32 block, u32 settled, GLOBAL u32* mail, LOCAL scalar* solved, LOCAL scalar* values) {
     int own_row = A_ROWS_FASTEST ? local_id() % BLOCK : local_id() / SLICES;
     int slice = A_ROWS_FASTEST ? local_id() / BLOCK : local_id() % SLICES;
     i64 row = (i64)block * BLOCK + own_row;
@@ -104,14 +104,15 @@ FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_
             i64 at = advance(&along);
             as[s] = row < a_shape.rows && s * SLICES >= outside ? a[at] : ZERO;
         }
+        bool is_mailed = mail && earlier >= settled;
         // Many groups wait for each block, so all but the next one watch a single word.
-        if (mail && earlier + 1 < block && local_id() == 0) while (!observe_word(mail + first * (WORDS * COLUMNS))) {}
+        if (is_mailed && earlier + 1 < block && local_id() == 0) while (!observe_word(mail + first * (WORDS * COLUMNS))) {}
         group_barrier();
         NO_UNROLL for (u32 index = local_id(); index < BLOCK * COLUMNS; index += TEAM) {
             spot at = locate(index, BLOCK, COLUMNS, !B_ROWS_FASTEST);
             scalar x = ZERO;
             if (at.column < columns)
-                x = mail ? receive(mail + first * (WORDS * COLUMNS) + index) : b[first * b_shape.row_stride + spot_offset(b_shape, at)];
+                x = is_mailed ? receive(mail + first * (WORDS * COLUMNS) + index) : b[first * b_shape.row_stride + spot_offset(b_shape, at)];
             solved[at.row * COLUMNS + at.column] = x;
         }
         group_barrier();
@@ -147,13 +148,15 @@ KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32
 #if CHAINED
     LOCAL scalar* solved = values + COLUMNS * PITCH;
     LOCAL u32* ticket = (LOCAL u32*)(solved + BLOCK * COLUMNS);
-    if (mail && lane == 0) *ticket = atomic_add_word(mail, 1);
+    if (mail && lane == 0) *ticket = atomic_add_word(mail + STARTED_GROUPS, 1);
+    u32 settled = BANDED && mail ? mail[SETTLED_STEPS] * (SETTLED_STEP / BLOCK) : 0;
     group_barrier();
     if (mail) {
-        block = *ticket / (u32)(column_tiles * b_shape.items);
+        block = settled + *ticket / (u32)(column_tiles * b_shape.items);
         chain = *ticket % (u32)(column_tiles * b_shape.items);
         mail += MAIL_HEADER + chain * ((b_shape.rows + BLOCK - 1) / BLOCK) * BLOCK_WORDS;
     }
+    if (BANDED && (i64)block * BLOCK >= b_shape.rows) return;
 #endif
     i64 item = column_tiles == 1 ? chain : quotient(chain, column_tiles), column = (chain - item * column_tiles) * COLUMNS;
     i64 top = (i64)block * BLOCK;
@@ -187,7 +190,7 @@ KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32
     group_barrier();
     if (lane < BLOCK) pivots[lane] = pivot_of(triangle[lane * PITCH + lane]);
 #if CHAINED
-    subtract_earlier(a_shape, a, b_shape, b, columns, block, mail, solved, values);
+    subtract_earlier(a_shape, a, b_shape, b, columns, block, settled, mail, solved, values);
 #endif
     if (ROW_LANES == 1) group_barrier();
     substitute(triangle, pivots, values, rows, reach, lane);

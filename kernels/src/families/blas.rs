@@ -128,7 +128,7 @@ families! {
     {}
 
     /// Substitution with a lower triangle.
-    Solve: "solve" ["blas/matrix.h"] ["blas/solve.c"];
+    Solve: "solve" ["blas/matrix.h", "blas/mail.h"] ["blas/solve.c"];
     {
         /// Rows per team.
         block: usize,
@@ -147,6 +147,10 @@ families! {
         /// Whether the matrix may be packed.
         curved: bool,
     }
+
+    /// The check and the adoption of a long band's pieces, which were solved side by side.
+    Settle: "settle" ["blas/matrix.h", "blas/mail.h"] ["blas/settle.c"];
+    {}
 
     /// The portable matrix product.
     Gemm: "gemm" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"] ["blas/gemm/portable.c"];
@@ -281,7 +285,10 @@ families! {
 
     /// The sum of partial products.
     GemmCombine: "gemm_combine" ["blas/matrix.h", "blas/gemm/outcome.h"] ["blas/gemm/combine.c"];
-    {}
+    {
+        /// Columns per work-item.
+        columns: usize,
+    }
 }
 
 operations! {

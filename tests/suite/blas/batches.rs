@@ -14,7 +14,7 @@ properties! {
     in_groups: [[3, 4, 3]], [30, 30, 30];
 }
 real_tests!(b7_batches_pass_65535);
-device_tests!(items_of_a_group_may_differ_in_everything);
+device_tests!(items_of_a_group_may_differ_in_everything, items_of_a_group_may_lie_anywhere);
 
 pub fn strided<T: Scalar>(t: &mut Trial, shape @ [m, n, _]: [usize; 3]) {
     let items = if m * n < 200 { t.pick(&[700, 333, 1]) } else { t.pick(&[7, 40, 0]) };
@@ -23,23 +23,31 @@ pub fn strided<T: Scalar>(t: &mut Trial, shape @ [m, n, _]: [usize; 3]) {
 
 fn in_groups<T: Scalar>(t: &mut Trial, shape: [usize; 3]) {
     every_routine::<T>(t, shape, 5, true);
+    every_routine::<T>(t, shape, 130, true);
+}
+
+/// The first few stay evenly spaced, and the rest do so only in pairs.
+fn scrambled<V>(items: impl Iterator<Item = V>) -> impl Iterator<Item = V> {
+    let mut numbered: Vec<_> = items.enumerate().collect();
+    numbered.sort_by_key(|&(number, _)| if number < 12 { 0 } else { 1 + number.pow(3) % 131 });
+    numbered.into_iter().map(|(_, item)| item)
 }
 
 fn each<T: Element, const N: usize, const M: usize>(
     batch: View<T, N>,
 ) -> impl Iterator<Item = View<T, M>> {
-    (0..batch.shape()[0]).map(move |item| batch.index_axis(Axis(0), item).unwrap())
+    scrambled((0..batch.shape()[0]).map(move |item| batch.index_axis(Axis(0), item).unwrap()))
 }
 
 fn each_mut<T: Element, const N: usize, const M: usize>(
     batch: Result<ViewMut<T, N>>,
 ) -> impl Iterator<Item = ViewMut<T, M>> {
     let mut rest = batch.ok();
-    std::iter::from_fn(move || {
+    scrambled(std::iter::from_fn(move || {
         let (first, others) = rest.take()?.split_at(Axis(0), 1).ok()?;
         rest = Some(others);
         first.index_axis(Axis(0), 0).ok()
-    })
+    }))
 }
 
 fn item(batch: &Exact<3>, index: usize) -> Exact<2> {
@@ -233,4 +241,23 @@ fn items_of_a_group_may_differ_in_everything(q: &Queue) {
     .unwrap();
     assert_eq!(squares.to_vec(q).unwrap(), [1.0, 4.0, 16.0, -9.0]);
     assert_eq!(*other_square.as_array().unwrap(), array![[18.0, 0.0], [0.0, 18.0]]);
+}
+
+fn items_of_a_group_may_lie_anywhere(q: &Queue) {
+    let factor = |item: usize| {
+        let rows = array![[1i8, item as i8, 0], [2, 0, -3]];
+        if item % 25 < 20 {
+            rows
+        } else {
+            rows.t().as_standard_layout().into_owned().reversed_axes()
+        }
+    };
+    let factors: Vec<_> = (0..100).map(|item| Buffer::from(factor(item))).collect();
+    let mut squares: Vec<_> =
+        (0..100).map(|item| Usm::copy_of(q, Array2::from_elem((2, 2), item)).unwrap()).collect();
+    let items = factors.iter().zip(&mut squares).map(|(a, c)| (1.0, a, a.t(), 1.0, c));
+    grouped::gemm_batch(q, items).unwrap();
+    for (n, square) in (0i32..).zip(squares) {
+        assert_eq!(square.to_vec(q).unwrap(), [1 + n * n + n, 2 + n, 2 + n, 13 + n]);
+    }
 }

@@ -13,6 +13,7 @@ mod level1;
 mod level1_corners;
 mod level2;
 mod level3;
+mod long_bands;
 mod matrix_corners;
 mod modes;
 mod narrow;

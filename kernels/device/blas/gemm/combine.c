@@ -1,22 +1,44 @@
-// Adds the dense column-major partial products of a split k, in a fixed order, and updates C.
-// `lanes` work-items share each element.
+// Adds the dense column-major partial products of a split k, in a fixed order, and updates C. A work-item
+// takes a row of COLUMNS neighbouring columns. If that is one element, `lanes` work-items may share it.
+
+#define EACH_COLUMN(j) UNROLL for (int j = 0; j < COLUMNS; j++)
+#define IS_WANTED(j) ((j >= first) & (j < end))
 
 KERNEL gemm_combine(MEMORY(const term, partials), u32 splits, u32 lanes, OUTCOME_PARAMETERS) {
-    LOCAL_ARRAY(total, sums, GROUP_SIZE);
-    u32 across = GROUP_SIZE / lanes, lane = local_id() / across;
-    i64 count = c_shape.items * c_shape.columns * c_shape.rows, at = (i64)group_id() * across + local_id() % across;
-    i64 line = quotient(at, c_shape.rows), item = quotient(line, c_shape.columns);
-    i64 row = at - line * c_shape.rows, column = line - item * c_shape.columns;
+    if (COLUMNS > 1) lanes = 1;
+    u32 across = GROUP_SIZE / lanes, lane = COLUMNS > 1 ? 0 : local_id() / across;
+    i64 at = (i64)group_id() * across + local_id() - lane * across, strips = (c_shape.columns + COLUMNS - 1) / COLUMNS;
+    i64 strip = quotient(at, c_shape.rows), item = c_shape.items == 1 ? strip >= strips : quotient(strip, strips);
+    i64 row = at - strip * c_shape.rows, column = (strip - item * strips) * COLUMNS;
     BIND(partials);
     BIND_OUTCOME(o);
-    bool wanted = at < count && is_stored(c_shape, row, column) && !changes_nothing(o);
-
-    total sum = NO_TERM;
-    if (wanted) _Pragma("unroll 8") for (u32 split = lane; split < splits; split += lanes) sum = term_plus(sum, partials[split * count + at]);
-    sums[local_id()] = sum;
-    group_barrier();
-    if (!wanted || lane > 0) return;
-    for (u32 other = 1; other < lanes; other++) sum = term_plus(sum, sums[other * across + local_id()]);
+    i64 count = c_shape.items * c_shape.columns * c_shape.rows;
+    partials += (item * c_shape.columns + column) * c_shape.rows + row;
     c += item * c_shape.item_stride + row * c_shape.row_stride + column * c_shape.column_stride;
-    *c = finished(o, equals(beta, 0) ? NO_ELEMENT : *c, sum, row, column);
+    i64 beyond = MIN(c_shape.columns, row + c_shape.above + 1);
+    int first = MAX(0, MIN(row - c_shape.below - column, COLUMNS)), end = MAX(0, MIN(beyond - column, COLUMNS));
+    if (item >= c_shape.items || changes_nothing(o)) end = 0;
+
+    total sums[COLUMNS];
+    output_element old[COLUMNS];
+    EACH_COLUMN(j) {
+        old[j] = IS_WANTED(j) && lane == 0 && !equals(beta, 0) ? c[j * c_shape.column_stride] : NO_ELEMENT;
+        sums[j] = NO_TERM;
+    }
+    partials += lane * count;
+#if COLUMNS > 1
+    _Pragma("unroll 2")
+#else
+    _Pragma("unroll 8")
+#endif
+    for (u32 split = lane; split < splits; split += lanes, partials += lanes * count)
+        EACH_COLUMN(j) sums[j] = term_plus(sums[j], IS_WANTED(j) ? partials[j * c_shape.rows] : NO_TERM);
+#if COLUMNS == 1
+    LOCAL_ARRAY(total, shares, GROUP_SIZE);
+    shares[local_id()] = sums[0];
+    group_barrier();
+    if (lane > 0) return;
+    for (u32 other = 1; other < lanes; other++) sums[0] = term_plus(sums[0], shares[other * across + local_id()]);
+#endif
+    EACH_COLUMN(j) if (IS_WANTED(j)) c[j * c_shape.column_stride] = finished(o, old[j], sums[j], row, column + j);
 }

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 const REMEMBERED: usize = 16;
 
 /// The last few that were made. Searching them is quicker than hashing a key.
-pub(super) struct Recent<K, V>(VecDeque<(K, V)>);
+pub(super) struct LastChoices<K, V>(VecDeque<(K, V)>);
 
-impl<K: Copy + PartialEq, V: Copy> Recent<K, V> {
+impl<K: Copy + PartialEq, V: Copy> LastChoices<K, V> {
     pub const fn new() -> Self {
         Self(VecDeque::new())
     }

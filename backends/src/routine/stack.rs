@@ -1,0 +1,150 @@
+//! Batches of matrices from anywhere, copied into one batch so that one launch serves them all.
+
+use super::{Argument, Call, Operand, OperandMut, Place, Request, Resident};
+use crate::memory::copy_operands;
+use crate::{Element, Result, Usm, View, ViewMut};
+use arrayvec::ArrayVec;
+use ndarray::{Array3, Order};
+use omnimath_kernels::families::StackItems;
+use omnimath_kernels::{Precision, tuning};
+
+/// The matrices that a launch of stack.c takes.
+const SLOTS: usize = 48;
+
+enum Memory<T: Element> {
+    Host(Array3<T>),
+    Device(Usm<T, 3>),
+}
+
+/// It lies where its parts do, on the host or not, and is densest along the same axis as the first.
+pub struct Stack<T: Element> {
+    memory: Memory<T>,
+    is_turned: bool,
+}
+
+impl<T: Element> Stack<T> {
+    /// Room for `parts`, whose items must have one shape, of 1 to 2³¹ elements.
+    pub fn like(call: Call, parts: &[Operand<T>]) -> Result<Self> {
+        let (first, items) = (parts[0], parts.iter().map(|part| part.shape()[0]).sum());
+        let strides = first.layout().strides();
+        let is_turned = strides[1].unsigned_abs() < strides[2].unsigned_abs();
+        let item = if is_turned { first.t() } else { first };
+        let shape = [items, item.shape()[1], item.shape()[2]];
+        let memory = match first.is_on_host() {
+            true => Memory::Host(Array3::from_elem(shape, T::zeroed())),
+            false => Memory::Device(call.unwritten(shape, Order::RowMajor)?),
+        };
+        Ok(Self { memory, is_turned })
+    }
+
+    /// All its items.
+    pub fn operand(&self) -> Operand<'_, T> {
+        let view = match &self.memory {
+            Memory::Host(array) => View::from(array),
+            Memory::Device(usm) => usm.view(),
+        };
+        if self.is_turned { view.into_operand().t() } else { view.into_operand() }
+    }
+
+    /// All its items, for writing.
+    pub fn operand_mut(&mut self) -> OperandMut<'_, T> {
+        let view = match &mut self.memory {
+            Memory::Host(array) => ViewMut::from(array),
+            Memory::Device(usm) => usm.view_mut(),
+        };
+        if self.is_turned { view.into_operand().t() } else { view.into_operand() }
+    }
+
+    /// Copies `parts` to its items in turn.
+    pub fn take(&mut self, call: Call, parts: &[Operand<T>]) -> Result<()> {
+        self.expect(parts.iter().map(Operand::shape));
+        if let Memory::Device(usm) = &self.memory {
+            return self.move_all(
+                call,
+                usm,
+                &Vec::from_iter(parts.iter().map(Operand::read)),
+                false,
+            );
+        }
+        let mut done = 0;
+        parts.iter().try_for_each(|part| {
+            let own = self.operand_mut().sliced(0, done..done + part.shape()[0]);
+            done += part.shape()[0];
+            copy_operands(call, part, &mut own.expect("it has room for each part"))
+        })
+    }
+
+    /// Copies its items to `parts` in turn.
+    pub fn give(&self, call: Call, parts: &mut [OperandMut<T>]) -> Result<()> {
+        self.expect(parts.iter().map(|part| part.shape()));
+        if let Memory::Device(usm) = &self.memory {
+            let requests = Vec::from_iter(parts.iter_mut().map(OperandMut::overwrite));
+            return self.move_all(call, usm, &requests, true);
+        }
+        let mut done = 0;
+        parts.iter_mut().try_for_each(|part| {
+            let own = self.operand().sliced(0, done..done + part.shape()[0]);
+            done += part.shape()[0];
+            copy_operands(call, &own.expect("it has room for each part"), part)
+        })
+    }
+
+    fn expect<'s>(&self, mut shapes: impl Iterator<Item = &'s [usize]>) {
+        let whole = self.operand();
+        let items =
+            shapes.try_fold(0, |sum, own| (own[1..] == whole.shape()[1..]).then(|| sum + own[0]));
+        assert_eq!(items, Some(whole.shape()[0]), "the parts are those that it was made for");
+    }
+
+    fn move_all(
+        &self,
+        call: Call,
+        stack: &Usm<T, 3>,
+        parts: &[Request],
+        unstacking: bool,
+    ) -> Result<()> {
+        let ([_, outer, inner], mut next) = (stack.shape(), stack.start());
+        let count = u32::try_from(outer * inner).expect("an item is small");
+        let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);
+        let variant = StackItems { element_bytes: size_of::<T>(), rank: 2 }
+            .variant(Precision::Single, group_size);
+        let mut launch = |strides: [isize; 2], matrices: &[Place]| {
+            let axes = [[inner as isize, 1, strides[0]], [outer as isize, 0, strides[1]]]
+                .map(|axis| axis.map(|field| field as i64));
+            let mut arguments = ArrayVec::<_, { SLOTS + 4 }>::from_iter([
+                Argument::value(count),
+                Argument::fields(&axes),
+                Argument::value(u32::from(unstacking)),
+                if unstacking { next.read() } else { next.write() },
+            ]);
+            arguments.extend(matrices.iter().map(if unstacking {
+                Place::write
+            } else {
+                Place::read
+            }));
+            arguments.extend(std::iter::repeat_n(Argument::NULL, SLOTS - matrices.len()));
+            next = next.shifted((matrices.len() * outer * inner) as isize);
+            let groups = matrices.len() * (outer * inner).div_ceil(group_size);
+            // SAFETY: these are the parameters of stack.c. The matrices have these strides and the
+            // shape of the stack's items, which are as many.
+            unsafe { call.launch(&variant, groups, &arguments) }
+        };
+        let strides_of = |part: &Resident| {
+            let strides = part.layout().strides();
+            if self.is_turned { [strides[1], strides[2]] } else { [strides[2], strides[1]] }
+        };
+        parts.chunks(SLOTS).try_for_each(|parts| {
+            call.with_all_resident(parts, |parts| {
+                parts.chunk_by(|a, b| strides_of(a) == strides_of(b)).try_for_each(|alike| {
+                    let matrices: Vec<_> = alike.iter().flat_map(first_elements).collect();
+                    matrices.chunks(SLOTS).try_for_each(|own| launch(strides_of(&alike[0]), own))
+                })
+            })
+        })
+    }
+}
+
+fn first_elements<'a>(batch: &Resident<'a>) -> impl Iterator<Item = Place<'a>> {
+    let (start, layout) = (batch.start(), batch.layout());
+    (0..layout.shape()[0] as isize).map(move |item| start.shifted(item * layout.strides()[0]))
+}
