@@ -69,7 +69,8 @@ pub(crate) fn cumsum<T: Element>(x: ArrayViewD<T>, mut output: ArrayViewMutD<T>)
         if is_large {
             rayon::join(first, second);
         } else {
-            (first(), second());
+            first();
+            second();
         }
         return;
     }
