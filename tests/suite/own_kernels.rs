@@ -73,8 +73,8 @@ fn any_array_arrives_in_row_major_order(q: &Queue) {
         "in item 1",
     );
     // SAFETY: it is refused.
-    let crowded = unsafe { kernel.launch(q, 1, (0..40).map(Arg::value)) };
-    assert_refused(crowded, names("arguments"), "40 parameters");
+    let crowded = unsafe { kernel.launch(q, 1, (0..60).map(Arg::value)) };
+    assert_refused(crowded, names("arguments"), "60 parameters");
 }
 
 fn mistakes_are_named(q: &Queue) {
