@@ -1,5 +1,5 @@
 //! A long band with one right-hand side leaves a device idle, as each row waits for the one before. But
-//! most bands soon forget where they started, so overlapping pieces can be solved side by side.
+//! many bands soon forget where they started, so overlapping pieces can be solved side by side.
 
 use super::{Lowering, Matrix, Weight};
 use omnimath_backends::Result;
