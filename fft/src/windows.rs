@@ -1,7 +1,6 @@
 //! A long signal meets a short kernel in overlapping windows, whose transforms stay in fast memory.
 
 use crate::Mode;
-use crate::job::PerAxis;
 use ndarray::Order;
 use omnimath_backends::routine::{Call, Layout, Operand, OperandMut};
 use omnimath_backends::{Element, MAX_RANK, Result, copy, fill};
@@ -73,38 +72,34 @@ impl Windows {
         let (Self { length, step, lead }, q) = (self, call.queue());
         let (&n, batch) = input.shape().split_last().expect("a signal has an axis");
         let (merged, kept) = batch.split_at(batch.len() - kept_axes);
-        let (count, lines) = (output.shape()[batch.len()].div_ceil(step), batch.iter().product());
+        let (last, wanted) = (batch.len(), output.shape()[batch.len()]);
+        let count = wanted.div_ceil(step);
         let pitches = [(count - 1) * step + length, count * step];
-        let [mut padded, mut results] = [
-            call.unwritten::<S, 1>([pitches[0].saturating_mul(lines)], Order::RowMajor)?,
-            call.unwritten::<S, 1>([pitches[1].saturating_mul(lines)], Order::RowMajor)?,
-        ];
-        // Each line of `pitch` points, as axes of the given lengths and strides.
-        let layout = |batch: &[usize], pitch: usize, inner: &[(usize, usize)]| {
-            let outer = (0..batch.len())
-                .map(|axis| (batch[axis], batch[axis + 1..].iter().product::<usize>() * pitch));
-            let (shape, strides): (PerAxis<_>, PerAxis<_>) = outer
-                .chain(inner.iter().copied())
-                .map(|(length, stride)| (length, stride as isize))
-                .unzip();
-            Layout::new(0, &shape, &strides).expect("it covers memory that exists")
+        let lines = |batch: &[usize], pitch: usize| {
+            Layout::dense(&[batch, &[pitch]].concat(), Order::RowMajor).expect(FITS)
         };
+        let [signals, sums] = pitches.map(|pitch| lines(batch, pitch));
+        let mut padded = call.unwritten::<S, 1>([signals.len()], Order::RowMajor)?;
+        let mut results = call.unwritten::<S, 1>([sums.len()], Order::RowMajor)?;
 
-        let whole = layout(batch, pitches[0], &[(pitches[0], 1)]);
-        let mut whole = padded.view_mut().into_operand().laid_out(&whole).expect(FITS);
+        let mut whole = padded.view_mut().into_operand().laid_out(&signals).expect(FITS);
         for zeros in [0..lead, lead + n..pitches[0]] {
-            fill(q, S::zeroed(), whole.lent().sliced(batch.len(), zeros).expect(FITS))?;
+            fill(q, S::zeroed(), whole.lent().sliced(last, zeros).expect(FITS))?;
         }
-        copy(q, input, whole.sliced(batch.len(), lead..lead + n).expect(FITS))?;
+        copy(q, input, whole.sliced(last, lead..lead + n).expect(FITS))?;
 
         let short_batch = [&[merged.iter().product()], kept].concat();
-        let [windows, parts] = [(pitches[0], length), (pitches[1], step)]
-            .map(|(pitch, points)| layout(&short_batch, pitch, &[(count, step), (points, 1)]));
+        let [windows, parts] = [(pitches[0], length), (pitches[1], step)].map(|(pitch, points)| {
+            let lines = lines(&short_batch, pitch);
+            let strides = [&lines.strides()[..short_batch.len()], &[step as isize, 1]].concat();
+            let shape = [&short_batch[..], &[count, points]].concat();
+            Layout::within(lines.len(), 0, &shape, &strides, false).expect(FITS)
+        });
         convolve(
             padded.view().into_operand().laid_out(&windows).expect(FITS),
             results.view_mut().into_operand().laid_out(&parts).expect(FITS),
         )?;
-        let wanted = layout(batch, pitches[1], &[(output.shape()[batch.len()], 1)]);
-        copy(q, results.view().into_operand().laid_out(&wanted).expect(FITS), output)
+        let sums = results.view().into_operand().laid_out(&sums).expect(FITS);
+        copy(q, sums.sliced(last, 0..wanted).expect(FITS), output)
     }
 }

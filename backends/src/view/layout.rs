@@ -29,9 +29,8 @@ impl Layout {
     pub(crate) const SCALAR: Self =
         Self { rank: 0, offset: 0, shape: [1; MAX_RANK], strides: [0; MAX_RANK] };
 
-    /// With these parts, or why there is none such.
     #[inline]
-    pub fn new(offset: isize, shape: &[usize], strides: &[isize]) -> Result<Self, Reason> {
+    pub(crate) fn new(offset: isize, shape: &[usize], strides: &[isize]) -> Result<Self, Reason> {
         Self::limited(MAX_ELEMENTS, offset, shape, strides)
     }
 

@@ -75,6 +75,7 @@ fn on_tensor_cores<R: Recurrence>(
     call.prepare(&variants)?;
     // A shifted row of the planes takes bits from the next.
     let spans = (R::DEGREE.next_multiple_of(STEP_BITS) + R::WINDOW + 32).div_ceil(span);
+    // planes.h arranges the rows of a step among themselves.
     let planes = call.scratch((spans * span).next_multiple_of(STEP_BITS), size_of::<u32>())?;
     let stored = count.next_multiple_of(JUMPS_AT_A_TIME);
     let starts = call.scratch(stored * R::WINDOW, size_of::<u32>())?;

@@ -135,6 +135,59 @@ fn partials<R: Reducer>(
     totals.truncate(first + lines.len());
 }
 
+/// Gives `write` the total of each line of `length`, where the first line runs on through all the others.
+fn of_short_lines<R: Reducer>(
+    program: &Program,
+    reducer: &R,
+    length: usize,
+    write: impl Fn(usize, &R::Partial) + Sync,
+) {
+    let band = BLOCK / length;
+    in_bands(program, length, band, |share| {
+        let mut machine = Machine::new(program, length * share.len().min(band));
+        for band in pieces(share, band) {
+            let all = machine.channels(0, band.start * length..band.end * length);
+            let mut own = all.clone();
+            for (number, line) in band.enumerate() {
+                for (own, all) in own.iter_mut().zip(&all) {
+                    *own = &all[number * length..][..length];
+                }
+                write(line, &reducer.summarise(&own));
+            }
+        }
+    });
+}
+
+/// The same for lines that are apart, less any that the slot of a `selection` leaves out.
+fn of_lines<R: Reducer>(
+    program: &Program,
+    reducer: &R,
+    length: usize,
+    selection: Option<usize>,
+    write: impl Fn(usize, &R::Partial) + Sync,
+) {
+    let memory = program.memory;
+    let band = if memory.geometry.are_lines_fastest() { BAND } else { 1 };
+    let is_selected = |&line: &usize| selection.is_none_or(|slot| memory.is_selected(slot, line));
+    in_bands(program, length, band, |share| {
+        let (mut machine, mut lines, mut totals) =
+            (Machine::new(program, length), Vec::new(), Vec::new());
+        for band in pieces(share, band) {
+            lines.clear();
+            totals.clear();
+            lines.extend(band.filter(is_selected));
+            partials(&mut machine, reducer, &lines, 0..length, &mut totals);
+            lines.iter().zip(&totals).for_each(|(&line, total)| write(line, total));
+        }
+    });
+}
+
+/// Shares out lines of `length`, in multiples of `band`.
+fn in_bands(program: &Program, length: usize, band: usize, work: impl Fn(Range<usize>) + Sync) {
+    let share = (program.share() / length).max(1).next_multiple_of(band);
+    in_shares(count(&program.memory.geometry.lines), share, work);
+}
+
 pub(crate) fn reduce<R: Reducer>(
     Reduction { trace, shape, over, length, .. }: Reduction,
     reducer: &R,
@@ -144,47 +197,20 @@ pub(crate) fn reduce<R: Reducer>(
     let selection = trace.operands.iter().position(|operand| operand.slot.role == Role::Selection);
     let stride = results.stride(trace.operands[output].layout().expect("the output is an array"));
     let is_short = length <= SHORT_LINE && selection.is_none();
-    let work =
-        |program: &Program| {
-            let (memory, geometry) = (program.memory, &program.memory.geometry);
-            let write = |line: usize, total: &R::Partial| {
-                let offset = offset_at(&geometry.lines, output, line);
-                for at in 0..results.codes.len() {
-                    let result = reducer.finish(total, length, at);
-                    // SAFETY: no other share has this line, and the output has a place for each code.
-                    unsafe { memory.put(output, offset, at as isize * stride, result) };
-                }
-            };
-            let band = match is_short {
-                true => BLOCK / length,
-                false if geometry.are_lines_fastest() => BAND,
-                false => 1,
-            };
-            let share = (program.share() / length).max(1).next_multiple_of(band);
-            in_shares(count(&geometry.lines), share, |share| {
-                let (mut machine, mut lines, mut totals) =
-                    (Machine::new(program, length * share.len().min(band)), Vec::new(), Vec::new());
-                for band in pieces(share, band) {
-                    if is_short {
-                        let all = machine.channels(0, band.start * length..band.end * length);
-                        let mut own = all.clone();
-                        for (number, line) in band.enumerate() {
-                            for (own, all) in own.iter_mut().zip(&all) {
-                                *own = &all[number * length..][..length];
-                            }
-                            write(line, &reducer.summarise(&own));
-                        }
-                        continue;
-                    }
-                    lines.clear();
-                    totals.clear();
-                    lines.extend(band.filter(|&line| {
-                        selection.is_none_or(|slot| memory.is_selected(slot, line))
-                    }));
-                    partials(&mut machine, reducer, &lines, 0..length, &mut totals);
-                    lines.iter().zip(&totals).for_each(|(&line, total)| write(line, total));
-                }
-            });
+    let work = |program: &Program| {
+        let memory = program.memory;
+        let write = |line: usize, total: &R::Partial| {
+            let offset = offset_at(&memory.geometry.lines, output, line);
+            for at in 0..results.codes.len() {
+                let result = reducer.finish(total, length, at);
+                // SAFETY: no other share has this line, and the output has a place for each code.
+                unsafe { memory.put(output, offset, at as isize * stride, result) };
+            }
         };
+        match is_short {
+            true => of_short_lines(program, reducer, length, write),
+            false => of_lines(program, reducer, length, selection, write),
+        }
+    };
     with_program(trace, &shape, |axis| over.keeps(axis), is_short, work)
 }

@@ -22,12 +22,11 @@ fn added<T: Element>(mut a: T, b: T) -> T {
 struct Running<T> {
     levels: [T; 10],
     blocks: usize,
-    before: Option<T>,
 }
 
 impl<T: Element> Running<T> {
     fn new() -> Self {
-        Self { levels: [T::zeroed(); 10], blocks: 0, before: None }
+        Self { levels: [T::zeroed(); 10], blocks: 0 }
     }
 
     /// Goes on over whole blocks, or to the end of the line.
@@ -35,7 +34,8 @@ impl<T: Element> Running<T> {
         for (x, output) in
             x.axis_chunks_iter(Axis(0), BLOCK).zip(output.axis_chunks_iter_mut(Axis(0), BLOCK))
         {
-            let (mut running, before, levels) = (None, self.before, &mut self.levels);
+            let (mut running, levels) = (None, &mut self.levels);
+            let before = (self.blocks > 0).then(|| levels.iter().copied().reduce(added)).flatten();
             Zip::from(x).and(output).for_each(|&x, sum| {
                 let own = *running.insert(running.map_or(x, |running| added(running, x)));
                 *sum = before.map_or(own, |before| added(before, own));
@@ -45,7 +45,6 @@ impl<T: Element> Running<T> {
             let terms = levels[..=full].iter().copied().chain(running);
             levels[full] = terms.reduce(added).expect("there is a level");
             levels[..full].fill(T::zeroed());
-            self.before = levels.iter().copied().reduce(added);
         }
     }
 }
