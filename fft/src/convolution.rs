@@ -141,6 +141,7 @@ impl<S: Scalar> Convolution<S> {
             call.input("kernel", &kernel)?,
             ("lengths", lengths.as_ref()),
             mode,
+            true,
         )
     }
 
@@ -158,6 +159,7 @@ impl<S: Scalar> Convolution<S> {
             call.input("kernel", &kernel)?,
             ("lengths", lengths.as_ref()),
             mode,
+            true,
         )
     }
 
@@ -167,6 +169,7 @@ impl<S: Scalar> Convolution<S> {
         kernel: Operand<S>,
         (name, signal): (&'static str, &[usize]),
         mode: Mode,
+        is_kept: bool,
     ) -> Result<Self> {
         check_lengths::<S>(call, name, signal)?;
         let shape = kernel.shape();
@@ -189,7 +192,7 @@ impl<S: Scalar> Convolution<S> {
         check_lengths::<S>(call, "kernel", &shape[axes[0]..])?;
 
         let methods = &mut Methods::new(<S::Real>::PRECISION);
-        let windows = Windows::suiting::<S>(mode, signal, shape);
+        let windows = Windows::suiting::<S>(call, is_kept, mode, signal, shape);
         let rings = axes.iter().zip(signal).map(|(&axis, &n)| {
             let (is_real, k) = (!S::FORMAT.is_complex() && axis + 1 == shape.len(), shape[axis]);
             let mut ring = |mode, n| Ring::new(methods, mode, correlates, axis, [n, k], is_real);
@@ -341,7 +344,7 @@ fn once<S: Scalar>(
             format!("it has {rank} axes, but must have from 1 to the input's {}", shape.len()),
         )
     })?;
-    Convolution::prepare(call, correlates, kernel, ("input", &shape[batch_axes..]), mode)?
+    Convolution::prepare(call, correlates, kernel, ("input", &shape[batch_axes..]), mode, false)?
         .run(call, input, output)
 }
 

@@ -4,7 +4,9 @@ use crate::Mode;
 use ndarray::Order;
 use omnimath_backends::routine::{Call, Layout, Operand, OperandMut};
 use omnimath_backends::{Element, MAX_RANK, Result, copy, fill};
-use omnimath_kernels::tuning::fft::{chunk_bytes, window_length};
+use omnimath_kernels::tuning::fft::{
+    WINDOWED_POINTS, chunk_bytes, kept_windowed_points, window_length,
+};
 
 /// Windows start at multiples of so many points, so that they can be read in wide loads.
 const ALIGNMENT: usize = 16;
@@ -20,12 +22,22 @@ pub(crate) struct Windows {
 }
 
 impl Windows {
-    /// For a kernel of this shape, if they save time.
-    pub fn suiting<S>(mode: Mode, signal: &[usize], kernel: &[usize]) -> Option<Self> {
+    /// For a kernel of this shape, if they save time. It `is_kept` if it will meet more signals.
+    pub fn suiting<S>(
+        call: Call,
+        is_kept: bool,
+        mode: Mode,
+        signal: &[usize],
+        kernel: &[usize],
+    ) -> Option<Self> {
         let (&[n], &[.., k]) = (signal, kernel) else { return None };
         let has_spare_axes = kernel.len() + 2 <= MAX_RANK;
-        let length = window_length(n, k, size_of::<S>())
-            .filter(|_| mode != Mode::Circular && has_spare_axes)?;
+        let shortest = match is_kept && !call.is_cpu() {
+            true => kept_windowed_points(call.info().workspace_bytes),
+            false => WINDOWED_POINTS,
+        };
+        let length = window_length(k, size_of::<S>())
+            .filter(|_| n >= shortest && mode != Mode::Circular && has_spare_axes)?;
         Some(Self {
             length,
             step: (length - k + 1) / ALIGNMENT * ALIGNMENT,

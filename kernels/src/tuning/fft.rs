@@ -73,9 +73,17 @@ pub fn chunk_bytes(workspace_bytes: usize) -> usize {
     8 * workspace_bytes
 }
 
-/// The window in which a signal of n points meets a kernel of k, unless the whole signal is better. At
-/// least three quarters of its results are kept.
-pub fn window_length(n: usize, k: usize, point_bytes: usize) -> Option<usize> {
+/// The points from which a signal goes in windows.
+pub const WINDOWED_POINTS: usize = 1 << 16;
+
+/// The same where a GPU keeps the kernel's spectrum, so that only the signal's passes can pay for the copies.
+pub fn kept_windowed_points(workspace_bytes: usize) -> usize {
+    (workspace_bytes / 32).max(WINDOWED_POINTS)
+}
+
+/// The window for a kernel of k points, if it fits fast memory. About three quarters of its results, or
+/// more, are kept.
+pub fn window_length(k: usize, point_bytes: usize) -> Option<usize> {
     let length = (4 * k).next_power_of_two().max((16 << 10) / point_bytes);
-    (length * point_bytes <= 128 << 10 && n * point_bytes >= 256 << 10).then_some(length)
+    (length * point_bytes <= 128 << 10).then_some(length)
 }

@@ -124,8 +124,10 @@ fn random_convolutions<T: Real>(q: &Queue) {
     check::<T>(q, [[5, 1, 240], [5, 1, 3]], Mode::Circular, true, [Placing::ROWS; 2]);
 }
 
-/// With short kernels, these are taken in windows.
+/// With short kernels and so small a workspace, these are taken in windows.
 fn long_signals<T: Real>(q: &Queue) {
+    let limits = omnimath::Restrictions { workspace_bytes: Some(4 << 20), ..Default::default() };
+    let q = &Queue::new(&q.device().restricted(limits).unwrap()).unwrap();
     let count = if is_repeat::<T>(q) {
         0
     } else if is_slow(q) {
