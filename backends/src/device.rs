@@ -21,32 +21,61 @@ pub enum Backend {
     Cpu,
 }
 
+/// A device that a driver lists, or why it cannot be used.
+pub(crate) type Found = Result<Device>;
+
+#[derive(Default)]
+struct Listing {
+    usable: Vec<Device>,
+    unusable: Vec<Error>,
+}
+
 impl Backend {
     /// Every backend, the preferred first.
     pub const ALL: [Self; 4] = [Self::Cuda, Self::Hip, Self::OpenCl, Self::Cpu];
 
-    /// Its devices, at least one, or an error that names what is missing.
+    /// Its usable devices, at least one, or an error that names what is missing.
     pub fn devices(self) -> Result<&'static [Device]> {
-        static FOUND: [OnceLock<Result<Vec<Device>>>; 4] = [const { OnceLock::new() }; 4];
-        FOUND[self as usize].get_or_init(|| self.discover()).as_deref().map_err(Error::clone)
+        let Listing { usable, unusable } = self.listing()?;
+        match (&usable[..], unusable.first()) {
+            ([], Some(why)) => Err(why.clone()),
+            ([], None) => Err(self.unavailable("its driver lists no device")),
+            _ => Ok(usable),
+        }
     }
 
-    fn discover(self) -> Result<Vec<Device>> {
-        let devices = match self {
+    /// For each device that its driver lists but that cannot run our kernels, why not.
+    pub fn unusable_devices(self) -> &'static [Error] {
+        self.listing().map_or(&[], |listing| &listing.unusable)
+    }
+
+    fn listing(self) -> Result<&'static Listing> {
+        static LISTINGS: [OnceLock<Result<Listing>>; 4] = [const { OnceLock::new() }; 4];
+        let list = || {
+            let mut listing = Listing::default();
+            for found in self.discover()? {
+                match found {
+                    Ok(device) => listing.usable.push(device),
+                    Err(why) => listing.unusable.push(why),
+                }
+            }
+            Ok(listing)
+        };
+        LISTINGS[self as usize].get_or_init(list).as_ref().map_err(Error::clone)
+    }
+
+    fn discover(self) -> Result<Vec<Found>> {
+        match self {
             #[cfg(feature = "cuda")]
             Self::Cuda => driver::cuda_hip::cuda::devices(),
             #[cfg(feature = "hip")]
             Self::Hip => driver::cuda_hip::hip::devices(),
             #[cfg(feature = "opencl")]
             Self::OpenCl => driver::opencl::devices(),
-            Self::Cpu => Ok(vec![Device::cpu()]),
+            Self::Cpu => Ok(vec![Ok(Device::cpu())]),
             #[allow(unreachable_patterns, reason = "reached when a feature is off")]
             _ => Err(self.switched_off()),
-        }?;
-        if devices.is_empty() {
-            return Err(self.unavailable("its driver lists no device"));
         }
-        Ok(devices)
     }
 
     pub(crate) fn unavailable(self, missing: impl ToString) -> Error {
@@ -93,13 +122,15 @@ pub struct Restrictions {
     pub max_allocation_bytes: Option<usize>,
     /// Caps the workspace.
     pub workspace_bytes: Option<usize>,
-    /// Chooses kernels as for an NVIDIA generation no later than this.
+    /// Chooses kernels as for an NVIDIA generation no later than this. CUDA runs them as that one's PTX,
+    /// if an NVRTC knows it.
     pub compute_capability: Option<u32>,
     /// Multiplies matrices as these AMD instructions do, through local memory. A HIP device keeps its own.
     pub emulated_matrix_cores: Option<MatrixCores>,
 }
 
-type Opener = dyn Fn() -> Result<Box<dyn Driver>> + Send + Sync;
+/// Starts the driver of a device, given its description after any restrictions.
+type Opener = dyn Fn(&DeviceInfo) -> Result<Box<dyn Driver>> + Send + Sync;
 
 /// A GPU or the CPU. Clones are the same device. Its driver starts with the first queue.
 ///
@@ -141,13 +172,16 @@ impl Device {
         info: DeviceInfo,
         open: impl Fn() -> Result<Box<dyn Driver>> + Send + Sync + 'static,
     ) -> Self {
-        Self::unopened(info, Arc::new(open))
+        Self::unopened(info, move |_| open())
     }
 
-    fn unopened(info: DeviceInfo, open: Arc<Opener>) -> Self {
+    pub(crate) fn unopened(
+        info: DeviceInfo,
+        open: impl Fn(&DeviceInfo) -> Result<Box<dyn Driver>> + Send + Sync + 'static,
+    ) -> Self {
         Self(Arc::new(DeviceState {
             info,
-            open,
+            open: Arc::new(open),
             context: Mutex::new(None),
             caches: Arc::default(),
         }))
@@ -181,7 +215,8 @@ impl Device {
             let reason = format!("sub-groups of {width} must be a power of two up to {widest}");
             return Err(Error::invalid("Device::restricted", "limits", reason));
         }
-        Ok(Self::unopened(info, self.0.open.clone()))
+        let open = self.0.open.clone();
+        Ok(Self::unopened(info, move |info| open(info)))
     }
 
     /// As many OpenCL sub-devices of `compute_units` each as it holds. Each is a separate device, with
@@ -225,7 +260,7 @@ impl Device {
         Ok(match &*slot {
             Some(context) => context.clone(),
             None => {
-                let driver = driver::traced::if_tracing((self.0.open)()?, self.info())?;
+                let driver = driver::traced::if_tracing((self.0.open)(self.info())?, self.info())?;
                 let caches = Arc::downgrade(&self.0.caches);
                 slot.insert(Arc::new(Context::new(driver, self.info().clone(), caches))).clone()
             }
@@ -250,7 +285,8 @@ impl FromStr for Device {
         let devices = backend.devices()?;
         devices.iter().find(|device| device.info().index == index).cloned().ok_or_else(|| {
             let present: Vec<String> = devices.iter().map(Device::to_string).collect();
-            let reason = format!("there is no {backend}:{index}, only {}", present.join(", "));
+            let mut reason = format!("there is no {backend}:{index}, only {}", present.join(", "));
+            reason.extend(backend.unusable_devices().iter().map(|why| format!("; {why}")));
             Error::invalid("Device", "index", reason)
         })
     }

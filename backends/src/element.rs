@@ -17,23 +17,28 @@ pub trait Element: sealed::Sealed + bytemuck::Pod + Send + Sync + Debug + Partia
     /// NumPy's letter for its kind: `i`, `u`, `f` or `c`.
     #[doc(hidden)]
     const KIND: char;
+    /// What stands for a result that a failure has left undefined: NaN, or the integer furthest from zero.
+    #[doc(hidden)]
+    const UNDEFINED: Self;
 }
 
 macro_rules! elements {
-    ($kind:literal: $($type:ty),*) => {$(
+    ($kind:literal, $undefined:ident: $($type:ty),*) => {$(
         impl sealed::Sealed for $type {}
         impl Element for $type {
             const KIND: char = $kind;
+            const UNDEFINED: Self = <$type>::$undefined;
         }
     )*};
 }
-elements!('i': i8, i16, i32, i64);
-elements!('u': u8, u16, u32, u64);
-elements!('f': half::f16, half::bf16, f32, f64);
+elements!('i', MIN: i8, i16, i32, i64);
+elements!('u', MAX: u8, u16, u32, u64);
+elements!('f', NAN: half::f16, half::bf16, f32, f64);
 
 impl<T: Real> sealed::Sealed for Complex<T> {}
 impl<T: Real> Element for Complex<T> {
     const KIND: char = 'c';
+    const UNDEFINED: Self = Self::new(T::UNDEFINED, T::UNDEFINED);
 }
 
 /// A real or complex float of any width.

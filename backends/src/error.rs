@@ -10,7 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// | oneMKL's exception | Here |
 /// |---|---|
 /// | `invalid_argument`, `unimplemented`, `unsupported_device`, `host_bad_alloc`, `device_bad_alloc` | the variant of that name |
-/// | `computation_error`, `batch_error` | [`Error::Computation`] |
+/// | `computation_error`, `batch_error` | [`Error::InvalidData`], [`Error::Computation`] |
 /// | `uninitialized` | a compile error: only a committed plan has `forward` and `backward` |
 /// | `exception` | the other variants |
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,7 +56,20 @@ pub enum Error {
         /// What was asked for, and what refused it.
         reason: String,
     },
-    /// Queued work failed. Every later wait on that device returns this too.
+    /// Data that only the device could see made a call fail. Its undefined results are NaN, and all
+    /// other work and memory are unharmed.
+    #[error("{routine}: in item {item}, {reason}")]
+    InvalidData {
+        /// The routine that was called.
+        routine: &'static str,
+        /// The item of its batch, or the row-major position in an array of indices.
+        item: usize,
+        /// The index that is at fault.
+        index: i128,
+        /// What is wrong, with its values.
+        reason: String,
+    },
+    /// The hardware or a kernel of the program's own failed. Every later wait on that device returns this too.
     #[error("queued work failed on {device}: {reason}")]
     Computation {
         /// The device, as it displays.
@@ -103,6 +116,15 @@ impl Error {
         reason: impl Into<String>,
     ) -> Self {
         Self::InvalidArgument { routine, argument, reason: reason.into() }
+    }
+
+    /// Adds which device a backend's lack concerns.
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "opencl"))]
+    pub(crate) fn of_device(mut self, info: &crate::DeviceInfo) -> Self {
+        if let Self::BackendUnavailable { missing, .. } = &mut self {
+            *missing = format!("for {info}, {missing}");
+        }
+        self
     }
 
     /// Adds which item of a group a refused argument belongs to.

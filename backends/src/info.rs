@@ -66,6 +66,8 @@ bitflags::bitflags! {
         const HOST_USM = 1 << 22;
         /// A work-group that has started keeps running while others wait for it.
         const GROUP_PROGRESS = 1 << 23;
+        /// A memory fence that reaches all work-groups of a launch.
+        const DEVICE_FENCE = 1 << 24;
     }
 }
 
@@ -108,6 +110,8 @@ pub struct DeviceInfo {
     pub max_sub_devices: usize,
     /// Work-items per group, at most.
     pub max_group_size: usize,
+    /// Work-items per launch, at most.
+    pub max_launch_work_items: u64,
     /// The width of the sub-groups that kernels see, whether native or emulated.
     pub sub_group_size: usize,
     /// Optional features.
@@ -135,6 +139,7 @@ impl DeviceInfo {
             compute_units: 1,
             max_sub_devices: 0,
             max_group_size: 64,
+            max_launch_work_items: u64::MAX,
             sub_group_size: 32,
             capabilities: Capabilities::empty(),
         }

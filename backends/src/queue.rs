@@ -55,13 +55,21 @@ impl Queue {
         &self.0.device
     }
 
-    /// Blocks until all work queued so far is complete.
+    /// Blocks until all work queued so far is complete. An [`Error::InvalidData`] of that work is
+    /// reported by the first wait after it, and by no other.
     pub fn wait(&self) -> Result<()> {
-        self.context().wait_for_timeline(self.timeline())
+        self.context().echo_data_failure(self.timeline())?;
+        self.context().wait_for_timeline(self.timeline())?;
+        self.context().report_echoed_data_failure(self.timeline())
+    }
+
+    pub(crate) fn report_data_failure(&self) -> Result<()> {
+        self.context().report_data_failure(self.timeline())
     }
 
     /// An event that completes with the work queued so far.
     pub fn record(&self) -> Result<Event> {
+        self.context().echo_data_failure(self.timeline())?;
         let marker = self.context().mark(self.timeline(), true)?;
         Ok(Event(Arc::new(EventState { marker, context: self.context().clone() })))
     }
@@ -73,7 +81,7 @@ impl Queue {
             if Arc::ptr_eq(&event.0.context, self.context()) {
                 self.context().hold_until(self.timeline(), &event.0.marker)
             } else {
-                event.wait()
+                event.0.context.wait_for_marker(&event.0.marker)
             }
         })
     }
@@ -128,7 +136,9 @@ struct EventState {
 impl Event {
     /// Blocks until it is complete.
     pub fn wait(&self) -> Result<()> {
-        self.0.context.wait_for_marker(&self.0.marker)
+        let EventState { marker, context } = &*self.0;
+        context.wait_for_marker(marker)?;
+        context.report_echoed_data_failure(marker.timeline())
     }
 
     /// Whether it is complete, without blocking.

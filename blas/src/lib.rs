@@ -22,6 +22,7 @@ mod batch;
 mod cpu;
 mod extensions;
 mod form;
+mod gram;
 pub mod grouped;
 mod imatcopy;
 mod job;
@@ -37,6 +38,8 @@ mod types;
 
 pub use batch::*;
 pub use extensions::*;
+#[doc(hidden)]
+pub use gram::compensated_gram;
 pub use imatcopy::{Rearrangement, imatcopy, imatcopy_batch};
 pub use level1::*;
 pub use level2::*;

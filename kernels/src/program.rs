@@ -44,6 +44,8 @@ pub struct Target {
     pub native_sub_groups: bool,
     /// Whether its compiler accepts NVIDIA's assembly.
     pub inline_ptx: bool,
+    /// Whether it has a memory fence that reaches all work-groups.
+    pub has_device_fence: bool,
     /// Whether a processor runs the work-items of a group in a loop.
     pub on_cpu: bool,
 }
@@ -121,6 +123,7 @@ impl Target {
             ("sub_group_size", self.sub_group_size as u32),
             ("native_sub_groups", self.native_sub_groups.into()),
             ("inline_ptx", self.inline_ptx.into()),
+            ("has_device_fence", self.has_device_fence.into()),
             ("on_cpu", self.on_cpu.into()),
         ];
         common.map(define).concat()

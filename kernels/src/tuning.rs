@@ -32,8 +32,14 @@ pub const REDUCE_GROUPS_PER_UNIT: usize = 16;
 pub const RAGGED_GROUPS_PER_UNIT: usize = 24;
 /// Batches per work-item below which another group costs more than it saves.
 pub const REDUCE_MIN_BATCHES: usize = 4;
-/// Batches that a work-item adds up in sequence at most, which bounds the rounding error.
+/// Batches that a work-item takes at most, where the line can be split.
 pub const REDUCE_MAX_BATCHES: usize = 128;
+
+/// Products that may be added in sequence before a step of Kahan's summation, in a sum of `count`. The
+/// error that is promised grows with the logarithm of that.
+pub fn compensation_interval(count: usize) -> usize {
+    if count < 1 << 19 { 32 } else { 64 }
+}
 
 /// Groups per compute unit that the sum of partial products aims for.
 pub const COMBINE_GROUPS_PER_UNIT: usize = 4;

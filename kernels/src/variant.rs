@@ -81,6 +81,12 @@ impl Variant {
         Self { dynamic_local_bytes: bytes as u32, ..self }
     }
 
+    /// Work-items per group.
+    #[inline]
+    pub fn group_size(&self) -> usize {
+        self.group_size as usize
+    }
+
     /// Its types.
     pub fn types(&self) -> Types {
         self.types

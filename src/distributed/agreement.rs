@@ -4,6 +4,7 @@
 use super::failure;
 use super::ranks::Ranks;
 use crate::{Error, Result};
+use mpi::Threading;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// An argument that must be the same on every rank, and its value.
@@ -22,6 +23,29 @@ pub(super) fn expect_running(routine: &'static str) -> Result<()> {
         true => Ok(()),
         false => Err(Error::invalid(routine, "group", "MPI is not running; keep its `Universe`")),
     }
+}
+
+/// The library and its drivers run threads of their own, none of which calls MPI.
+pub(super) fn expect_thread_support(routine: &'static str) -> Result<()> {
+    let reason = match mpi::environment::threading_support() {
+        Threading::Single => {
+            "MPI was started for a single thread; start it with \
+             `mpi::initialize_with_threading(Threading::Funneled)` or a higher level"
+        }
+        Threading::Funneled if !is_main_thread() => {
+            "with `Threading::Funneled`, only the thread that started MPI may call it"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::invalid(routine, "communicator", reason))
+}
+
+#[allow(unsafe_code, reason = "the `mpi` crate has no safe form of this call")]
+fn is_main_thread() -> bool {
+    let mut flag = 0;
+    // SAFETY: any thread may make this call while MPI is running, and it writes one integer.
+    unsafe { mpi::ffi::MPI_Is_thread_main(&mut flag) };
+    flag != 0
 }
 
 impl Ranks {

@@ -18,6 +18,9 @@ pub(super) fn encode(error: &Error, rank: usize) -> String {
         }
         Error::HostBadAlloc { bytes } => (&["host", &bytes.to_string()], ""),
         Error::DeviceBadAlloc { reason } => (&["device"], reason),
+        Error::InvalidData { routine, item, index, reason } => {
+            (&["data", routine, &item.to_string(), &index.to_string()], reason)
+        }
         Error::Computation { device, reason } => (&["computation", device], reason),
         Error::BackendUnavailable { backend, missing } => {
             (&["unavailable", &backend.to_string()], missing)
@@ -51,6 +54,12 @@ fn known(text: &str) -> Option<Error> {
         }
         ["host", bytes] => Error::HostBadAlloc { bytes: bytes.parse().ok()? },
         ["device"] => Error::DeviceBadAlloc { reason },
+        ["data", routine, item, index] => Error::InvalidData {
+            routine: kept(routine),
+            item: item.parse().ok()?,
+            index: index.parse().ok()?,
+            reason,
+        },
         ["computation", device] => Error::Computation { device: device.into(), reason },
         ["unavailable", backend] => {
             Error::BackendUnavailable { backend: backend.parse().ok()?, missing: reason }

@@ -1,7 +1,7 @@
 //! Ranks, each with a queue.
 
 use super::Block;
-use super::agreement::expect_running;
+use super::agreement::{expect_running, expect_thread_support};
 use super::ranks::Ranks;
 use crate::{Device, Error, Queue, Result};
 use mpi::traits::Communicator;
@@ -53,6 +53,7 @@ impl Group {
         choose: impl FnOnce(usize) -> Result<Queue>,
     ) -> Result<Self> {
         expect_running(routine)?;
+        expect_thread_support(routine)?;
         if communicator.test_inter() {
             return Err(Error::invalid(routine, "communicator", "it joins two groups; merge it"));
         }

@@ -7,8 +7,9 @@ use crate::few_variables::Products;
 use crate::summary::summarise;
 use ndarray::{Axis, Order};
 use omnimath_backends::routine::{Call, Operand};
-use omnimath_backends::{ComputeMode, Matrix, Output, Queue, Real, Result, Usm, copy};
-use omnimath_blas::{Uplo, syrk};
+use omnimath_backends::{ComputeMode, Matrix, Output, Queue, Real, Result, Usm, copy, fill};
+use omnimath_blas::compensated_gram;
+use omnimath_kernels::tuning::compensation_interval;
 use omnimath_vm::{self as vm, Expr, Over};
 
 /// The rows of a table of each variable's estimates.
@@ -20,7 +21,7 @@ const VARIANCE: usize = 4;
 const WEIGHT: usize = 5;
 
 /// Σw(xᵢ − Mᵢ)(xⱼ − Mⱼ) over the divisor of [`Estimate::Variance`](crate::Estimate::Variance), for
-/// each two variables of a matrix. It may have weights.
+/// each two variables of a matrix. It may have weights. A vector is one variable.
 ///
 /// ```
 /// # use omnimath_backends::*;
@@ -71,8 +72,11 @@ fn standard_products<'a, T: Real>(
         unreachable!("it is a matrix")
     };
     let chunk = (call.info().workspace_bytes / size_of::<T>() / size).max(size).min(count);
-    let (mut products, mut standard) =
-        (Usm::zeros(q, [size; 2])?, call.unwritten([chunk, size], order_of(x))?);
+    let (call, mut standard) = (call.on(q), call.unwritten([chunk, size], order_of(x))?);
+    let square = || Usm::<T, 2>::zeros(q, [size; 2]);
+    let mut products = square()?;
+    // A later chunk's products, and what Kahan's summation of them has lost.
+    let mut later = (chunk < count).then(|| Ok((square()?, square()?))).transpose()?;
     let (zero, one, half) = (T::zero(), T::one(), T::narrow(0.5));
     let standardised = |(x, mean, rest, spread): (Expr<T>, Expr<T>, Expr<T>, Expr<T>)| {
         // Halves of large numbers have a difference that does not overflow.
@@ -95,8 +99,17 @@ fn standard_products<'a, T: Real>(
                 },
             ),
         }?;
-        let share = if weights.is_some() { one } else { T::narrow((count as f64).recip()) };
-        syrk(q, Uplo::Lower, share, z.view().t(), one, &mut products)?;
+        let (z, interval) = (z.view(), compensation_interval(count));
+        match later.as_mut().filter(|_| rows.start > 0) {
+            None => compensated_gram(call, z, interval, &mut products)?,
+            Some((latest, lost)) => {
+                compensated_gram(call, z, interval, &mut *latest)?;
+                vm::update(q, &*latest, (&mut products, lost), |(sum, lost), latest| {
+                    let carry = latest + lost;
+                    (sum + carry, carry - ((sum + carry) - sum))
+                })?;
+            }
+        }
     }
     Ok(products)
 }
@@ -111,6 +124,8 @@ fn matrix<K, T: Real>(
 ) -> Result<()> {
     let (x, parts) = x.stored();
     let (x, output) = (call.input("x", &x)?, call.output("output", &mut output)?);
+    let is_vector = x.shape().len() == 1 && axis == Axis(0);
+    let x = if is_vector { x.with_new_axis(1) } else { x };
     if x.shape().len() != 2 || parts.mean.is_some() || parts.selection.is_some() {
         return Err(call.invalid(
             "x",
@@ -128,8 +143,8 @@ fn matrix<K, T: Real>(
         checked_weights(call, weights, x.shape(), Axis(0).into())
     });
     let weights = weights.transpose()?;
-    if size == 0 {
-        return Ok(());
+    if x.layout().is_empty() {
+        return fill(call.queue(), T::nan(), output);
     }
 
     // Host memory would otherwise be sent for each pass.
@@ -139,9 +154,7 @@ fn matrix<K, T: Real>(
     };
     let sent = (x.is_on_host() && !call.is_cpu()).then(send).transpose()?;
     let x = sent.as_ref().map_or(Ok(x), |sent| call.input::<T, Matrix>("x", sent))?;
-    if let Some(products) = Products::suiting(call, x, order_of(x))
-        .filter(|_| weights.is_none() && !x.layout().is_empty())
-    {
+    if let Some(products) = Products::suiting(call, x, order_of(x)).filter(|_| weights.is_none()) {
         return products.run(x, ddof, output);
     }
 
@@ -159,13 +172,14 @@ fn matrix<K, T: Real>(
     summarise(call, dataset, Axis(0).into(), &codes, true, &mut table)?;
     let products = standard_products(call, x, weights, &table)?;
 
+    let share = if weights.is_some() { T::one() } else { T::narrow((x.shape()[0] as f64).recip()) };
     let across = table.row(DEVIATION)?;
     let inputs =
         (&products, products.t(), across.broadcast([size; 2])?.t(), across, table.row(VARIANCE));
     vm::map(call.queue(), inputs, output, |(lower, upper, of_row, of_column, variance)| {
         let (row, column, (zero, one)) =
             (vm::index(Axis(0)), vm::index(Axis(1)), (T::zero(), T::one()));
-        let correlation = row.ge(column).select(lower, upper).clamp(-one, one);
+        let correlation = (row.ge(column).select(lower, upper) * share).clamp(-one, one);
         let (lesser, greater) = (of_row.min(of_column), of_row.max(of_column));
         match ddof {
             Some(_) => row.eq(column).select(variance, correlation * greater * lesser),

@@ -23,6 +23,7 @@ pub(crate) struct Products<'q> {
     call: Call<'q>,
     kernel: AddProducts,
     group_size: usize,
+    totals_bytes: usize,
     on_tensor_cores: bool,
 }
 
@@ -37,12 +38,16 @@ impl<'q> Products<'q> {
             _ => None,
         };
         let (kernel, group_size) = (!call.is_cpu() && size <= FEW_VARIABLES)
-            .then(|| products(size, order.is_row_major(), size_of::<T>(), mma_k))?;
+            .then(|| products([x.shape()[0], size], order.is_row_major(), size_of::<T>(), mma_k))?;
         let sum_bytes = if mma_k.is_some() { 8 } else { size_of::<T>() };
         let rows = kernel.loaders * kernel.items / kernel.padded;
-        let local_bytes = rows * (kernel.width * sum_bytes + 32) + 32 * kernel.padded;
-        (group_size <= info.max_group_size && local_bytes <= info.local_memory_bytes)
-            .then_some(Self { call, kernel, group_size, on_tensor_cores: mma_k.is_some() })
+        let held = if mma_k.is_some() { 36 } else { kernel.tile * (kernel.tile + 1) };
+        let totals_bytes = usize::from(kernel.local_totals) * held * group_size * size_of::<u32>();
+        let local_bytes =
+            rows * (kernel.width * sum_bytes + 32) + 32 * kernel.padded + totals_bytes;
+        (group_size <= info.max_group_size && local_bytes <= info.local_memory_bytes).then_some(
+            Self { call, kernel, group_size, totals_bytes, on_tensor_cores: mma_k.is_some() },
+        )
     }
 
     /// Fills the table's columns, or only those that have doubts.
@@ -88,12 +93,9 @@ impl<'q> Products<'q> {
         let (tiles, rows) =
             (width / tile * (width / tile + 1) / 2, kernel.loaders * kernel.items / kernel.padded);
         let record = tiles * tile * tile + width;
-        let (wave, most) = (
-            call.info().compute_units * kernel.residency,
-            most_observations(kernel.teams, size_of::<S>() > size_of::<T>()),
-        );
-        let chunk =
-            count.div_ceil(count.div_ceil(most).next_multiple_of(wave)).next_multiple_of(rows);
+        let wave = call.info().compute_units * kernel.residency;
+        let whole_waves = count.div_ceil(MOST_OBSERVATIONS).next_multiple_of(wave);
+        let chunk = count.div_ceil(whole_waves).next_multiple_of(rows);
         let groups = count.div_ceil(chunk);
 
         // Observations that fit a workspace cost less to read twice than the launches that would save it.
@@ -126,7 +128,10 @@ impl<'q> Products<'q> {
                 // SAFETY: these are the parameters of products.c, with a record for each group.
                 unsafe {
                     call.launch(
-                        &kernel.variant(types, group_size).with_operation(squares),
+                        &kernel
+                            .variant(types, group_size)
+                            .with_operation(squares)
+                            .with_dynamic_local_bytes(self.totals_bytes),
                         groups,
                         &arguments,
                     )
@@ -149,11 +154,10 @@ impl<'q> Products<'q> {
                     doubts.start().write(),
                     output.write(),
                 ];
-                let variant = FinishCovariance { tile, width }.variant(types, tuning::GROUP_SIZE);
+                let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);
+                let variant = FinishCovariance { tile, width }.variant(types, group_size);
                 // SAFETY: these are the parameters of covariance.c.
-                unsafe {
-                    call.launch(&variant, (size * size).div_ceil(tuning::GROUP_SIZE), &arguments)
-                }
+                unsafe { call.launch(&variant, (size * size).div_ceil(group_size), &arguments) }
             })?;
         }
         Ok(())

@@ -16,7 +16,7 @@ const MOST_BINS: usize = 1 << 24;
 pub struct Bins<T>(Buffer<T, 1>);
 
 impl<T: Real> Bins<T> {
-    /// So many bins of one width, up to 2²⁴.
+    /// So many bins of one width, up to 2²⁴. As in NumPy, equal ends are each moved out by a half.
     pub fn even(count: usize, lowest: T, highest: T) -> Result<Self> {
         if !(1..=MOST_BINS).contains(&count) {
             return Err(Error::invalid(
@@ -25,13 +25,15 @@ impl<T: Real> Bins<T> {
                 format!("{count} is not within 1 to {MOST_BINS}"),
             ));
         }
-        if !(lowest.is_finite() && highest.is_finite() && lowest < highest) {
+        if !(lowest.is_finite() && highest.is_finite() && lowest <= highest) {
             return Err(Error::invalid(
                 "Bins::even",
                 "highest",
                 format!("{lowest} to {highest} is not a finite range"),
             ));
         }
+        let margin = T::narrow(if lowest == highest { 0.5 } else { 0.0 });
+        let (lowest, highest) = (lowest - margin, highest + margin);
         // Halves keep the width finite.
         let (start, step) =
             (lowest.widen() / 2.0, (highest.widen() / 2.0 - lowest.widen() / 2.0) / count as f64);
@@ -39,7 +41,7 @@ impl<T: Real> Bins<T> {
         Self::with_edges([lowest].into_iter().chain(inner).chain([highest]))
     }
 
-    /// From rising edges, which may be infinite.
+    /// From edges that never fall, and may be infinite.
     pub fn with_edges(
         edges: impl IntoIterator<Item = impl std::borrow::Borrow<T>>,
     ) -> Result<Self> {
@@ -47,9 +49,9 @@ impl<T: Real> Bins<T> {
             edges.into_iter().take(MOST_BINS + 2).map(|edge| *edge.borrow()).collect();
         let reason = match edges
             .windows(2)
-            .find(|pair| pair[0].partial_cmp(&pair[1]).is_none_or(|order| order.is_ge()))
+            .find(|pair| pair[0].partial_cmp(&pair[1]).is_none_or(|order| order.is_gt()))
         {
-            Some(pair) => format!("they must rise, but {} comes before {}", pair[0], pair[1]),
+            Some(pair) => format!("they must not fall, but {} comes before {}", pair[0], pair[1]),
             None if (2..=MOST_BINS + 1).contains(&edges.len()) => {
                 return Ok(Self(Buffer::from(edges)));
             }

@@ -7,13 +7,16 @@ use omnimath_kernels::{Variant, families};
 use omnimath_vm::reduce::Reducer;
 use std::hint::black_box;
 use std::marker::PhantomData;
+use twofloat::TwoFloat;
 
 /// Scaled observations stay below twice 2 to this.
 const HEADROOM: i32 = 16;
 /// Independent running sums, which the compiler turns into vector instructions.
 const LANES: usize = 8;
+/// Terms that each of them takes before it is set aside, which bounds their rounding errors.
+const RUN: usize = 16;
 /// The fields that a [`Kind::Field`] can ask for.
-pub(crate) const FIELDS: usize = 8;
+pub(crate) const FIELDS: usize = 9;
 
 /// Of observations that are divided by 2 to the `shift`.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +29,8 @@ pub(crate) struct Moments {
     central: [f64; 3],
     /// The sum of the squared shares of the weight.
     concentration: f64,
+    /// One less that. It keeps its digits where one weight outweighs all the others.
+    diversity: f64,
     /// Not scaled.
     given: Option<f64>,
     extremes: [f64; 2],
@@ -47,14 +52,20 @@ fn sums<T: Real, const N: usize>(
     if xs.is_empty() {
         return rest;
     }
-    for (x, w) in xs.iter().zip(ws) {
-        for lane in 0..LANES {
-            let terms = terms(x[lane].widen(), w[lane].widen());
-            (0..N).for_each(|k| totals[k][lane] += terms[k]);
+    for (xs, ws) in xs.chunks(RUN).zip(ws.chunks(RUN)) {
+        let mut running = [[0.0; LANES]; N];
+        for (x, w) in xs.iter().zip(ws) {
+            for lane in 0..LANES {
+                let terms = terms(x[lane].widen(), w[lane].widen());
+                (0..N).for_each(|k| running[k][lane] += terms[k]);
+            }
         }
+        // Unless the lanes are stored side by side, the compiler may keep them apart all along.
+        let running = black_box(running);
+        let pairs = totals.as_flattened_mut().iter_mut().zip(running.as_flattened());
+        pairs.for_each(|(total, sum)| *total += sum);
     }
-    // Unless the lanes are stored side by side, the compiler may keep them apart all along.
-    for (rest, [a, b, c, d, e, f, g, h]) in rest.iter_mut().zip(black_box(totals)) {
+    for (rest, [a, b, c, d, e, f, g, h]) in rest.iter_mut().zip(totals) {
         *rest += ((a + e) + (c + g)) + ((b + f) + (d + h));
     }
     rest
@@ -88,6 +99,16 @@ fn range_of<T: Real>(x: &[T], weights: &[T], value: impl Fn(T, T) -> T) -> [f64;
     range.map(T::widen)
 }
 
+/// One less the sum of the squared shares of the weight, as twice the sum of the products of each two.
+fn diversity_of<T: Real>(weights: &[T], total: f64) -> f64 {
+    let (mut earlier, mut products) = (TwoFloat::from(0.0), TwoFloat::from(0.0));
+    for share in weights.iter().map(|weight| weight.widen() / total) {
+        products += earlier.hi() * share;
+        earlier += share;
+    }
+    2.0 * products.hi()
+}
+
 impl Moments {
     /// Without `WEIGHTED`, the weights are only there to be as long.
     #[inline(always)]
@@ -117,25 +138,40 @@ impl Moments {
         let share = if WEIGHTED { 1.0 } else { count.recip() };
         let [rough] = sums(x, weights, |x, w| [terms(x, w).0 * terms(x, w).1]);
         // Equal observations have exactly their own mean.
-        let high =
+        let mut high =
             if least == greatest && !rough.is_nan() { least * shrink } else { rough * share };
-        let [low, second, third, fourth, concentration] = sums(
-            x,
-            weights,
-            #[inline(always)]
-            |x, w| {
-                let (deviation, share) = (terms(x, w).0 - high, terms(x, w).1);
-                let (term, square) = (deviation * share, deviation * deviation);
-                [
-                    term,
-                    term * deviation,
-                    term * square,
-                    term * deviation * square,
-                    if WEIGHTED { share * share } else { 0.0 },
-                ]
-            },
-        )
-        .map(|sum| sum * share);
+        let mut about_high = [0.0; 5];
+        for is_repeat in [false, true] {
+            about_high = sums(
+                x,
+                weights,
+                #[inline(always)]
+                |x, w| {
+                    let (deviation, share) = (terms(x, w).0 - high, terms(x, w).1);
+                    let (term, square) = (deviation * share, deviation * deviation);
+                    [
+                        term,
+                        term * deviation,
+                        term * square,
+                        term * deviation * square,
+                        if WEIGHTED { share * share } else { 0.0 },
+                    ]
+                },
+            )
+            .map(|sum| sum * share);
+            // The spread may be smaller than the rough mean's own error.
+            let [low, second, ..] = about_high;
+            let is_off_centre = 4.0 * low * low > second;
+            if is_repeat || !is_off_centre {
+                break;
+            }
+            high += low;
+        }
+        let [low, second, third, fourth, concentration] = about_high;
+        let concentration = if WEIGHTED { concentration } else { share };
+        let is_dominated = WEIGHTED && concentration > 0.5;
+        let diversity =
+            if is_dominated { diversity_of(weights, divisor) } else { 1.0 - concentration };
         if high.is_nan() && x.iter().any(|x| x.is_nan()) {
             extremes = [f64::NAN; 2];
         }
@@ -150,22 +186,24 @@ impl Moments {
             shift,
             mean: [high, low],
             central,
-            concentration: if WEIGHTED { concentration } else { share },
+            concentration,
+            diversity,
             given,
             extremes,
         }
     }
 
     /// From the [`FIELDS`] and the extremes.
-    pub fn from_fields(
-        [weight, shift, high, low, second, third, fourth, concentration, least, greatest]: [f64; FIELDS + 2],
-    ) -> Self {
+    pub fn from_fields(fields: [f64; FIELDS + 2]) -> Self {
+        let [weight, shift, high, low, second, third, fourth, rest @ ..] = fields;
+        let [concentration, diversity, least, greatest] = rest;
         Self {
             weight,
             shift: shift as i32,
             mean: [high, low],
             central: [second, third, fourth],
             concentration,
+            diversity,
             given: None,
             extremes: [least, greatest],
         }
@@ -173,14 +211,16 @@ impl Moments {
 
     /// The reverse of [`from_fields`](Self::from_fields), with nothing rounded.
     pub fn fields(&self) -> [f64; FIELDS + 2] {
-        let Self { weight, shift, mean: [high, low], concentration, .. } = *self;
+        let Self { weight, mean: [high, low], concentration, diversity, .. } = *self;
         let ([second, third, fourth], [least, greatest]) = (self.central, self.extremes);
-        [weight, shift.into(), high, low, second, third, fourth, concentration, least, greatest]
+        let shift = self.shift.into();
+        [weight, shift, high, low, second, third, fourth, concentration, diversity, least, greatest]
     }
 
     /// The same for observations that each weigh one.
     pub fn counted(self, count: usize) -> Self {
-        Self { weight: count as f64, concentration: (count as f64).recip(), ..self }
+        let concentration = (count as f64).recip();
+        Self { weight: count as f64, concentration, diversity: 1.0 - concentration, ..self }
     }
 
     fn shifted(mut self, shift: i32) -> Self {
@@ -223,6 +263,8 @@ impl Moments {
             central: [0, 1, 2].map(|k| of_heavy[k] + (of_light[k] - of_heavy[k]) * share),
             concentration: heavy.concentration * (1.0 - share).powi(2)
                 + light.concentration * share * share,
+            diversity: (heavy.diversity * (1.0 - share) + 2.0 * share) * (1.0 - share)
+                + light.diversity * share * share,
             extremes: if a.is_nan() || c.is_nan() { [f64::NAN; 2] } else { [a.min(c), b.max(d)] },
             ..heavy
         }
@@ -242,22 +284,14 @@ impl Moments {
             _ if mean.is_finite() => self.about(mean)[number - 2],
             _ => mean.powi(order),
         };
-        let freedom = count.map_or(1.0 - number as f64 * self.concentration, |count| {
-            count.saturating_sub(number) as f64 / count as f64
-        });
+        let freedom = match (count, number) {
+            (Some(count), ddof) => count.saturating_sub(ddof) as f64 / count as f64,
+            (None, 1) => self.diversity,
+            (None, ddof) => 1.0 - ddof as f64 * self.concentration,
+        };
         match kind {
             Kind::Field => {
-                let [second, third, fourth] = self.central;
-                [
-                    weight,
-                    shift.into(),
-                    rounded,
-                    (high - rounded) + low,
-                    second,
-                    third,
-                    fourth,
-                    self.concentration,
-                ][number]
+                Self { mean: [rounded, (high - rounded) + low], ..*self }.fields()[number]
             }
             Kind::Least | Kind::Greatest if !weight.is_nan() => {
                 self.extremes[usize::from(kind == Kind::Greatest)]
@@ -324,5 +358,13 @@ impl<T: Real> Reducer for Summary<'_, T> {
             given: self.given,
         };
         (kernel.variant(T::PRECISION, 0), FIELDS + 3)
+    }
+
+    fn of_no_elements(&self, result: usize) -> Option<T> {
+        match self.codes[result].0 {
+            Kind::Least | Kind::Greatest => None,
+            Kind::RawSum | Kind::CentralSum => Some(T::zero()),
+            _ => Some(T::nan()),
+        }
     }
 }

@@ -4,7 +4,7 @@ use crate::lines::as_lines;
 use crate::selection::{Position, Selection};
 use ndarray::{ArrayView1, ArrayViewMut1, Axis, IxDyn, Zip};
 use omnimath_backends::routine::{Call, Operand, OperandMut, PARALLEL_ELEMENTS, expect_host_room};
-use omnimath_backends::{Input, Output, Queue, Real, Result};
+use omnimath_backends::{Input, Output, Queue, Real, Result, fill};
 use omnimath_kernels::tuning;
 use omnimath_kernels::tuning::stats::{COPIED_SHARE, SHORT_ITEMS, SHORT_LINE};
 
@@ -75,7 +75,7 @@ fn select<T: Real>(
         return Ok(());
     }
     if length == 0 {
-        return Err(call.invalid("x", format!("it has no observations along axis {}", axis.0)));
+        return fill(call.queue(), T::nan(), output);
     }
     let position = |&p: &f64| {
         let rank = p * (length - 1) as f64;

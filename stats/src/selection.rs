@@ -2,7 +2,7 @@
 
 use crate::lines::chunks;
 use omnimath_backends::routine::{Argument, Call, Place};
-use omnimath_backends::{Real, Result};
+use omnimath_backends::{Capabilities, Real, Result};
 use omnimath_kernels::families::stats::{SelectRanks, SelectShort};
 use omnimath_kernels::tuning::stats::{SHORT_ITEMS, kept_elements, selection_shape};
 
@@ -64,7 +64,7 @@ impl<T: Real> Selection<'_, T> {
             .transpose()?;
         let kept = (splits > 1).then(|| call.scratch(lines * room, size_of::<T>())).transpose()?;
         let launches = if splits > 1 { (8 * size_of::<T>()).div_ceil(digit_bits) } else { 1 };
-        (0..launches as u32).try_for_each(|pass| {
+        let launch = |pass: u32, splits: usize| {
             let arguments = [
                 Argument::fields(&fields),
                 Argument::value(self.position.1),
@@ -76,7 +76,12 @@ impl<T: Real> Selection<'_, T> {
                 kept.as_ref().map_or(Argument::NULL, |kept| kept.start().write()),
             ];
             // SAFETY: these are the parameters of select.c, with two histograms, a progress and room for each line.
-            unsafe { call.launch(&variant, lines * splits, &arguments) }
+            unsafe { call.launch(&variant, lines * splits.max(1), &arguments) }
+        };
+        let merges_apart = splits > 1 && !info.has(Capabilities::DEVICE_FENCE);
+        (0..launches as u32).try_for_each(|pass| {
+            launch(pass, splits)?;
+            if merges_apart { launch(pass, 0) } else { Ok(()) }
         })
     }
 }

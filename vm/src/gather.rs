@@ -3,7 +3,7 @@
 use crate::trace::Shape;
 use ndarray::{ArrayViewD, ArrayViewMutD, Axis, IxDyn, Zip};
 use num_traits::PrimInt;
-use omnimath_backends::routine::{Argument, Call, PARALLEL_ELEMENTS, Resident};
+use omnimath_backends::routine::{Argument, Call, FailureKind, PARALLEL_ELEMENTS, Resident};
 use omnimath_backends::{Element, Input, Output, Queue, Result};
 use omnimath_kernels::families::vm::Gather;
 use omnimath_kernels::{Format, Types, tuning};
@@ -15,14 +15,16 @@ impl<I: omnimath_rng::Integer + PrimInt> Index for I {}
 /// Takes the elements of `x` at `indices` along `axis`, as NumPy's `take` does. The output has the
 /// shape of `x`, with that axis replaced by those of `indices`.
 ///
-/// An index that is negative or too large is refused, if the indices are in host memory. Otherwise only
-/// the device can see it: nothing is read there, and every later wait on that device fails.
+/// A negative index counts from the end. One that is out of bounds is refused, if the indices are in host
+/// memory. Otherwise only the device can see it, and its results are NaN, or the integer furthest from
+/// zero. An [`Error::InvalidData`](omnimath_backends::Error::InvalidData) then comes from this call if the
+/// output is in host memory, and else from the queue's next wait.
 ///
 /// ```
 /// # use omnimath_backends::*;
 /// # let q = Queue::new(&Device::best()?)?;
 /// let mut picked = [0.0f32; 3];
-/// omnimath_vm::gather(&q, [0.5, 1.5], ndarray::Axis(0), [1u32, 1, 0], &mut picked)?;
+/// omnimath_vm::gather(&q, [0.5, 1.5], ndarray::Axis(0), [1, -1, 0], &mut picked)?;
 /// assert_eq!(picked, [1.5, 1.5, 0.5]);
 /// # Ok::<(), Error>(())
 /// ```
@@ -43,13 +45,9 @@ pub fn gather<T: Element, I: Index>(
         let distinct = indices.without_repeats();
         let indices = distinct.on_host()?;
         let indices = indices.array::<IxDyn>();
-        if let Some(bad) =
-            indices.iter().find(|index| index.to_usize().is_none_or(|index| index >= limit))
-        {
-            return Err(call.invalid(
-                "indices",
-                format!("{bad:?} is not within axis {}, of length {limit}", axis.0),
-            ));
+        if let Some(bad) = indices.iter().find(|&&index| position(index, limit).is_none()) {
+            let reason = format!("{bad:?} is not within axis {}, of length {limit}", axis.0);
+            return Err(call.invalid("indices", reason));
         }
     }
     if output.is_empty() {
@@ -62,9 +60,29 @@ pub fn gather<T: Element, I: Index>(
         on_host(x.on_host()?.array(), axis, indices.on_host()?.array(), output.on_host()?.array());
         return Ok(());
     }
+    let kind = FailureKind { routine: "gather", describe: out_of_bounds::<I> };
+    let status = output.shared().is_on_host().then(|| call.status(kind)).transpose()?;
     call.with_resident([x.read(), indices.read(), output.overwrite()], |operands| {
-        on_device::<T, I>(call, axis.0, operands)
-    })
+        let launch = |status: [Argument; 2]| on_device::<T, I>(call, axis.0, operands, status);
+        match &status {
+            Some(status) => launch(status.arguments()),
+            None => call.with_queue_status(kind, launch),
+        }
+    })?;
+    status.map_or(Ok(()), |status| status.check())
+}
+
+/// Where an index points along an axis, if that is within it.
+#[inline]
+fn position<I: Index>(index: I, length: usize) -> Option<usize> {
+    let index = index.to_isize()?;
+    let position = index.wrapping_add_unsigned(if index < 0 { length } else { 0 }) as usize;
+    (position < length).then_some(position)
+}
+
+fn out_of_bounds<I: Index>(bits: i64, length: i64) -> (i128, String) {
+    let index = if I::KIND == 'u' { (bits as u64).into() } else { bits.into() };
+    (index, format!("index {index} is out of bounds for an axis of length {length}"))
 }
 
 fn on_host<T: Element, I: Index>(
@@ -73,7 +91,8 @@ fn on_host<T: Element, I: Index>(
     indices: ArrayViewD<I>,
     mut output: ArrayViewMutD<T>,
 ) {
-    let place = |index: &I| index.to_usize().expect("it was checked");
+    let length = x.len_of(axis);
+    let place = |index: &I| position(*index, length).expect("it was checked");
     if let Ok(x) = x.view().into_dimensionality::<ndarray::Ix1>() {
         let (pairs, pick) = (Zip::from(&mut output).and(&indices), |value: &mut T, index: &I| {
             *value = x[place(index)]
@@ -101,6 +120,7 @@ fn on_device<T: Element, I: Index>(
     call: Call,
     axis: usize,
     [x, indices, output]: [Resident; 3],
+    [status, failure_kind]: [Argument; 2],
 ) -> Result<()> {
     let [x_strides, index_strides, strides] =
         [x, indices, output].map(|array| array.layout().strides());
@@ -108,21 +128,21 @@ fn on_device<T: Element, I: Index>(
     let mut order: Shape = (0..shape.len()).collect();
     order.sort_by_key(|&own| strides[own].unsigned_abs());
     let describe = |own: usize| {
-        let (of_x, of_indices) = match own {
-            _ if own < axis => (x_strides[own], 0),
-            _ if own < picked.end => (0, index_strides[own - axis]),
-            _ => (x_strides[own + 1 - picked.len()], 0),
+        let (of_x, of_indices, of_items) = match own {
+            _ if own < axis => (x_strides[own], 0, 0),
+            _ if own < picked.end => {
+                (0, index_strides[own - axis], shape[own + 1..picked.end].iter().product())
+            }
+            _ => (x_strides[own + 1 - picked.len()], 0, 0usize),
         };
-        [shape[own] as isize, strides[own], of_x, of_indices].map(|field| field as i64)
+        [shape[own] as isize, strides[own], of_x, of_indices, of_items as isize]
+            .map(|field| field as i64)
     };
-    let axes: Vec<_> =
-        order.into_iter().map(describe).chain(shape.is_empty().then_some([1, 0, 0, 0])).collect();
+    let of_a_scalar = shape.is_empty().then_some([1, 0, 0, 0, 0]);
+    let axes: Vec<_> = order.into_iter().map(describe).chain(of_a_scalar).collect();
     let is_word = size_of::<I>() == 4;
-    let kernel = Gather {
-        element_bytes: size_of::<T>(),
-        rank: axes.len(),
-        is_unsigned_word: is_word && I::KIND == 'u',
-    };
+    let kernel =
+        Gather { element_bytes: size_of::<T>(), rank: axes.len(), is_unsigned: I::KIND == 'u' };
     let types = Types {
         input: if is_word { Format::I32 } else { Format::I64 },
         ..Types::uniform(Format::F32)
@@ -134,16 +154,15 @@ fn on_device<T: Element, I: Index>(
         Argument::fields(&axes),
         Argument::size(x.layout().shape()[axis]),
         Argument::stride(x_strides[axis]),
+        Argument::value(T::UNDEFINED),
         x.read(),
         indices.read(),
         output.write(),
+        status,
+        failure_kind,
     ];
     // SAFETY: these are the parameters of gather.c, which checks each index.
     unsafe {
-        call.launch_asserting(
-            &kernel.variant(types, group_size),
-            count.div_ceil(group_size),
-            &arguments,
-        )
+        call.launch(&kernel.variant(types, group_size), count.div_ceil(group_size), &arguments)
     }
 }

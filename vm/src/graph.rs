@@ -4,6 +4,7 @@ use crate::functions::Builtin;
 use omnimath_backends::Element;
 use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
+use std::mem::ManuallyDrop;
 
 /// The most operations in an expression.
 pub(crate) const MOST_NODES: usize = 16384;
@@ -198,8 +199,13 @@ pub(crate) struct Recording {
 }
 
 thread_local! {
-    /// The current recording, and how many there have been.
-    static RECORDER: RefCell<(Recording, u32)> = RefCell::default();
+    /// The current recording, and how many there have been. Between recordings it owns no memory, and
+    /// with no destructor of its own it still serves those of other thread-locals.
+    static RECORDER: ManuallyDrop<RefCell<(Recording, u32)>> = ManuallyDrop::default();
+}
+
+fn with_recorder<R>(work: impl FnOnce(&mut (Recording, u32)) -> R) -> R {
+    RECORDER.with(|recorder| work(&mut recorder.borrow_mut()))
 }
 
 impl Recording {
@@ -208,15 +214,15 @@ impl Recording {
         struct Outer(Recording);
         impl Drop for Outer {
             fn drop(&mut self) {
-                RECORDER.with_borrow_mut(|(current, _)| std::mem::swap(current, &mut self.0));
+                with_recorder(|(current, _)| std::mem::swap(current, &mut self.0));
             }
         }
-        let _outer = RECORDER.with_borrow_mut(|(current, count)| {
+        let _outer = with_recorder(|(current, count)| {
             *count = count.checked_add(1).unwrap_or(1);
             let graph = Graph { nodes: Vec::with_capacity(32), literals: Vec::new() };
             Outer(std::mem::replace(current, Self { graph, number: *count, ..Self::default() }))
         });
-        (work(), RECORDER.with_borrow_mut(|(current, _)| std::mem::take(current)))
+        (work(), with_recorder(|(current, _)| std::mem::take(current)))
     }
 
     pub fn id_of(&mut self, value: Value) -> Id {
@@ -239,7 +245,7 @@ impl Recording {
 
 impl Value {
     pub fn of(op: Op, result: Type, operands: &[Self]) -> Self {
-        RECORDER.with_borrow_mut(|(recording, _)| {
+        with_recorder(|(recording, _)| {
             let mut arguments = [0; 3];
             arguments
                 .iter_mut()
@@ -251,14 +257,14 @@ impl Value {
 
     pub fn input(result: Type, slot: usize, part: usize) -> Self {
         let node = Node { op: Op::Input, result, arguments: [slot as Id, part as Id, 0] };
-        RECORDER.with_borrow_mut(|(recording, _)| recording.push(node))
+        with_recorder(|(recording, _)| recording.push(node))
     }
 
     /// A `Number` or a `Literal`, from the bytes of a value.
     pub fn constant(op: Op, result: Type, bytes: &[u8]) -> Self {
         let mut bits = [0; 8];
         bits[..bytes.len()].copy_from_slice(bytes);
-        RECORDER.with_borrow_mut(|(recording, _)| {
+        with_recorder(|(recording, _)| {
             let list = if op == Op::Number {
                 &mut recording.numbers
             } else {

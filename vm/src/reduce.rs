@@ -6,7 +6,7 @@ use crate::trace::{Extent, Operand, Role, Shape, Slot, Trace, common_shape};
 use crate::{cpu, device};
 use ndarray::Axis;
 use omnimath_backends::routine::{self, Call, OperandMut};
-use omnimath_backends::{Element, Result};
+use omnimath_backends::{Element, Result, fill};
 use omnimath_kernels::Variant;
 
 /// What a reduction runs over. An [`Axis`] converts to it.
@@ -60,6 +60,9 @@ pub trait Reducer: Sync {
     /// One of a line's results, by its place among the codes.
     fn finish(&self, total: &Self::Partial, length: usize, result: usize) -> Self::Value;
 
+    /// The same result of a line with no elements, if it has one.
+    fn of_no_elements(&self, result: usize) -> Option<Self::Value>;
+
     /// The device's side, and the most values in its partial.
     fn on_device(&self) -> (Variant, usize);
 }
@@ -69,6 +72,7 @@ pub struct Reduction<'a> {
     pub(crate) trace: Trace<'a>,
     pub(crate) shape: Shape,
     pub(crate) over: Over,
+    selection: Option<routine::Operand<'a, u32>>,
     /// The shape of its results.
     pub lines: Shape,
     /// Elements in each line.
@@ -94,17 +98,18 @@ impl<'a> Reduction<'a> {
         let shape = common_shape(call, &trace.operands)?;
         trace.expect_shape(&shape)?;
         let (lines, length) = over.split(call, &shape)?;
-        Ok(Self { trace, shape, over, lines, length })
+        Ok(Self { trace, shape, over, selection: None, lines, length })
     }
 
     /// Leaves out the lines for which `selection`, which must have their shape, is zero.
     pub fn select(&mut self, selection: routine::Operand<'a, u32>) {
+        self.selection = Some(selection);
         let (slot, extent) = (Slot::of::<u32>(Role::Selection), Extent::Array(selection.erased()));
         self.trace.operands.push(Operand { name: "selection", slot, extent });
     }
 
     /// Writes a result for each code. If they `are_stacked`, the output has a first axis for them;
-    /// otherwise they are the parts of an element. Refuses lines with no elements.
+    /// otherwise they are the parts of an element.
     pub fn run<T: Element, R: Reducer>(
         mut self,
         reducer: &R,
@@ -120,13 +125,14 @@ impl<'a> Reduction<'a> {
             return Ok(());
         }
         if self.length == 0 {
-            return Err(call.invalid(
-                "x",
-                format!("it has no observations: its shape is {:?}", &self.shape[..]),
-            ));
+            let results = (0..codes.len()).map(|result| reducer.of_no_elements(result));
+            let results: Vec<_> = results.collect::<Option<_>>().ok_or_else(|| {
+                let shape = &self.shape[..];
+                call.invalid("x", format!("it has no observations: its shape is {shape:?}"))
+            })?;
+            return self.write_alike(bytemuck::cast_slice(&results), output);
         }
-        let is_selected =
-            self.trace.operands.last().is_some_and(|last| last.slot.role == Role::Selection);
+        let is_selected = self.selection.is_some();
         let (slot, extent) =
             (Slot::of::<T>(Role::Results), Extent::Array(output.erased(is_selected)));
         self.trace.operands.push(Operand { name: "output", slot, extent });
@@ -136,6 +142,25 @@ impl<'a> Reduction<'a> {
         } else {
             device::reduce(self, reducer.on_device(), results)
         }
+    }
+}
+
+impl Reduction<'_> {
+    /// Gives every selected line the same results: one, or else one for each index of the output's first axis.
+    fn write_alike<T: Element>(&self, results: &[T], mut output: OperandMut<T>) -> Result<()> {
+        let queue = self.trace.call.queue();
+        (0..).zip(results).try_for_each(|(at, &result)| {
+            let own = match results.len() {
+                1 => output.lent(),
+                _ => output.lent().sliced(0, at..at + 1).expect("there is a place for each"),
+            };
+            match self.selection {
+                None => fill(queue, result, own),
+                Some(flags) => {
+                    crate::update(queue, flags, own, |old, flag| flag.eq(0u32).select(old, result))
+                }
+            }
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use crate::expr::Expr;
 use crate::graph::with_type;
 use crate::reduce::{Over, Reducer, Reduction};
 use omnimath_backends::routine::Call;
-use omnimath_backends::{Element, Output, Queue, Result, fill, vectorised};
+use omnimath_backends::{Element, Output, Queue, Result, vectorised};
 use omnimath_kernels::{Precision, Variant, families};
 use std::marker::PhantomData;
 
@@ -48,7 +48,10 @@ impl<V: Part, const KIND: usize> Totals<V, KIND> {
             }
             totals[0]
         });
-        rest.iter().copied().chain(columns).reduce(Self::combined).expect("there is an element")
+        // Short runs keep the rounding errors within their bound.
+        let runs =
+            rest.chunks(LANES / 4).flat_map(|run| run.iter().copied().reduce(Self::combined));
+        runs.chain(columns).reduce(Self::combined).expect("there is an element")
     }
 }
 
@@ -73,6 +76,10 @@ impl<V: Part, const KIND: usize> Reducer for Totals<V, KIND> {
         total[part]
     }
 
+    fn of_no_elements(&self, _: usize) -> Option<V> {
+        (KIND == SUM).then(V::zeroed)
+    }
+
     fn on_device(&self) -> (Variant, usize) {
         (families::vm::Totals { kind: KIND }.variant(Precision::Single, 0), 5)
     }
@@ -87,10 +94,6 @@ fn total<const KIND: usize, K, T: Element>(
     let reduction =
         Reduction::of(call, over, |binder| x.bind(binder).map(|values| binder.give(values)))?;
     let (output, parts) = (call.output("output", &mut output)?, &[0, 1][..Expr::<T>::PARTS]);
-    if KIND == SUM && reduction.length == 0 {
-        call.expect_shape("output", output.shape(), &reduction.lines)?;
-        return fill(call.queue(), T::zeroed(), output);
-    }
     with_type!(const { Expr::<T>::TYPE }, V => reduction.run(&Totals::<V, KIND>(PhantomData), parts, false, output))
 }
 

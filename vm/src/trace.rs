@@ -3,7 +3,7 @@
 use crate::expr::Expr;
 use crate::graph::{Graph, Id, Recording, Type, Value};
 use arrayvec::ArrayVec;
-use omnimath_backends::routine::{Call, Erased, Layout};
+use omnimath_backends::routine::{Call, Erased, Layout, broadcast_shape};
 use omnimath_backends::{Element, MAX_RANK, Result};
 use omnimath_rng::inline::Samples;
 
@@ -115,19 +115,10 @@ pub(crate) fn common_shape(call: Call, operands: &[Operand]) -> Result<Shape> {
     for (operand, own) in
         operands.iter().filter_map(|operand| Some((operand, operand.layout()?.shape())))
     {
-        let fits = |(&a, &b): (&usize, &usize)| a == b || a == 1 || b == 1;
-        if !own.iter().rev().zip(shape.iter().rev()).all(fits) {
-            return Err(call.invalid(
-                operand.name,
-                format!("shapes {:?} and {own:?} do not broadcast together", &shape[..]),
-            ));
-        }
-        (shape.len()..own.len()).for_each(|_| shape.insert(0, 1));
-        for (length, &own) in
-            shape.iter_mut().rev().zip(own.iter().rev()).filter(|(length, _)| **length == 1)
-        {
-            *length = own;
-        }
+        shape = broadcast_shape(&shape, own).ok_or_else(|| {
+            let reason = format!("shapes {:?} and {own:?} do not broadcast together", &shape[..]);
+            call.invalid(operand.name, reason)
+        })?;
     }
     Ok(shape)
 }

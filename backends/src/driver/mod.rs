@@ -194,7 +194,7 @@ pub unsafe trait Driver: Send + Sync {
 pub fn cross_compiler(backend: Backend, architecture: &str) -> Result<Box<dyn Compiler>> {
     match backend {
         #[cfg(feature = "cuda")]
-        Backend::Cuda => Ok(Box::new(cuda_hip::cuda::compiler(architecture, None)?)),
+        Backend::Cuda => Ok(Box::new(cuda_hip::nvrtc::cubin_compiler(architecture, None)?)),
         #[cfg(feature = "hip")]
         Backend::Hip => Ok(Box::new(cuda_hip::hip::compiler(architecture)?)),
         Backend::OpenCl | Backend::Cpu => {

@@ -36,13 +36,12 @@ use std::sync::Arc;
 pub struct Kernel {
     code: OwnedKernel,
     entry: String,
-    group_size: usize,
 }
 
 impl Kernel {
     /// Its `GROUP_SIZE`.
     pub fn group_size(&self) -> usize {
-        self.group_size
+        self.code.group_size
     }
 
     /// Queues enough whole groups for `work_items`, after all work that its arrays conflict with. With
@@ -82,7 +81,7 @@ impl Kernel {
             unsafe {
                 call.launch(
                     Code::Owned(&self.code),
-                    work_items.div_ceil(self.group_size),
+                    work_items.div_ceil(self.group_size()),
                     arguments,
                 )
             }

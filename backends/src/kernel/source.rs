@@ -142,7 +142,7 @@ impl Source {
                     .invalid("entry", format!("{} has no kernel `{entry}` ({error})", self.name)),
                 other => other,
             })?;
-        Ok(Kernel { code, entry: entry.to_owned(), group_size })
+        Ok(Kernel { code, entry: entry.to_owned() })
     }
 
     /// What each of its kernels takes on a card such as `sm_90a`, `gfx1032` or `gfx90a:xnack-`. That needs
@@ -170,6 +170,7 @@ impl Source {
             sub_group_size,
             native_sub_groups: true,
             inline_ptx,
+            has_device_fence: true,
             on_cpu: false,
         };
         let group_size = self.group_size.unwrap_or(tuning::GROUP_SIZE);

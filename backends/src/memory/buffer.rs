@@ -78,6 +78,7 @@ where
 {
     /// Brings the host's copy up to date, waiting if need be, and lends it.
     pub fn as_array(&self) -> Result<ArrayView<'_, T, Dim<[usize; N]>>> {
+        self.mirrors.report_data_failure()?;
         let pin = self.mirrors.pin_on_host(Access::Read)?;
         // SAFETY: a current host copy is written again only after a write, which needs `&mut self`.
         Ok(unsafe { host_array(pin.start(), &self.layout) })
@@ -85,12 +86,14 @@ where
 
     /// The same for writing, which makes the devices' copies stale.
     pub fn as_array_mut(&mut self) -> Result<ArrayViewMut<'_, T, Dim<[usize; N]>>> {
+        self.mirrors.report_data_failure()?;
         let pin = self.mirrors.pin_on_host(Access::Write)?;
         // SAFETY: queued work never touches the host copy, and a new call needs `self`.
         Ok(unsafe { host_array_mut(pin.start(), &self.layout) })
     }
 
-    /// Brings the host's copy up to date and gives it back.
+    /// Brings the host's copy up to date and gives it back. An error would lose the array, so an
+    /// [`Error::InvalidData`] is left for the queue's next wait.
     pub fn into_array(self) -> Result<Array<T, Dim<[usize; N]>>> {
         self.mirrors.pin_on_host(Access::Read)?;
         Ok(owned_array(self.elements, &self.layout))

@@ -67,6 +67,12 @@ impl Mirrors {
         Ok(())
     }
 
+    /// Takes the unreported failure of the queue that wrote it last, if the host has yet to see that write.
+    pub fn report_data_failure(&self) -> Result<()> {
+        let writer = self.state.lock().writer.clone();
+        writer.map_or(Ok(()), |queue| queue.report_data_failure())
+    }
+
     /// Makes the host's copy current and keeps it so until the pin is dropped.
     pub fn pin_on_host(&self, access: Access) -> Result<HostPin<'_>> {
         let mut state = self.state.lock();

@@ -8,7 +8,7 @@ use crate::view::Storage;
 use crate::{Element, Input, Output, Queue, Result};
 use ndarray::{IxDyn, Zip};
 
-/// Copies each element of `source` to the same index of `target`, which has the same shape. Either
+/// Copies each element of `source` to the same index of `target`, whose shape it must broadcast to. Either
 /// may be on the host, and memory between a view's elements is not touched.
 pub fn copy<T: Element>(
     queue: &Queue,
@@ -24,7 +24,9 @@ pub(crate) fn copy_operands<T: Element>(
     source: &Operand<T>,
     target: &mut OperandMut<T>,
 ) -> Result<()> {
-    call.expect_shape("target", target.shape(), source.shape())?;
+    let source = &source.broadcast(target.shape()).or_else(|_| {
+        call.expect_shape("target", target.shape(), source.shape()).map(|()| *source)
+    })?;
     if target.is_empty() {
         return Ok(());
     }
@@ -44,10 +46,13 @@ pub(crate) fn copy_operands<T: Element>(
             // SAFETY: the operands borrow both sides, which have one shape.
             unsafe { transfer(call.queue(), Direction::ToDevice, host, source.layout(), target) }
         }),
-        (_, Storage::Host(host)) => call.with_resident([source.read()], |[source]| {
-            // SAFETY: as above.
-            unsafe { transfer(call.queue(), Direction::ToHost, host, target, source) }
-        }),
+        (_, Storage::Host(host)) => {
+            call.queue().report_data_failure()?;
+            call.with_resident([source.read()], |[source]| {
+                // SAFETY: as above.
+                unsafe { transfer(call.queue(), Direction::ToHost, host, target, source) }
+            })
+        }
         _ => call.with_resident([source.read(), target.overwrite()], |[source, target]| {
             copy_within(call.queue(), source, target)
         }),

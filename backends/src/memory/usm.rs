@@ -152,6 +152,7 @@ impl<T: Element, const N: usize> Usm<T, N> {
         }
         let block = self.allocation.block();
         self.allocation.wait(access)?;
+        self.allocation.report_data_failure()?;
         Ok(HostPointer(ptr::with_exposed_provenance_mut(block.memory.host_address)))
     }
 

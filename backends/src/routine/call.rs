@@ -74,6 +74,11 @@ impl<'q> Call<'q> {
         }
     }
 
+    /// The same routine's call on another queue.
+    pub fn on<'other>(&self, queue: &'other Queue) -> Call<'other> {
+        Call::new(queue, self.routine)
+    }
+
     /// Its queue.
     #[inline]
     pub fn queue(&self) -> &'q Queue {

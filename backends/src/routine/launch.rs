@@ -250,6 +250,12 @@ impl<'q> Call<'q> {
         let groups = i32::try_from(groups).map_err(|_| {
             self.unsupported(format!("{groups} work-groups exceed the limit of {}", i32::MAX))
         })?;
+        let work_items = groups as u64 * code.group_size() as u64;
+        let limit = self.info().max_launch_work_items;
+        if work_items > limit {
+            let reason = format!("{work_items} work-items exceed a launch's limit of {limit}");
+            return Err(self.unsupported(reason + "; make the call on parts of its arrays"));
+        }
         let mut parameters = ArrayVec::<Parameter, MAX_PARAMETERS>::new();
         let mut uses = ArrayVec::<_, MAX_PARAMETERS>::new();
         if let Code::Owned(kernel) = code {
@@ -276,24 +282,6 @@ impl<'q> Call<'q> {
                 &parameters,
             )
         }
-    }
-
-    /// [`launch`](Self::launch) for a kernel that uses `device_assert`, and so ends its parameters
-    /// with `FAULT_WORD`.
-    ///
-    /// # Safety
-    ///
-    /// As for `launch`.
-    pub unsafe fn launch_asserting(
-        &self,
-        variant: &Variant,
-        groups: usize,
-        arguments: &[Argument],
-    ) -> Result<()> {
-        // SAFETY: the caller vouches for the rest.
-        self.with_fault_word(|word| unsafe {
-            self.launch(variant, groups, &[arguments, &[word]].concat())
-        })
     }
 
     /// Gives `launch` the argument of `FAULT_WORD`, and lets later waits see what it holds.

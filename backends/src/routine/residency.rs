@@ -256,6 +256,10 @@ impl Call<'_> {
         requests: &[Request],
         work: impl FnOnce(&[Resident]) -> Result<()>,
     ) -> Result<()> {
+        // This call will wait. Reporting now leaves its outputs untouched, so it can be made again.
+        if requests.iter().any(|own| own.writes && matches!(own.storage, Storage::Host(_))) {
+            self.queue().report_data_failure()?;
+        }
         let mut locks = lock_buffers(requests);
         let mut placements = SmallVec::<[_; 4]>::new();
         for request in requests {

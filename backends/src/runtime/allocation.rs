@@ -86,6 +86,13 @@ impl Allocation {
         // SAFETY: the block is its context's.
         unsafe { self.context.wait_for_block(&self.block, access) }
     }
+
+    /// Takes the unreported failure of the queue that wrote it last.
+    pub fn report_data_failure(&self) -> Result<()> {
+        // SAFETY: the block is its context's.
+        let writer = unsafe { self.context.last_writer(&self.block) };
+        writer.map_or(Ok(()), |timeline| self.context.report_data_failure(timeline))
+    }
 }
 
 impl Drop for Allocation {

@@ -1,5 +1,6 @@
 //! An opened device: submits work in order and waits for it.
 
+use super::data_failure::DataFailures;
 use super::fault::Faults;
 use super::kernel_cache::KernelCache;
 use super::ordering::{Stamp, Timelines};
@@ -9,7 +10,7 @@ use super::staging::Slots;
 use super::{Access, Block, Caches, Code, Marker, TimelineId};
 use crate::driver::{Address, Driver, Parameter, StreamHandle, Tensor, Transfer};
 use crate::interop::NativeDevice;
-use crate::{Backend, DeviceInfo, Result};
+use crate::{Backend, DeviceInfo, Error, Result};
 use omnimath_kernels::Variant;
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
@@ -26,6 +27,7 @@ pub(crate) struct Context {
     pub(super) caches: Weak<Caches>,
     pub(super) slots: Mutex<Slots>,
     pub(super) faults: Faults,
+    pub(super) data_failures: DataFailures,
 }
 
 pub(super) struct Schedule {
@@ -69,6 +71,7 @@ impl Context {
             caches,
             slots: Mutex::default(),
             faults: Faults::default(),
+            data_failures: DataFailures::default(),
         }
     }
 
@@ -110,7 +113,10 @@ impl Context {
     }
 
     pub fn close_timeline(&self, timeline: TimelineId) {
-        // A failure is remembered, and other waits report it.
+        if let Err(failure @ Error::InvalidData { .. }) = self.report_data_failure(timeline) {
+            eprintln!("omnimath: a queue was dropped before any wait reported this: {failure}");
+        }
+        // A fault is remembered, and other waits report it.
         _ = self.wait_for_timeline(timeline);
         self.schedule.lock().timelines.close(timeline);
     }
@@ -266,6 +272,17 @@ impl Context {
         self.wait_for_timeline(stamp.timeline)
     }
 
+    /// The timeline that wrote `block` last.
+    ///
+    /// # Safety
+    ///
+    /// The block must be this device's.
+    pub(super) unsafe fn last_writer(&self, block: &Block) -> Option<TimelineId> {
+        let _schedule = self.schedule.lock();
+        // SAFETY: the schedule guards the usage of its device's blocks.
+        unsafe { &*block.usage.get() }.conflicts(Access::Read).next().map(|write| write.timeline)
+    }
+
     /// Blocks until the host may access `block` in this way.
     ///
     /// # Safety
@@ -287,5 +304,6 @@ impl Drop for Context {
         self.release_unused_memory();
         self.release_slots();
         self.release_fault_word();
+        self.release_failure_records();
     }
 }

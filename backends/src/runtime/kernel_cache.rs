@@ -30,6 +30,7 @@ impl Context {
             native_sub_groups: info.has(Capabilities::SHUFFLE | Capabilities::BALLOT)
                 && (dialect != Dialect::OpenCl || inline_ptx),
             inline_ptx,
+            has_device_fence: info.has(Capabilities::DEVICE_FENCE),
             on_cpu: info.kind == DeviceKind::Cpu,
         }
     }

@@ -3,7 +3,9 @@
 mod allocation;
 mod caches;
 mod context;
+mod data_failure;
 mod disk_cache;
+mod echoed;
 mod fault;
 mod helpers;
 mod kernel_cache;
@@ -16,6 +18,8 @@ mod staging;
 pub(crate) use allocation::{Allocation, Block};
 pub(crate) use caches::Caches;
 pub(crate) use context::Context;
+pub use data_failure::FailureKind;
+pub(crate) use data_failure::FailureRecord;
 pub(crate) use ordering::{Access, Marker, TimelineId};
 pub use owned_kernel::{Code, OwnedKernel};
 pub(crate) use staging::Direction;

@@ -67,6 +67,10 @@ pub(crate) struct Marker {
 }
 
 impl Marker {
+    pub fn timeline(&self) -> TimelineId {
+        self.stamp.timeline
+    }
+
     /// Both must be complete, timed and of one driver.
     pub fn time_until(&self, end: &Marker) -> Result<Duration> {
         assert!(Arc::ptr_eq(&self.driver, &end.driver));

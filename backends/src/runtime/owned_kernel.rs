@@ -8,6 +8,7 @@ use omnimath_kernels::Variant;
 /// A loaded kernel. Dropping it waits for its launches.
 pub struct OwnedKernel {
     pub(super) handle: KernelHandle,
+    pub(crate) group_size: usize,
     /// Counted as read by every launch, so that its stamps say when they are over.
     pub(crate) token: Allocation,
 }
@@ -15,7 +16,7 @@ pub struct OwnedKernel {
 impl OwnedKernel {
     /// On the token's device.
     pub(crate) fn build(token: Allocation, program: &Program) -> Result<Self> {
-        Ok(Self { handle: token.context().build(program)?, token })
+        Ok(Self { handle: token.context().build(program)?, group_size: program.group_size, token })
     }
 }
 
@@ -35,6 +36,16 @@ pub enum Code<'a> {
     Cached(&'a Variant),
     /// One that the caller has built.
     Owned(&'a OwnedKernel),
+}
+
+impl Code<'_> {
+    #[inline]
+    pub(crate) fn group_size(self) -> usize {
+        match self {
+            Self::Cached(variant) => variant.group_size(),
+            Self::Owned(kernel) => kernel.group_size,
+        }
+    }
 }
 
 impl<'a> From<&'a Variant> for Code<'a> {

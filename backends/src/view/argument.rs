@@ -1,6 +1,7 @@
 //! The traits through which one signature takes USM, buffers, views, slices and ndarrays.
 
-use super::{HostPointer, Layout, Operand, OperandMut, Storage, View, ViewMut};
+use super::layout::too_many_elements;
+use super::{HostPointer, Layout, MAX_ELEMENTS, Operand, OperandMut, Storage, View, ViewMut};
 use crate::{Element, Error, Result};
 use ndarray::{ArrayBase, ArrayRef, ArrayViewMut, Data, DataMut, Dim, Dimension, Ix0, IxDyn};
 
@@ -100,6 +101,10 @@ impl<T, R, A: Output<T, R>> Output<T, R> for Result<A> {
 impl<T: Element, R: Admits<Dim<[usize; N]>>, const N: usize> Input<T, R> for View<'_, T, N> {
     #[inline]
     fn operand(&self) -> Result<Operand<'_, T>> {
+        // One that was made of a broadcast ndarray may be past the limit.
+        if self.shape().iter().product::<usize>() > MAX_ELEMENTS {
+            return Err(Error::invalid("view", "array", too_many_elements(&self.shape())));
+        }
         Ok(self.0)
     }
 }
@@ -207,7 +212,10 @@ where
     Dim<[usize; N]>: Dimension,
 {
     fn from(array: &'a ArrayRef<T, Dim<[usize; N]>>) -> Self {
-        Self(Input::<T>::operand(array).expect("an array of fixed rank has at most six axes"))
+        let layout = Layout::of_any_size(array.shape(), array.strides());
+        let storage = Storage::Host(HostPointer(array.as_ptr().cast_mut().cast()));
+        // SAFETY: the layout is the array's own.
+        Self(unsafe { Operand::new(storage, layout.expect("ndarray has the same limits")) })
     }
 }
 

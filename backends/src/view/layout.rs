@@ -1,5 +1,6 @@
 //! Where an array's elements lie: an offset, and a length and signed stride per axis.
 
+use arrayvec::ArrayVec;
 use ndarray::Order;
 use std::ops::Range;
 
@@ -14,6 +15,11 @@ pub const MAX_ELEMENTS: usize =
 /// Why a layout was refused.
 pub(crate) type Reason = String;
 
+#[cold]
+pub(super) fn too_many_elements(shape: &[usize]) -> Reason {
+    format!("shape {shape:?} has too many elements to address")
+}
+
 /// Element `i` lies at `offset + Σ i[axis] · strides[axis]`, counted in elements.
 ///
 /// The product of the non-zero lengths always fits an `isize`.
@@ -25,6 +31,20 @@ pub struct Layout {
     strides: [isize; MAX_RANK],
 }
 
+/// The shape that both broadcast to by NumPy's rule, if there is one.
+pub fn broadcast_shape(a: &[usize], b: &[usize]) -> Option<ArrayVec<usize, MAX_RANK>> {
+    let (longer, shorter) = if a.len() < b.len() { (b, a) } else { (a, b) };
+    let mut shape: ArrayVec<_, MAX_RANK> = longer.try_into().ok()?;
+    for (length, &other) in shape.iter_mut().rev().zip(shorter.iter().rev()) {
+        match *length {
+            1 => *length = other,
+            own if other != own && other != 1 => return None,
+            _ => {}
+        }
+    }
+    Some(shape)
+}
+
 impl Layout {
     pub(crate) const SCALAR: Self =
         Self { rank: 0, offset: 0, shape: [1; MAX_RANK], strides: [0; MAX_RANK] };
@@ -32,6 +52,11 @@ impl Layout {
     #[inline]
     pub(crate) fn new(offset: isize, shape: &[usize], strides: &[isize]) -> Result<Self, Reason> {
         Self::limited(MAX_ELEMENTS, offset, shape, strides)
+    }
+
+    /// The same without the limit of [`MAX_ELEMENTS`], which the caller must apply before any use.
+    pub(super) fn of_any_size(shape: &[usize], strides: &[isize]) -> Result<Self, Reason> {
+        Self::limited(usize::MAX, 0, shape, strides)
     }
 
     #[inline]
@@ -49,7 +74,7 @@ impl Layout {
             .iter()
             .try_fold(1isize, |count, &length| count.checked_mul(length.max(1).try_into().ok()?));
         if count.is_none_or(|count| count as usize > most && !shape.contains(&0)) {
-            return Err(format!("shape {shape:?} has too many elements to address"));
+            return Err(too_many_elements(shape));
         }
         let mut layout = Self { rank, offset, ..Self::SCALAR };
         for axis in 0..rank {

@@ -7,7 +7,7 @@ mod operand;
 
 pub(crate) use argument::Admits;
 pub use argument::{AnyRank, Input, Matrix, Output, Rank, Vector};
-pub use layout::{Layout, MAX_ELEMENTS, MAX_RANK};
+pub use layout::{Layout, MAX_ELEMENTS, MAX_RANK, broadcast_shape};
 pub(crate) use methods::owner_views;
 pub use methods::{View, ViewMut};
 pub(crate) use operand::{HostPointer, Storage};

@@ -1,6 +1,7 @@
 //! The CPU reference. It shares nothing with the lowering or the kernels.
 
 mod elementwise;
+mod gram;
 mod level2;
 mod level3;
 mod mixed;
@@ -10,6 +11,7 @@ mod rotations;
 mod simd;
 
 pub(crate) use elementwise::{add, add_to, axpby, combine, scale_rows, update, update_both};
+pub(crate) use gram::gram;
 pub(crate) use level2::rank_update;
 pub(crate) use level3::{product, solve_into, solved_at_once, triangular};
 pub(crate) use mixed::{bytes_into_floats, bytes_into_integers, gemm_bias, halves};

@@ -1,7 +1,7 @@
 //! Inner loops, compiled for the widest vector instructions that this processor has.
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
-use ndarray::{ArrayView1, ArrayViewMut1, Zip};
+use ndarray::{ArrayView1, ArrayViewMut1, Axis, Zip};
 use num_complex::{Complex32, Complex64};
 use num_traits::Zero;
 use omnimath_backends::{Scalar, routine};
@@ -9,6 +9,8 @@ use pulp::{Arch, Simd, WithSimd};
 
 /// Independent running sums, which the compiler turns into vector instructions.
 pub(super) const LANES: usize = 16;
+/// Terms that each of them takes before it is set aside, which bounds their rounding errors.
+const RUN: usize = 16;
 /// Elements that vector instructions get through in the time that waking another thread takes.
 pub(super) const PARALLEL_ELEMENTS: usize = 4 * routine::PARALLEL_ELEMENTS;
 
@@ -34,8 +36,8 @@ pub(super) fn sum_line<T: Copy, S: Copy + Zero>(
     y: ArrayView1<T>,
     term: impl Fn(T, T) -> S,
 ) -> S {
-    let mut sums = [S::zero(); LANES];
-    let mut rest = S::zero();
+    let (mut sums, mut rest) = ([S::zero(); LANES], S::zero());
+    let mut set_aside = |running: [S; LANES]| sums = std::array::from_fn(|i| sums[i] + running[i]);
     match x.as_slice().zip(y.as_slice()) {
         Some((x, y)) => {
             let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>());
@@ -43,20 +45,32 @@ pub(super) fn sum_line<T: Copy, S: Copy + Zero>(
             if x.is_empty() {
                 return rest;
             }
-            let mut running = sums;
-            for (x, y) in x.iter().zip(y) {
-                for lane in 0..LANES {
-                    running[lane] = running[lane] + term(x[lane], y[lane]);
+            for (x, y) in x.chunks(RUN).zip(y.chunks(RUN)) {
+                let mut running = [S::zero(); LANES];
+                for (x, y) in x.iter().zip(y) {
+                    for lane in 0..LANES {
+                        running[lane] = running[lane] + term(x[lane], y[lane]);
+                    }
                 }
+                // Unless the lanes are stored side by side, the compiler may keep them apart all along.
+                set_aside(std::hint::black_box(running));
             }
-            // Unless the lanes are stored side by side, the compiler may keep them apart all along.
-            sums = std::hint::black_box(running);
         }
-        None => Zip::indexed(x)
-            .and(y)
-            .for_each(|i, x, y| sums[i % LANES] = sums[i % LANES] + term(*x, *y)),
+        None => {
+            let runs = x.axis_chunks_iter(Axis(0), RUN * LANES);
+            for (x, y) in runs.zip(y.axis_chunks_iter(Axis(0), RUN * LANES)) {
+                let mut running = [S::zero(); LANES];
+                Zip::indexed(x)
+                    .and(y)
+                    .for_each(|i, x, y| running[i % LANES] = running[i % LANES] + term(*x, *y));
+                set_aside(running);
+            }
+        }
     }
-    sums.into_iter().fold(rest, |total, sum| total + sum)
+    for width in [8, 4, 2, 1] {
+        (0..width).for_each(|lane| sums[lane] = sums[lane] + sums[lane + width]);
+    }
+    sums[0] + rest
 }
 
 /// Defines the two loops of level 2 for one type, which compilers do not vectorise well unaided.

@@ -1,6 +1,6 @@
 //! The general product's launches.
 
-use super::tiling::{Problem, Tiling, local_bytes};
+use super::tiling::{Problem, Tiling, local_bytes, store_passes};
 use super::{Lowering, Matrix, Weight};
 use omnimath_backends::routine::{Argument, Place};
 use omnimath_backends::{ComputeMode, Result};
@@ -17,6 +17,8 @@ pub(super) struct Product<'a> {
     pub b: Matrix<'a>,
     pub c: Matrix<'a>,
     pub bias: Option<Matrix<'a>>,
+    /// The depth between two steps of Kahan's summation, or zero for plain sums.
+    pub compensation_interval: usize,
 }
 
 impl Product<'_> {
@@ -68,6 +70,8 @@ impl Product<'_> {
                 stack: tile.stack,
                 structured,
                 gated,
+                compensation_interval: self.compensation_interval,
+                store_passes: store_passes(tile, problem),
             }
             .variant(self.types, tile.group_size)
         } else {
@@ -93,6 +97,7 @@ impl Product<'_> {
                 a_pairs,
                 b_pairs,
                 structured: !self.a.is_general() || !self.b.is_general(),
+                compensation_interval: self.compensation_interval,
             }
             .variant(self.types, tile.group_size)
         };
@@ -117,7 +122,28 @@ impl Lowering<'_> {
         } else {
             (b.t(), a, c.t(), bias.map(Matrix::t))
         };
-        self.multiply(&Product { types: self.types, weights, a, b, c, bias })
+        self.multiply(&Product {
+            types: self.types,
+            weights,
+            a,
+            b,
+            c,
+            bias,
+            compensation_interval: 0,
+        })
+    }
+
+    /// A triangle of C = ZᵀZ for a real Z, by Kahan's summation.
+    pub(crate) fn gram(&self, z: Matrix, compensation_interval: usize, c: Matrix) -> Result<()> {
+        self.multiply(&Product {
+            types: self.types,
+            weights: [self.constant(1.0), self.constant(0.0)],
+            a: z.t(),
+            b: z.t(),
+            c: if c.rows_fastest() { c } else { c.t() },
+            bias: None,
+            compensation_interval,
+        })
     }
 
     #[inline]
@@ -131,6 +157,7 @@ impl Lowering<'_> {
             [!a.rows_fastest(), !b.rows_fastest()],
         )
         .structured(!a.is_written_out || !b.is_written_out, !c.is_general())
+        .compensated(product.compensation_interval > 0)
     }
 
     pub(super) fn multiply(&self, product: &Product) -> Result<()> {
@@ -139,6 +166,7 @@ impl Lowering<'_> {
             self.call.unsupported("its work-groups or local memory are too small")
         })?;
         if let Some(cores) = self.call.info().matrix_cores
+            && product.compensation_interval == 0
             && self.on_matrix_cores(cores, product, &problem, &tiling)?
         {
             return Ok(());
@@ -198,15 +226,16 @@ impl Lowering<'_> {
         let (types, weights) =
             (Types { output: term, ..self.types }, [self.constant(1.0), self.constant(0.0)]);
         launch(&Product { types, weights, c: partials, bias: None, ..*product })?;
-        self.combine(product.weights, scratch.start(), splits, c, product.bias)
+        let is_compensated = product.compensation_interval > 0;
+        self.combine(product.weights, (scratch.start(), splits), is_compensated, c, product.bias)
     }
 
     /// C = α(the sum of `count` dense column-major batches like it) + βC + bias.
     pub(super) fn combine(
         &self,
         [alpha, beta]: [Weight; 2],
-        partials: Place,
-        count: usize,
+        (partials, count): (Place, usize),
+        compensated: bool,
         c: Matrix,
         bias: Option<Matrix>,
     ) -> Result<()> {
@@ -226,7 +255,7 @@ impl Lowering<'_> {
         // SAFETY: these are the parameters of combine.c, which keeps to the elements of each.
         unsafe {
             self.call.launch(
-                &GemmCombine { columns }.variant(self.types, group_size),
+                &GemmCombine { columns, compensated }.variant(self.types, group_size),
                 (strips * lanes).div_ceil(group_size),
                 &arguments,
             )

@@ -19,7 +19,7 @@ const TRIAL: [usize; 3] = [133, 141, 75];
 /// The pitch of all its matrices, which keeps their lines aligned.
 const TRIAL_PITCH: usize = 144;
 
-/// Integers from −3 to 3, whose sums of products are exact in any order.
+/// Integers from −3 to 3. A misplaced term changes their sums of products by 1 or more.
 fn small_integers(format: Format, seed: usize) -> Vec<u8> {
     let value = |index: usize| ((index * (index + seed) % 1009) % 7) as f32 - 3.0;
     let bytes = |x: f32| match format {
@@ -29,6 +29,29 @@ fn small_integers(format: Format, seed: usize) -> Vec<u8> {
         _ => x.to_ne_bytes().to_vec(),
     };
     (0..TRIAL_PITCH * TRIAL_PITCH).map(value).flat_map(bytes).collect()
+}
+
+/// Whether two results of a trial differ by rounding alone. RDNA3's WMMA is reported to be inexact even on
+/// small integers, so the bound of an f32 sum is allowed, and one rounding to the output's format.
+fn agree(format: Format, found: &[u8], expected: &[u8]) -> bool {
+    let value = |bytes: &[u8]| match format {
+        Format::F16 => bytemuck::pod_read_unaligned::<f16>(bytes).to_f64(),
+        Format::Bf16 => bytemuck::pod_read_unaligned::<bf16>(bytes).to_f64(),
+        Format::F64 => bytemuck::pod_read_unaligned::<f64>(bytes),
+        _ => f64::from(bytemuck::pod_read_unaligned::<f32>(bytes)),
+    };
+    let output_epsilon = match format {
+        Format::F16 => f16::EPSILON.to_f64(),
+        Format::Bf16 => bf16::EPSILON.to_f64(),
+        _ => 0.0,
+    };
+    let depth = TRIAL[2] as f64;
+    let sum_of_magnitudes = 9.0 * depth;
+    let sum_error = (depth + 2.0) * f64::from(f32::EPSILON) * sum_of_magnitudes;
+    let values = |bytes| <[u8]>::chunks_exact(bytes, format.bytes()).map(value);
+    values(found).zip(values(expected)).all(|(found, expected)| {
+        (found - expected).abs() <= sum_error + output_epsilon * expected.abs()
+    })
 }
 
 impl Lowering<'_> {
@@ -127,6 +150,7 @@ impl Lowering<'_> {
                 b,
                 c: target,
                 bias: None,
+                compensation_interval: 0,
             };
             self.launch_tiles(
                 variant.unwrap_or(&product.variant(&problem, &tiling, false)),
@@ -142,7 +166,7 @@ impl Lowering<'_> {
             |tile: Tile| Tiling::in_chunks(&problem, tile, k.next_multiple_of(tile.size[2]));
         let expected = result_of(3, whole(portable), None)?;
         let fault = match result_of(4, whole(tile), Some(variant)) {
-            Ok(found) if found == expected => return Ok(true),
+            Ok(found) if agree(types.output, &found, &expected) => return Ok(true),
             Ok(_) => "differs from the portable one".to_owned(),
             Err(error @ omnimath_backends::Error::Compile { .. }) => {
                 format!("cannot be used: {error}")
@@ -155,5 +179,22 @@ impl Lowering<'_> {
             types.input
         );
         Ok(false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trial_allows_rounding_and_no_misplaced_term() {
+        let agrees = |found: f32, expected: f32| {
+            agree(Format::F32, &found.to_ne_bytes(), &expected.to_ne_bytes())
+        };
+        assert!(agrees(23.999_998, 24.0) && agrees(-1e-6, 0.0));
+        assert!(!agrees(25.0, 24.0) && !agrees(f32::NAN, 0.0));
+        let half = |x: f32| f16::from_f32(x).to_ne_bytes();
+        assert!(agree(Format::F16, &half(23.984), &half(24.0)));
+        assert!(!agree(Format::F16, &half(25.0), &half(24.0)));
     }
 }

@@ -79,6 +79,6 @@ impl Lowering<'_> {
         let arguments = [a.describe(), a.read(), x.describe(), x.read(), partials.start().write()];
         // SAFETY: these are the parameters of symmetric_matvec.c, with its `tiles + 1` vectors.
         unsafe { self.call.launch(&variant, tiles * tiles, &arguments) }?;
-        self.combine(weights, partials.start(), tiles + 1, y, None)
+        self.combine(weights, (partials.start(), tiles + 1), false, y, None)
     }
 }

@@ -3,9 +3,9 @@
 
 use super::Lowering;
 use arrayvec::ArrayVec;
-use omnimath_backends::Result;
 use omnimath_backends::driver::MAX_PARAMETERS;
 use omnimath_backends::routine::{Argument, Call, Code, TICKETS};
+use omnimath_backends::{Capabilities, Result};
 use omnimath_kernels::families::blas::MAX_PARTIAL_REALS;
 use omnimath_kernels::{Variant, tuning};
 
@@ -124,6 +124,12 @@ impl Shares {
             [Argument::NULL; 2]
         });
         // SAFETY: there is a partial for each line of each group, and a ticket for each tile.
-        unsafe { call.launch(code, groups, &all) }
+        unsafe { call.launch(code, groups, &all) }?;
+        if self.splits == 1 || call.info().has(Capabilities::DEVICE_FENCE) {
+            return Ok(());
+        }
+        all[arguments.len()] = Argument::size(0);
+        // SAFETY: with no chunk, a group only merges the partials of its tile.
+        unsafe { call.launch(code, self.tiles, &all) }
     }
 }

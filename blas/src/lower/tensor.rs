@@ -159,6 +159,7 @@ impl Lowering<'_> {
             tile_n,
             stages: stages.min(8),
             promoted,
+            compensated: product.compensation_interval > 0,
             a_access,
             b_access,
         };

@@ -37,6 +37,7 @@ pub(super) struct Problem {
     pub k_fastest: [bool; 2],
     has_structured_factor: bool,
     has_triangular_result: bool,
+    is_compensated: bool,
     pub tensor_cores: Option<u32>,
     units: usize,
     max_group_size: usize,
@@ -65,6 +66,7 @@ impl Problem {
             k_fastest,
             has_structured_factor: false,
             has_triangular_result: false,
+            is_compensated: false,
             tensor_cores: f64_tensor_cores(info),
             units: info.compute_units,
             max_group_size: info.max_group_size,
@@ -75,6 +77,11 @@ impl Problem {
     #[inline]
     pub fn structured(self, has_structured_factor: bool, has_triangular_result: bool) -> Self {
         Self { has_structured_factor, has_triangular_result, ..self }
+    }
+
+    #[inline]
+    pub fn compensated(self, is_compensated: bool) -> Self {
+        Self { is_compensated, ..self }
     }
 
     fn fewest_splits(&self) -> usize {
@@ -93,7 +100,11 @@ impl Problem {
         let tensor = if on_tensor_cores { tuning::tensor_tiles(self.types.scalar) } else { &[] };
         let can_stack = self.items > 1 && self.fewest_splits() == 1;
         let upright = tuning::portable_tiles(self.types.scalar).iter().rev().chain(tensor);
-        upright.flat_map(|tile| std::iter::once(*tile).chain(tile.mirrored())).filter(move |tile| {
+        let upright = upright.filter_map(|tile| match self.is_compensated {
+            true => tile.with_sums_doubled(self.types.scalar),
+            false => Some(*tile),
+        });
+        upright.flat_map(|tile| std::iter::once(tile).chain(tile.mirrored())).filter(move |tile| {
             (can_stack || tile.stack == 1)
                 && FORCED.get().is_none_or(|forced| forced == *tile)
                 && tile.group_size <= self.max_group_size
@@ -102,14 +113,27 @@ impl Problem {
     }
 }
 
+/// The sums of a portable tile go to C through local memory: in two halves if it cannot hold them all, and
+/// each work-item has a run of columns in either.
+#[inline]
+pub(super) fn store_passes(tile: &Tile, problem: &Problem) -> usize {
+    let can_halve = tile.stages == 0 && tile.part[1] * problem.types.scalar.bytes() >= 32;
+    1 + usize::from(can_halve && local_bytes_in(1, tile, problem) > problem.local_memory_bytes)
+}
+
 /// What portable.c or f64_mma.cu takes of local memory.
 #[inline]
 pub(super) fn local_bytes(tile: &Tile, problem: &Problem) -> usize {
+    local_bytes_in(store_passes(tile, problem), tile, problem)
+}
+
+#[inline]
+fn local_bytes_in(store_passes: usize, tile: &Tile, problem: &Problem) -> usize {
     let ([m, n, k], scalar) = (tile.size, problem.types.scalar);
     let scalars = if tile.stages == 0 {
         let (run, sums) = (16 / scalar.bytes(), tile.group_size * tile.part[0] * tile.part[1]);
         let staged = if sums > tile.stack * m * n { sums } else { tile.stack * (m + run) * n };
-        staged.max(tile.stack * (m + n + 2 * run) * k)
+        (staged / store_passes).max(tile.stack * (m + n + 2 * run) * k)
     } else {
         let padding = if scalar.is_complex() { 2 } else { 4 };
         let panel = |rows, k_fastest| if k_fastest { rows * (k + 4) } else { (rows + padding) * k };

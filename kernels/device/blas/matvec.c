@@ -41,7 +41,7 @@ FUNCTION scalar row_sum(matrix m, GLOBAL const scalar* a, matrix x_shape, GLOBAL
 KERNEL_WITH_RESIDENCY(4) matvec(MATRIX(const scalar, a), MATRIX(const scalar, x), MATRIX(scalar, y), COEFFICIENT(alpha),
                                 COEFFICIENT(beta), i64 run_mask, SPLIT_PARAMETERS) {
     COLLECTIVES(scratch);
-    share own = find_share(splits);
+    share own = find_share(chunk, splits);
     i64 row = own.line, start = own.split * chunk + (STRUCTURED ? first_column(a_shape, row & run_mask) : 0);
     i64 end = row < a_shape.rows ? MIN(a_shape.columns, start + chunk) : 0, stored_first = row - a_shape.below, stored_end = row + a_shape.above + 1;
     BIND(a);

@@ -156,7 +156,13 @@ KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32
         chain = *ticket % (u32)(column_tiles * b_shape.items);
         mail += MAIL_HEADER + chain * ((b_shape.rows + BLOCK - 1) / BLOCK) * BLOCK_WORDS;
     }
-    if (BANDED && (i64)block * BLOCK >= b_shape.rows) return;
+    bool is_spare = BANDED && (i64)block * BLOCK >= b_shape.rows;
+    if (EARLY_EXITS && is_spare) return;
+    // The first block of an item past the batch waits for nothing, and writes nothing.
+    if (is_spare) {
+        block = 0;
+        chain = column_tiles * b_shape.items;
+    }
 #endif
     i64 item = column_tiles == 1 ? chain : quotient(chain, column_tiles), column = (chain - item * column_tiles) * COLUMNS;
     i64 top = (i64)block * BLOCK;

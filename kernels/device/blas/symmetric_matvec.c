@@ -25,10 +25,11 @@ KERNEL_WITH_RESIDENCY(4) symmetric_matvec(MATRIX(const scalar, a), MATRIX(const 
     u32 id = local_id(), tiles = (n + GROUP_SIZE - 1) / GROUP_SIZE, lower = a_shape.above == 0;
     // Tiles go by diagonals, so the slow ones on the main diagonal start first.
     u32 near = group_id() % tiles, far = near + group_id() / tiles;
-    if (far >= tiles) return;
+    bool exists = far < tiles;
+    if (EARLY_EXITS && !exists) return;
     u32 tile_row = lower ? far : near, tile_column = lower ? near : far;
     i64 row = (i64)tile_row * GROUP_SIZE + id, first = (i64)tile_column * GROUP_SIZE;
-    int columns = MIN(n - first, GROUP_SIZE);
+    int columns = exists ? MIN(n - first, GROUP_SIZE) : 0;
     bool on_diagonal = near == far, hermitian = a_shape.mirror == HERMITIAN;
     // The row's stored columns in this tile, less the diagonal.
     int begin = on_diagonal && !lower ? id + 1 : 0, end = row >= n ? 0 : on_diagonal && lower ? id : columns;
@@ -59,5 +60,5 @@ KERNEL_WITH_RESIDENCY(4) symmetric_matvec(MATRIX(const scalar, a), MATRIX(const 
             partials[(tile_row + lower) * n + first + start + id] = mirrored;
         }
     }
-    if (row < n) partials[(tile_column + 1 - lower) * n + row] = sum;
+    if (exists && row < n) partials[(tile_column + 1 - lower) * n + row] = sum;
 }

@@ -43,7 +43,8 @@ FUNCTION void read_points(const pass* p, cplx* v, int count, line l, position fi
         position at = advanced(first, axis, q * spacing);
         bool is_padding = METHOD == BLUESTEIN && (q * spacing >= LENGTH || at.on[0] >= LENGTH);
         if (is_padding) at.on[0] = 0;
-        cplx z = signed_im(read_point(p, l, at), p->by.input_sign);
+        cplx z = read_point(p, l, at);
+        z = make_cplx(z.re * p->by.input_re, z.im * p->by.input_im);
         if (TRAITS[INPUT].chirped) z = cplx_mul(z, p->chirp[find_spot(p, INPUT, l, at).index]);
         if (METHOD == BLUESTEIN) z = cplx_mul(z, p->chirp[at.on[0]]);
         v[q] = make_cplx(is_padding ? 0 : z.re, is_padding ? 0 : z.im);

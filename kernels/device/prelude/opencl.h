@@ -1,4 +1,4 @@
-// The OpenCL C 1.2 prelude. docs/kernels.md describes the dialect.
+// The OpenCL C prelude. It needs version 1.2, and a later one only for `device_fence`. docs/kernels.md describes the dialect.
 
 #pragma OPENCL FP_CONTRACT OFF
 #if HAS_F64
@@ -54,8 +54,6 @@ FUNCTION void local_add_word(__local u32* at, u32 amount) { atomic_add(at, amoun
 #if INLINE_PTX
 FUNCTION void publish_word(__global u32* at, u32 word) { *(volatile __global u32*)at = word; }
 FUNCTION u32 observe_word(__global u32* at) { return *(volatile __global u32*)at; }
-// NVIDIA's mem_fence reaches only the work-group.
-FUNCTION void device_fence(void) { asm volatile("membar.gl;" ::: "memory"); }
 
 FUNCTION u32 native_shuffle(u32 word, u32 lane) {
     u32 result;
@@ -73,7 +71,15 @@ FUNCTION u32 native_ballot(u32 vote) {
 // Atomics are the only accesses that OpenCL 1.2 keeps coherent between work-groups.
 FUNCTION void publish_word(__global u32* at, u32 word) { atomic_xchg(at, word); }
 FUNCTION u32 observe_word(__global u32* at) { return atomic_or(at, 0u); }
-FUNCTION void device_fence(void) { mem_fence(CLK_GLOBAL_MEM_FENCE); }
+#endif
+
+// `mem_fence` reaches only the work-group.
+#if HAS_DEVICE_FENCE && INLINE_PTX
+FUNCTION void device_fence(void) { asm volatile("membar.gl;" ::: "memory"); }
+#elif HAS_DEVICE_FENCE
+FUNCTION void device_fence(void) { atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device); }
+#else
+#define device_fence() this_device_has_no_fence_that_reaches_other_groups
 #endif
 
 #define EXACT_F32_SQRT 0

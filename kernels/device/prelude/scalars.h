@@ -16,12 +16,22 @@ typedef u32 real_bits;
 #endif
 #define REAL_WORDS (REAL_BYTES / 4)
 
-#define NO_UNROLL _Pragma("nounroll")
+// NVRTC ignores "nounroll".
+#define NO_UNROLL _Pragma("unroll 1")
+
+// Whether a group may return before its kernel's last barrier. PoCL miscompiles that, so there it goes on with
+// nothing to do.
+#define EARLY_EXITS (!ON_CPU)
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 // What rounding took from a finite sum = a + b (Knuth).
 #define SUM_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
+
+// A step of Kahan's summation: adds `carry` to `sum`, and leaves in it what the rounding has lost.
+#define KAHAN_ADD(type, sum, carry) \
+    do { type rounded_sum = (sum) + (carry); (carry) -= rounded_sum - (sum); (sum) = rounded_sum; } while (0)
 
 // A 32-bit division is several times cheaper.
 FUNCTION u64 quotient(u64 a, u64 b) { return (a | b) >> 32 ? a / b : (u32)a / (u32)b; }

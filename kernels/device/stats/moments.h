@@ -21,12 +21,13 @@
 #define UNDEFINED (WITH_EXPONENT(2 * BIAS + 1) * 0)
 
 // Observations are divided by 2^(`exponent` - BIAS - HEADROOM). `concentration` is the sum of the
-// squared shares of the weight. A partial with no observations has an exponent of zero.
+// squared shares of the weight. `diversity` is one less that, and keeps its digits where one weight outweighs all
+// the others. A partial with no observations has an exponent of zero.
 typedef struct {
     value weight, exponent, high, low;
     value central[ORDER > 1 ? ORDER - 1 : 1];
 #if WEIGHTED
-    value concentration;
+    value concentration, diversity;
 #endif
 #if GIVEN
     value given;
@@ -45,37 +46,55 @@ FUNCTION void rescale(moments* m, value exponent) {
     m->exponent = exponent;
 }
 
-// The moments of orders 2 to 4 about a point that lies `gap` below the mean.
-FUNCTION void moments_about(const moments* m, value gap, value* about) {
-    value second = m->central[0], third = ORDER > 2 ? m->central[MIN(ORDER - 2, 1)] : 0, fourth = ORDER > 3 ? m->central[MAX(ORDER - 2, 0)] : 0;
-    about[0] = fma(gap, gap, second);
-    about[1] = fma(gap, fma(gap, gap, 3 * second), third);
-    about[2] = fma(gap, fma(gap, fma(gap, gap, 6 * second), 4 * third), fourth);
+// What the moments of orders 2 to 4 gain about a point that lies `gap` below the mean.
+FUNCTION void gains_about(const moments* m, value gap, value* gains) {
+    value second = m->central[0], third = ORDER > 2 ? m->central[MIN(ORDER - 2, 1)] : 0;
+    gains[0] = gap * gap;
+    gains[1] = gap * fma(gap, gap, 3 * second);
+    gains[2] = gap * fma(gap, fma(gap, gap, 6 * second), 4 * third);
 }
 
-// Of two that have observations. The mean moves from the heavier, so a light outlier costs it no digits.
-FUNCTION partial pool(partial heavier, partial lighter) {
+// Those moments themselves.
+FUNCTION void moments_about(const moments* m, value gap, value* about) {
+    gains_about(m, gap, about);
+    UNROLL for (int k = 0; k < ORDER - 1; k++) about[k] += m->central[k];
+}
+
+FUNCTION void add_compensated(value* sum, value* lost, value change) {
+    *lost += change;
+    KAHAN_ADD(value, *sum, *lost);
+}
+
+// Of two that have observations. Each field moves from the heavier's, so a light outlier costs it no digits.
+// `lost` holds what the roundings of earlier moves have lost.
+FUNCTION partial pool(partial heavier, moments* lost, partial lighter) {
     partial pooled = heavier;
-    moments a = heavier.own, b = lighter.own, *both = &pooled.own;
-    if (a.exponent != b.exponent) {
-        value larger = MAX(a.exponent, b.exponent);
-        rescale(&a, larger);
+    moments b = lighter.own, *both = &pooled.own;
+    if (both->exponent != b.exponent) {
+        value larger = MAX(both->exponent, b.exponent);
+        lost->exponent = both->exponent;
+        rescale(lost, larger);
+        rescale(both, larger);
         rescale(&b, larger);
     }
-    both->exponent = a.exponent;
-    both->weight = a.weight + b.weight;
+    moments a = *both;
+    // Counts need no compensation: they are multiples of a batch.
+    if (WEIGHTED && isfinite(a.weight + b.weight)) add_compensated(&both->weight, &lost->weight, b.weight);
+    else both->weight += b.weight;
     value of_b = WEIGHTED && both->weight == 0 ? 0 : b.weight / both->weight, of_a = 1 - of_b;
 
     value gap = (b.high - a.high) + (b.low - a.low), step = fma(gap, of_b, a.low);
     both->high = a.high + (isfinite(gap) ? step : b.high);
     both->low = step - (both->high - a.high);
 
-    value from_a[3], from_b[3];
-    moments_about(&a, -gap * of_b, from_a);
+    value gains_of_a[3], from_b[3];
+    gains_about(&a, -gap * of_b, gains_of_a);
     moments_about(&b, gap * of_a, from_b);
-    UNROLL for (int k = 0; k < ORDER - 1; k++) both->central[k] = fma(from_b[k] - from_a[k], of_b, from_a[k]);
+    UNROLL for (int k = 0; k < ORDER - 1; k++)
+        add_compensated(both->central + k, lost->central + k, fma(from_b[k] - a.central[k], of_b, gains_of_a[k] * of_a));
 #if WEIGHTED
-    both->concentration = fma(a.concentration * of_a, of_a, b.concentration * of_b * of_b);
+    add_compensated(&both->concentration, &lost->concentration, of_b * fma(of_b, a.concentration + b.concentration, -2 * a.concentration));
+    add_compensated(&both->diversity, &lost->diversity, of_b * fma(of_b, b.diversity - a.diversity, 2 * of_a * (1 - a.diversity)));
 #endif
 #if EXTREMES
     both->least = a.least < b.least || isnan(a.least) ? a.least : b.least;
@@ -84,16 +103,29 @@ FUNCTION partial pool(partial heavier, partial lighter) {
     return pooled;
 }
 
+FUNCTION partial nothing_lost() {
+    partial zeros;
+    UNROLL for (int p = 0; p < PARTS; p++) zeros.part[p] = 0;
+    return zeros;
+}
+
+FUNCTION partial accumulate(partial total, partial* lost, partial next) {
+    if (next.own.exponent == 0) return total;
+    if (total.own.exponent == 0) return next;
+    bool is_in_order = total.own.weight >= next.own.weight;
+    // A heavier one halves the errors so far, so they cannot add up.
+    if (!is_in_order) *lost = nothing_lost();
+    return pool(is_in_order ? total : next, &lost->own, is_in_order ? next : total);
+}
+
 FUNCTION partial merge(partial first, partial second) {
-    if (second.own.exponent == 0) return first;
-    if (first.own.exponent == 0) return second;
-    bool is_in_order = first.own.weight >= second.own.weight;
-    return pool(is_in_order ? first : second, is_in_order ? second : first);
+    partial lost = nothing_lost();
+    return accumulate(first, &lost, second);
 }
 
 #define EACH(b) UNROLL for (int b = 0; b < capacity; b++) if (b < count)
 
-FUNCTION partial absorb(partial total, const element* elements, int capacity, int count) {
+FUNCTION partial absorb(partial total, partial* lost, const element* elements, int capacity, int count) {
     partial fresh = total;
     moments* m = &fresh.own;
     value x[BATCH], shares[BATCH], origin = 0, heaviest = 0;
@@ -136,8 +168,13 @@ FUNCTION partial absorb(partial total, const element* elements, int capacity, in
                         fma(low, fma(low, fma((value)-3, square, 6 * second), -4 * third), sums[3] * share)};
     UNROLL for (int k = 0; k < ORDER - 1; k++) m->central[k] = central[k];
 #if WEIGHTED
-    m->concentration = 0;
-    EACH(b) m->concentration = fma(shares[b], shares[b], m->concentration);
+    value earlier_shares = 0;
+    m->concentration = m->diversity = 0;
+    EACH(b) {
+        m->concentration = fma(shares[b], shares[b], m->concentration);
+        m->diversity = fma(2 * shares[b], earlier_shares, m->diversity);
+        earlier_shares += shares[b];
+    }
 #endif
 #if EXTREMES
     m->least = m->greatest = elements[0].of[0];
@@ -157,7 +194,7 @@ FUNCTION partial absorb(partial total, const element* elements, int capacity, in
 #endif
     }
     // A work-item's batches never grow.
-    return WEIGHTED ? merge(total, fresh) : total.own.exponent == 0 ? fresh : pool(total, fresh);
+    return WEIGHTED ? accumulate(total, lost, fresh) : total.own.exponent == 0 ? fresh : pool(total, &lost->own, fresh);
 }
 
 // A code is one of these, plus 256 times an order or a `ddof`.
@@ -167,14 +204,15 @@ FUNCTION value finish(partial total, i64 length, u64 code) {
     moments m = total.own;
     int kind = code & 255, order = (int)MIN(code >> 8, 4), shift = (int)m.exponent - BIAS - HEADROOM;
     value weight = WEIGHTED ? m.weight : (value)length, mean = isfinite(m.high) ? m.high + m.low : m.high;
-    value centre = mean, concentration = 1 / (value)length, central[3], raw[3];
+    value centre = mean, concentration = 1 / (value)length, diversity = 1 - concentration, central[3], raw[3];
     moments_about(&m, 0, central);
 #if WEIGHTED
     concentration = m.concentration;
+    diversity = m.diversity;
 #endif
     if (kind == FIELD) {
-        value fields[8] = {weight, (value)shift, m.high, m.low, central[0], central[1], central[2], concentration}, chosen = 0;
-        UNROLL for (int k = 0; k < 8; k++) chosen = code >> 8 == k ? fields[k] : chosen;
+        value fields[9] = {weight, (value)shift, m.high, m.low, central[0], central[1], central[2], concentration, diversity}, chosen = 0;
+        UNROLL for (int k = 0; k < 9; k++) chosen = code >> 8 == k ? fields[k] : chosen;
         return chosen;
     }
 #if EXTREMES
@@ -203,7 +241,7 @@ FUNCTION value finish(partial total, i64 length, u64 code) {
     if (kind == SKEWNESS) return second == 0 ? UNDEFINED : central[1] / second / sqrt(second);
     if (kind == KURTOSIS) return second == 0 ? UNDEFINED : central[2] / second / second - 3;
     i64 ddof = code >> 8;
-    value freedom = WEIGHTED ? fma(-(value)ddof, concentration, (value)1) : (value)(length - ddof) / (value)length;
+    value freedom = !WEIGHTED ? (value)(length - ddof) / (value)length : ddof == 1 ? diversity : fma(-(value)ddof, concentration, (value)1);
     if (!(freedom > 0)) return UNDEFINED;
     return kind == VARIANCE ? ldexp(second / freedom, 2 * shift) : ldexp(sqrt(second / freedom), shift);
 }

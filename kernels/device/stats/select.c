@@ -2,7 +2,8 @@
 // the top, with a histogram of the elements that agree so far.
 //
 // A group that has a line to itself takes all digits. If SPLIT, a launch takes one: the groups add their
-// histograms in `memory`, which starts as zeros, and the last to arrive reads off the digits. Once no more
+// histograms in `memory`, which starts as zeros, and the last to arrive reads off the digits. Without a
+// device-wide fence, a second launch with no `splits` and a group for each line does that. Once no more
 // than `room` elements agree, the next pass copies them to `kept`, and later passes read only those.
 
 #define BINS (1 << DIGIT_BITS)
@@ -44,9 +45,10 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
     memory += line * (2 * BINS + PROGRESS_WORDS);
     GLOBAL u32* stored = memory + 2 * BINS;
     GLOBAL progress* common = (GLOBAL progress*)stored;
+    bool only_merges = SPLIT && !HAS_DEVICE_FENCE && splits == 0, is_last = !SPLIT || only_merges;
     for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) shared_state->words[w] = SPLIT ? observe_word(stored + w) : 0;
 
-    NO_UNROLL for (u32 pass = SPLIT ? only_pass : 0; pass < (SPLIT ? only_pass + 1 : PASSES); pass++) {
+    for (u32 pass = SPLIT ? only_pass : 0; pass < (SPLIT ? only_pass + 1 : PASSES); pass++) {
         for (u32 bin = local_id(); bin < 2 * BINS; bin += GROUP_SIZE) counts[bin] = 0;
         group_barrier();
         progress known = *state;
@@ -60,7 +62,7 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
 
         bool is_kept = SPLIT && known.is_kept;
         bool is_keeping = SPLIT && !is_kept && pass > 0 && pass + 1 < PASSES && (i64)known.agreeing[0] + (is_shared ? 0 : known.agreeing[1]) <= s.room;
-        i64 stride = is_kept ? 1 : s.stride, left = is_over ? 0 : MIN(s.chunk, (is_kept ? known.kept_count : s.length) - start) - local_id();
+        i64 stride = is_kept ? 1 : s.stride, left = is_over || only_merges ? 0 : MIN(s.chunk, (is_kept ? known.kept_count : s.length) - start) - local_id();
         GLOBAL const real* from = (is_kept ? kept : x) + (start + local_id()) * stride;
         // The ranks are neighbours, so one comparison leaves few other elements.
         real_bits range = (known.prefix[1] | ~mask) - known.prefix[0];
@@ -100,14 +102,19 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
             UNROLL for (int w = 0; w < PROGRESS_WORDS; w++)
                 if (shared_state->words[w] != before.words[w]) publish_word(stored + w, shared_state->words[w]);
         }
+#if HAS_DEVICE_FENCE
         device_fence();
         group_barrier();
         if (local_id() == 0) sums[0] = atomic_add_word(&common->ticket, 1) == (pass + 1) * splits - 1;
         device_fence();
         group_barrier();
-        if (!sums[0]) return;
-        for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) shared_state->words[w] = observe_word(stored + w);
-        for (u32 bin = local_id(); bin < 2 * BINS; bin += GROUP_SIZE) {
+        is_last = sums[0];
+#else
+        group_barrier();
+#endif
+        if (EARLY_EXITS && !is_last) return;
+        for (u32 w = local_id(); is_last && w < PROGRESS_WORDS; w += GROUP_SIZE) shared_state->words[w] = observe_word(stored + w);
+        for (u32 bin = local_id(); is_last && bin < 2 * BINS; bin += GROUP_SIZE) {
             counts[bin] = observe_word(memory + bin);
             publish_word(memory + bin, 0);
         }
@@ -141,6 +148,7 @@ KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMOR
             group_barrier();
         }
     }
+    if (!is_last) return;
     if (SPLIT) for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) publish_word(stored + w, shared_state->words[w]);
     if (local_id() == 0 && (!SPLIT || only_pass == PASSES - 1)) {
         real quantile = between(number_of(state->key[0]), number_of(state->key[1]), fraction);

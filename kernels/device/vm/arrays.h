@@ -13,6 +13,24 @@ CONSTANT slot SLOTS[SLOT_COUNT] = SLOT_TABLE;
 
 #define ALONG_AXES (AXES - LINE_AXES)
 
+#ifdef __AMDGCN__
+// AMD's compiler narrows a 64-bit division whose operands were widened from 32 bits, even an unsigned
+// one of sign-extended numbers. This hides where the divisor came from.
+FUNCTION u64 wide_divisor(u64 x) {
+    __asm__("" : "+v"(x));
+    return x;
+}
+#else
+#define wide_divisor(x) (x)
+#endif
+
+// AMD's f32 function gives zero below -31, where the result is still a normal number.
+#if defined(__AMDGCN__) && (!defined(__OPENCL_VERSION__) || defined(cl_khr_fp64))
+#define gamma_of_f32(x) ((float)tgamma((double)(x)))
+#else
+#define gamma_of_f32 IN_F32(tgamma)
+#endif
+
 // Settings are the axes' lengths, each slot's strides, and the expression's numbers.
 #if SETTINGS_IN_MEMORY
 #define SETTINGS_PARAMETER MEMORY(const u64, settings)

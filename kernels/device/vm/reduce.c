@@ -1,8 +1,8 @@
 // Reduces an expression along each line, in one launch and a fixed order.
 //
 // The reducer that precedes this file defines what merging.h needs, and
-//   absorb(total, elements, capacity, count)  the total with the first `count` elements, at least one;
-//   finish(total, length, code)               the result that a code asks for.
+//   absorb(total, lost, elements, capacity, count)  accumulates the first `count` elements, at least one;
+//   finish(total, length, code)                     the result that a code asks for.
 // The last slot takes each line's results. If SELECTED, the one before it says which lines count.
 // The first numbers are the stride of a line's RESULT_COUNT results, in values, and their codes.
 
@@ -20,17 +20,15 @@ KERNEL reduce_expression(CONTEXT_PARAMETERS, SPLIT_PARAMETERS) {
     BIND_CONTEXT(c);
     BIND(partials);
     BIND(tickets);
-    share own = find_share(splits);
+    share own = find_share(chunk, splits);
     offsets origin = no_offsets(), line = offsets_at(&c, &origin, ALONG_AXES, LINE_AXES, own.line);
     bool counts = own.line < elements_in(&c, ALONG_AXES, LINE_AXES);
     if (SELECTED && counts) counts = c.arrays[RESULTS - SELECTED][line.of[RESULTS - SELECTED]] != 0;
-#if SELECTED && !ON_CPU
-    // All groups that share these lines leave together. With this exit, PoCL 3.1 writes no results if the first line is left out.
-    if (group_sum(scratch, counts, GROUP_SIZE) == 0) return;
-#endif
+    // All groups that share these lines leave together.
+    if (EARLY_EXITS && SELECTED && group_sum(scratch, counts, GROUP_SIZE) == 0) return;
     i64 length = elements_in(&c, 0, ALONG_AXES), start = own.split * chunk, end = counts ? MIN(start + chunk, length) : start;
 
-    partial total = empty_partial();
+    partial total = empty_partial(), lost = empty_partial();
     run runs[ITEMS];
     element elements[BATCH];
     NO_UNROLL for (; ITEMS > 1 && start + STEP <= end; start += STEP) {
@@ -42,7 +40,7 @@ KERNEL reduce_expression(CONTEXT_PARAMETERS, SPLIT_PARAMETERS) {
             evaluate(&c, runs + item);
             take_results(runs + item, elements + item * RUN);
         }
-        total = absorb(total, elements, BATCH, BATCH);
+        total = absorb(total, &lost, elements, BATCH, BATCH);
     }
     NO_UNROLL for (start += own.lane * RUN; start < end; start += ALONG * RUN) {
         int count = (int)MIN(end - start, RUN);
@@ -50,7 +48,7 @@ KERNEL reduce_expression(CONTEXT_PARAMETERS, SPLIT_PARAMETERS) {
         load_run(&c, &at, count, runs);
         evaluate(&c, runs);
         take_results(runs, elements);
-        total = absorb(total, elements, RUN, count);
+        total = absorb(total, &lost, elements, RUN, count);
     }
 
     if (!merge_line(scratch, &total, own, partials, tickets) || !counts) return;

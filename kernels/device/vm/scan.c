@@ -19,7 +19,7 @@ KERNEL scan(scan_shape s, u32 splits, MEMORY(const element, x), MEMORY(element, 
     BIND(x);
     BIND(y);
     BIND(totals);
-    share own = find_share(splits);
+    share own = find_share(s.chunk, splits);
     const u32 PITCH = LINES_FASTEST ? ACROSS : 1;
     bool counts = own.line < s.lines;
     i64 first = own.split * s.chunk, end = MIN(first + s.chunk, s.length);

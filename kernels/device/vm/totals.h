@@ -21,7 +21,9 @@ FUNCTION partial merge(partial a, partial b) {
     return KIND == SUM ? both : b.own.is_started == 0 ? a : a.own.is_started == 0 ? b : both;
 }
 
-FUNCTION partial absorb(partial total, const element* elements, int capacity, int count) {
+FUNCTION partial accumulate(partial total, partial* lost, partial next) { return merge(total, next); }
+
+FUNCTION partial absorb(partial total, partial* lost, const element* elements, int capacity, int count) {
     partial fresh = total;
     fresh.own.is_started = KIND != SUM;
     UNROLL for (int k = 0; k < CHANNELS; k++) {

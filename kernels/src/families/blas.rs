@@ -177,6 +177,10 @@ families! {
         structured: usize,
         /// Whether it does only what [`GemmWgmma`] left.
         gated: bool,
+        /// The depth between two steps of Kahan's summation, or zero for plain sums.
+        compensation_interval: usize,
+        /// Parts of the tile's columns that pass through local memory in turn.
+        store_passes: usize,
     }
 
     /// The conversion of both factors into terms for [`GemmWgmma`].
@@ -213,6 +217,8 @@ families! {
         stages: usize,
         /// Whether each block's sum is added to the rest with rounding.
         promoted: bool,
+        /// Whether that is by Kahan's summation.
+        compensated: bool,
         /// How A is read.
         a_access: Access,
         /// How B is.
@@ -281,6 +287,8 @@ families! {
         b_pairs: bool,
         /// Whether a factor is triangular.
         structured: bool,
+        /// The depth between two steps of Kahan's summation, or zero for plain sums.
+        compensation_interval: usize,
     }
 
     /// The sum of partial products.
@@ -288,6 +296,8 @@ families! {
     {
         /// Columns per work-item.
         columns: usize,
+        /// Whether real terms are added by Kahan's summation.
+        compensated: bool,
     }
 }
 

@@ -57,6 +57,10 @@ families! {
         mma_k: usize,
         /// Groups that must fit on a compute unit together.
         residency: usize,
+        /// Rows between two steps of Kahan's summation, or zero if the sums have digits to spare.
+        compensation_interval: usize,
+        /// Whether the totals of that summation are kept in local memory.
+        local_totals: bool,
     }
 
     /// Covariances or correlations from those sums.

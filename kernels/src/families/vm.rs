@@ -47,14 +47,14 @@ families! {
     }
 
     /// Elements by their indices.
-    Gather: "gather" ["memory/element.h"] ["vm/gather.c"];
+    Gather: "gather" ["memory/element.h", "status.h"] ["vm/gather.c"];
     {
         /// The size of an element.
         element_bytes: usize,
         /// The output's number of axes.
         rank: usize,
-        /// Whether the indices are `u32`.
-        is_unsigned_word: bool,
+        /// Whether the indices have no sign.
+        is_unsigned: bool,
     }
 
     /// The reducer of sums and extremes, as part of a [`ReduceExpression`].

@@ -28,6 +28,15 @@ impl Tile {
         let ([m, n, k], [part_m, part_n]) = (self.size, self.part);
         (m != n).then_some(Self { size: [n, m, k], part: [part_n, part_m], ..self })
     }
+
+    /// The same for Kahan's summation, which keeps two numbers for each sum, if registers can hold them.
+    pub fn with_sums_doubled(self, scalar: Format) -> Option<Self> {
+        let sums = self.part[0] * self.part[1];
+        match self.stages {
+            0 => (sums * scalar.bytes() <= 128).then_some(self),
+            _ => (sums <= 32 * 32).then_some(Self { residency: self.residency * 3 / 4, ..self }),
+        }
+    }
 }
 
 const fn portable(

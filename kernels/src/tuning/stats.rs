@@ -38,10 +38,10 @@ pub const FEW_VARIABLES: usize = 128;
 /// Variables from which the `f64` tensor cores multiply them, whatever their precision.
 pub const TENSOR_VARIABLES: usize = 33;
 
-/// The kernel that multiplies so many variables, and its group's size. `mma_k` is the depth of the
-/// tensor cores' instruction, if they are to be used.
+/// The kernel that multiplies so many observations of so many variables, and its group's size. `mma_k` is
+/// the depth of the tensor cores' instruction, if they are to be used.
 pub fn products(
-    variables: usize,
+    [observations, variables]: [usize; 2],
     variables_fastest: bool,
     element_bytes: usize,
     mma_k: Option<usize>,
@@ -55,6 +55,7 @@ pub fn products(
     };
     let width = variables.next_multiple_of(tile);
     let team = width / tile * (width / tile + 1) / 2 * members;
+    let has_digits_to_spare = mma_k.is_some() && element_bytes == 4;
     let kernel = AddProducts {
         tile,
         width,
@@ -65,11 +66,15 @@ pub fn products(
         teams: 1 << (most / team).max(1).ilog2(),
         mma_k: mma_k.unwrap_or(0),
         residency: if tile == 4 { 16 / element_bytes } else { 1 },
+        compensation_interval: match has_digits_to_spare {
+            true => 0,
+            false => super::compensation_interval(observations),
+        },
+        // A square of 8 has more totals than local memory holds.
+        local_totals: !has_digits_to_spare && tile != 8,
     };
     (kernel, (team * kernel.teams).next_multiple_of(32).max(loaders))
 }
 
-/// The most observations for a group. This bounds the rounding error, unless the sums have digits to spare.
-pub fn most_observations(teams: usize, has_wider_sums: bool) -> usize {
-    if has_wider_sums { 1 << 30 } else { (512 * teams).max(4096) }
-}
+/// The most observations for a group, which counts them in 32 bits.
+pub const MOST_OBSERVATIONS: usize = 1 << 30;

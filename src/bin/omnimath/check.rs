@@ -90,8 +90,19 @@ fn linear_algebra<T: Real>(q: &Queue) -> Result<()> {
     if size_of::<T>() == 4 {
         let mut c = Array2::<f32>::zeros(exact.dim());
         blas::gemm(q, 1.0, a.mapv(f16::from_f64), b.mapv(f16::from_f64), 0.0, &mut c)?;
-        expect("gemm of f16", &c, &exact, 0.0)?;
+        // Some matrix cores round even sums of small integers. This is the bound of any product.
+        let depth = a.ncols() as f64;
+        expect("gemm of f16", &c, &exact, (depth + 2.0) * 4.0 * depth)?;
     }
+    // Short sides, and a long sum that is split between work-groups.
+    for [m, n, k] in [[3, 5, 7], [33, 17, 65], [9, 20, 40_000]] {
+        let (a, b, mut c) = (integers([m, k]), integers([k, n]), Array2::zeros((m, n)));
+        blas::gemm(q, one, a.mapv(T::narrow), b.mapv(T::narrow), zero, &mut c)?;
+        expect(&format!("gemm of {m} by {n} by {k}"), &c, &a.dot(&b), 0.0)?;
+    }
+    let long = integers([1, 1_000_003]).remove_axis(Axis(0));
+    let sum = blas::asum(q, long.mapv(T::narrow))?.get()?;
+    ensure!(sum.widen() == long.abs().sum(), "asum is {sum}, not {}", long.abs().sum());
     c.column_mut(0).fill(zero);
     blas::gemv(q, one, &x, y.column(0), zero, c.column_mut(0))?;
     expect("gemv", &c.column(0), &exact.column(0), 0.0)?;
@@ -148,7 +159,17 @@ fn statistics<T: Real>(q: &Queue) -> Result<()> {
     stats::median(q, &x, Axis(0), &mut found)?;
     expect("median", &found, &Array1::from_elem(2, middle), 0.0)?;
     stats::correlation(q, &x, Axis(0), &mut matrix)?;
-    expect("correlation", &matrix, &(Array2::<f64>::eye(2) * 2.0 - 1.0), 50.0)
+    expect("correlation", &matrix, &(Array2::<f64>::eye(2) * 2.0 - 1.0), 50.0)?;
+
+    // Kernels pad the variables to a power of two up to 128, and more take a matrix product.
+    for variables in [4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 128, 129] {
+        let (x, mut found) = (integers([300, variables]), Array2::zeros((variables, variables)));
+        stats::covariance(q, x.mapv(T::narrow), Axis(0), 0, &mut found)?;
+        let centred = &x - x.sum_axis(Axis(0)) / 300.0;
+        let exact = centred.t().dot(&centred) / 300.0;
+        expect(&format!("covariance of {variables} variables"), &found, &exact, 100.0)?;
+    }
+    Ok(())
 }
 
 fn expressions<T: Real>(q: &Queue) -> Result<()> {

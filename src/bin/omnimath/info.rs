@@ -58,7 +58,8 @@ fn as_json(backend: Backend) -> Value {
         .as_ref()
         .err()
         .map(|why| json!({"why": why.to_string(), "install": what_to_install(backend)}));
-    json!({"backend": name, "devices": Value::from_iter(devices), "absent": absence})
+    let unusable = Value::from_iter(backend.unusable_devices().iter().map(ToString::to_string));
+    json!({"backend": name, "devices": Value::from_iter(devices), "unusable": unusable, "absent": absence})
 }
 
 pub fn show(json: bool, out: &mut impl Write) -> Result<()> {
@@ -75,6 +76,7 @@ pub fn show(json: bool, out: &mut impl Write) -> Result<()> {
                         writeln!(out, "  {:<21}{}", name.replace('_', " "), plain(value))?;
                     }
                 }
+                backend.unusable_devices().iter().try_for_each(|why| writeln!(out, "{why}"))?;
             }
         }
     }

@@ -2,6 +2,7 @@
 //! Only numbers and our own names go into it.
 
 use super::{Key, MOST_SETTINGS};
+use crate::functions::Builtin;
 use crate::graph::{Node, Op, Type};
 use crate::trace::Role;
 use std::fmt::Write;
@@ -70,9 +71,17 @@ impl Key {
         let [a, b, c] = [0, 1, 2].map(|at| operands.get(at).map_or("", String::as_str));
         let arithmetic = |sign: &str| format!("({name})(({wrapping}){a} {sign} ({wrapping}){b})");
         // The quotient of the most negative number and −1 is the one that overflows.
-        let guarded = |sign: &str, by_minus_one: &str| match own == own.wrapping() {
-            true => format!("{b} == 0 ? 0 : {a} {sign} {b}"),
-            false => format!("{b} == 0 ? 0 : {b} == -1 ? {by_minus_one} : {a} {sign} {b}"),
+        let guarded = |sign: &str, by_minus_one: &str| {
+            let divisor = match own.bits() {
+                64 => format!("({name})wide_divisor({b})"),
+                _ => b.to_owned(),
+            };
+            match own == own.wrapping() {
+                true => format!("{b} == 0 ? 0 : {a} {sign} {divisor}"),
+                false => {
+                    format!("{b} == 0 ? 0 : {b} == -1 ? {by_minus_one} : {a} {sign} {divisor}")
+                }
+            }
         };
         let negated = format!("({name})-({wrapping}){a}");
         match node.op {
@@ -105,6 +114,7 @@ impl Key {
                 unreachable!("only the interpreter joins products")
             }
             Op::Cast => cast(self.graph.nodes[first].result, own, a),
+            Op::Call(Builtin::Tgamma) if own == Type::F32 => format!("gamma_of_f32({a})"),
             Op::Call(builtin) => own.call(builtin.c_name(), &operands),
         }
     }

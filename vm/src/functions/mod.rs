@@ -135,7 +135,7 @@ real! {
     "10ˣ." exp10(x) = call(Exp10, [x]);
     "2ˣ." exp2(x) = call(Exp2, [x]);
     "The exponential integral E₁." expint1(x) = special::expint1(x);
-    "eˣ − 1." expm1(x) = call(Expm1, [x]);
+    "eˣ − 1." expm1(x) = keeping_zero(x, call(Expm1, [x]));
     "x − y, or zero if that is negative." fdim(x, y) = x.le(y).select(c::<T>(0.0), x - y);
     "Rounded down." floor(x) = call(Floor, [x]);
     "The larger, passing over a NaN." fmax(x, y) = call(Fmax, [x, y]);
@@ -150,7 +150,7 @@ real! {
     "ln |Γ(x)|." lgamma(x) = call(Lgamma, [x]);
     "(scale_x · x + shift_x) / (scale_y · y + shift_y)." linearfrac(x, y, scale_x, shift_x, scale_y, shift_y) =
         x.mul_add(scale_x, shift_x) / y.mul_add(scale_y, shift_y);
-    "ln(1 + x)." log1p(x) = call(Log1p, [x]);
+    "ln(1 + x)." log1p(x) = keeping_zero(x, call(Log1p, [x]));
     "The logarithm to base 2." log2(x) = call(Log2, [x]);
     "The binary exponent." logb(x) = call(Logb, [x]);
     "That of the larger size, or else [`fmax`](Self::fmax)." maxmag(x, y) = by_size(x.abs(), y.abs(), [x, y, x.fmax(y)]);
@@ -172,6 +172,11 @@ real! {
     "tan πx." tanpi(x) = turns::tan(x, Unit::HalfTurns);
     "Γ(x)." tgamma(x) = call(Tgamma, [x]);
     "Rounded toward zero." trunc(x) = call(Trunc, [x]);
+}
+
+/// AMD's `expm1` and `log1p` lose the sign of −0.
+fn keeping_zero<T: Real>(x: Expr<T>, result: Expr<T>) -> Expr<T> {
+    x.eq(c::<T>(0.0)).select(x, result)
 }
 
 fn by_size<T: Real>(

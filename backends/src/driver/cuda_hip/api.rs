@@ -4,7 +4,7 @@
 //! generated from the vendors' headers. docs/architecture.md says why those are not used directly.
 
 use super::library::Library;
-use crate::{Backend, Device, Error, Result};
+use crate::{Backend, Error, Result};
 use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::ptr;
 
@@ -202,7 +202,7 @@ impl Api {
             }
         }
         info.name = text_until_nul(&name);
-        info.capabilities = Can::GROUP_PROGRESS;
+        info.capabilities = Can::GROUP_PROGRESS | Can::DEVICE_FENCE;
         let positive = |attribute| self.attribute(device, attribute).filter(|&value| value > 0);
         for (field, attribute) in [
             (&mut info.compute_units, numbers.compute_units),
@@ -228,12 +228,6 @@ pub(super) struct Attributes {
     pub local_memory: c_uint,
     pub concurrent_managed_access: c_uint,
     pub can_map_host_memory: c_uint,
-}
-
-/// One card that the compiler does not know must not hide the others.
-pub(super) fn those_usable(cards: impl Iterator<Item = Result<Device>>) -> Result<Vec<Device>> {
-    let (found, failed): (Vec<_>, Vec<_>) = cards.partition(Result::is_ok);
-    if found.is_empty() { failed } else { found }.into_iter().collect()
 }
 
 pub(super) fn text_until_nul(bytes: &[u8]) -> String {

@@ -50,6 +50,17 @@ impl RuntimeCompiler {
         };
         Ok(Self { backend: library.backend, functions, options, remarking, identity })
     }
+
+    /// Takes its binaries from this pair of a program's getters, instead of those of machine code.
+    #[cfg(feature = "cuda")]
+    pub(super) fn with_output(
+        mut self,
+        size: super::api::Function<unsafe extern "C" fn(Handle, *mut usize) -> Status>,
+        content: super::api::Function<unsafe extern "C" fn(Handle, *mut u8) -> Status>,
+    ) -> Self {
+        (self.functions.binary_size, self.functions.binary) = (size, content);
+        self
+    }
 }
 
 pub(super) fn c_string(text: &str) -> Result<CString> {

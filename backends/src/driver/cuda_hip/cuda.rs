@@ -1,9 +1,11 @@
 //! What is particular to CUDA: its libraries, contexts and device descriptions.
 
-use super::api::{Api, Attributes, Handle, checked, function_table, those_usable};
+use super::api::{Api, Attributes, Handle, checked, function_table};
 use super::compiler::RuntimeCompiler;
 use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
+use super::nvrtc;
+use crate::device::Found;
 use crate::driver::Tensor;
 use crate::interop::NativeDevice;
 use crate::{Backend, Capabilities, Device, DeviceInfo, Result};
@@ -66,67 +68,30 @@ function_table! {
     } cuda_binding driver
 }
 
-function_table! {
-    Targets {
-        count(*mut c_int) = cuda nvrtcGetNumSupportedArchs;
-        list(*mut c_int) = cuda nvrtcGetSupportedArchs;
-    } cuda_binding nvrtc
-}
-
 fn load_driver() -> Result<Library> {
-    let names = &[if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }];
-    let (title, variable) = ("NVIDIA's driver", "OMNIMATH_LIBCUDA");
     Search {
         backend: Backend::Cuda,
-        title,
-        variable,
-        names,
+        title: "NVIDIA's driver",
+        variable: "OMNIMATH_LIBCUDA",
+        names: vec![if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }.to_owned()],
         root_variables: &[],
         default_root: None,
     }
     .load()
 }
 
-fn load_nvrtc(driver_major: Option<c_int>) -> Result<Library> {
-    let names = if cfg!(windows) {
-        ["nvrtc64_130_0.dll", "nvrtc64_120_0.dll"]
-    } else {
-        ["libnvrtc.so.13", "libnvrtc.so.12"]
-    };
-    Search {
-        backend: Backend::Cuda,
-        title: "NVRTC, the CUDA toolkit's run-time compiler,",
-        variable: "OMNIMATH_LIBNVRTC",
-        // A driver loads no binaries of a later major version.
-        names: if driver_major == Some(12) { &names[1..] } else { &names },
-        root_variables: &["CUDA_PATH", "CUDA_HOME"],
-        default_root: Some("/usr/local/cuda"),
-    }
-    .load()
-}
+/// A compiler, and the compute capability that its kernels are written for.
+type Toolchain = (Arc<RuntimeCompiler>, u32);
 
-/// NVRTC for an architecture such as `sm_90a`, if it knows that one.
-pub(crate) fn compiler(architecture: &str, driver_major: Option<c_int>) -> Result<RuntimeCompiler> {
-    let library = load_nvrtc(driver_major)?;
-    let targets = Targets::load(&library)?;
-    let mut count = 0;
-    // SAFETY: the list has as many entries as NVRTC says that it writes.
-    let known = unsafe {
-        (targets.count.call)(&mut count);
-        let mut known = vec![0; count.max(0) as usize];
-        (targets.list.call)(known.as_mut_ptr());
-        known
-    };
-    if !known.iter().any(|number| format!("sm_{number}") == architecture.trim_end_matches('a')) {
-        let path = library.path.display();
-        return Err(Backend::Cuda
-            .unavailable(format!("{path} compiles for {known:?}, not {architecture:?}")));
-    }
-    RuntimeCompiler::new(
-        &library,
-        &[&format!("--gpu-architecture={architecture}"), "--fmad=false", "--std=c++17"],
-        0,
-    )
+/// Machine code if any NVRTC knows the card, and otherwise PTX.
+fn toolchain(generation: u32, driver_major: c_int) -> Result<Toolchain> {
+    // Hopper's own instructions need the architecture-specific target.
+    let suffix = if generation == 90 { "a" } else { "" };
+    let (compiler, generation) =
+        nvrtc::cubin_compiler(&format!("sm_{generation}{suffix}"), Some(driver_major))
+            .map(|compiler| (compiler, generation))
+            .or_else(|refusal| nvrtc::ptx_compiler(generation, driver_major).or(Err(refusal)))?;
+    Ok((Arc::new(compiler), generation))
 }
 
 fn describe(api: &Api, index: usize, device: c_int) -> DeviceInfo {
@@ -142,25 +107,26 @@ fn describe(api: &Api, index: usize, device: c_int) -> DeviceInfo {
     info
 }
 
-pub(crate) fn devices() -> Result<Vec<Device>> {
+pub(crate) fn devices() -> Result<Vec<Found>> {
     let library = load_driver()?;
     let api = Api::start(&library)?;
-    let contexts = Arc::new(Contexts::load(&library)?);
-    let usable = |(index, device)| {
+    let (contexts, driver_major) = (Arc::new(Contexts::load(&library)?), api.version() / 1000);
+    let found = |(index, device)| {
         let info = describe(api, index, device);
-        // Hopper's own instructions need the architecture-specific target.
-        let suffix = if info.compute_capability == Some(90) { "a" } else { "" };
-        let compiler = Arc::new(compiler(
-            &format!("{}{suffix}", info.architecture),
-            Some(api.version() / 1000),
-        )?);
-        let (contexts, overlaps) = (contexts.clone(), info.compute_capability >= Some(90));
-        Ok(Device::from_driver(info, move || {
-            let vendor = PrimaryContext::retain(api, contexts.clone(), device, overlaps)?;
-            Ok(Box::new(GpuDriver { api, vendor, compiler: compiler.clone() }))
+        let own = info.compute_capability.unwrap_or_default();
+        let native = toolchain(own, driver_major).map_err(|why| why.of_device(&info))?;
+        let contexts = contexts.clone();
+        Ok(Device::unopened(info, move |info| {
+            // A device that is restricted to an earlier generation runs that one's PTX, if there is any.
+            let earlier = info.compute_capability.filter(|&restricted| restricted < own);
+            let ptx = earlier.and_then(|earlier| nvrtc::ptx_compiler(earlier, driver_major).ok());
+            let (compiler, generation) =
+                ptx.map_or(native.clone(), |(compiler, own)| (Arc::new(compiler), own));
+            let vendor = PrimaryContext::retain(api, contexts.clone(), device, generation >= 90)?;
+            Ok(Box::new(GpuDriver { api, vendor, compiler }))
         }))
     };
-    those_usable(api.devices()?.into_iter().map(usable))
+    Ok(api.devices()?.into_iter().map(found).collect())
 }
 
 /// The context that the CUDA runtime and its libraries use too.
@@ -292,7 +258,6 @@ fn declarations_match_the_binding() {
         size_of::<u16>().ilog2()
     );
     Contexts::assert_matches_bindings();
-    Targets::assert_matches_bindings();
     for (ours, theirs) in [
         (ATTRIBUTES.compute_units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         (ATTRIBUTES.max_group_size, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),

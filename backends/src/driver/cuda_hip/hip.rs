@@ -1,9 +1,10 @@
 //! What is particular to HIP: its libraries and device descriptions.
 
-use super::api::{Api, Attributes, Handle, checked, function_table, text_until_nul, those_usable};
+use super::api::{Api, Attributes, Handle, checked, function_table, text_until_nul};
 use super::compiler::{RuntimeCompiler, c_string};
 use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
+use crate::device::Found;
 use crate::interop::NativeDevice;
 use crate::{Backend, Capabilities as Can, Device, DeviceInfo, MatrixCores, Result};
 use std::ffi::{c_char, c_int, c_uint, c_void};
@@ -60,8 +61,31 @@ function_table! {
     } cuda_binding none
 }
 
-fn load(title: &'static str, variable: &'static str, names: &[&str]) -> Result<Library> {
+/// On Windows, the compiler's files carry their ROCm release: `hiprtc0604.dll` is that of 6.4.
+fn named_by_release(stem: &str) -> impl Iterator<Item = String> {
+    let releases =
+        [7, 6].into_iter().flat_map(|major| (0..20).rev().map(move |minor| (major, minor)));
+    releases.map(move |(major, minor)| format!("{stem}{major:02}{minor:02}.dll"))
+}
+
+/// The files of a library with these major versions, the preferred first.
+fn file_names(stem: &str, versions: [u32; 2], is_windows: bool) -> Vec<String> {
+    if is_windows {
+        let by_version = versions.map(|version| format!("{stem}_{version}.dll"));
+        return named_by_release(stem).chain(by_version).collect();
+    }
+    let by_version = versions.map(|version| format!("lib{stem}.so.{version}"));
+    by_version.into_iter().chain([format!("lib{stem}.so")]).collect()
+}
+
+fn load(
+    title: &'static str,
+    variable: &'static str,
+    stem: &str,
+    versions: [u32; 2],
+) -> Result<Library> {
     let (root_variables, default_root) = (&["ROCM_PATH", "HIP_PATH"], Some("/opt/rocm"));
+    let names = file_names(stem, versions, cfg!(windows));
     Search { backend: Backend::Hip, title, variable, names, root_variables, default_root }.load()
 }
 
@@ -69,8 +93,7 @@ fn load(title: &'static str, variable: &'static str, names: &[&str]) -> Result<L
 fn expect_known(target: &str) -> Result<()> {
     type Find = unsafe extern "C" fn(*const c_char, *mut u64) -> c_int;
     type Destroy = unsafe extern "C" fn(u64) -> c_int;
-    let names = ["libamd_comgr.so.3", "libamd_comgr.so.2", "libamd_comgr.so"];
-    let library = load("ROCm's code object manager", "OMNIMATH_LIBCOMGR", &names)?;
+    let library = load("ROCm's code object manager", "OMNIMATH_LIBCOMGR", "amd_comgr", [3, 2])?;
     let (name, mut metadata) = (c_string(&format!("amdgcn-amd-amdhsa--{target}"))?, 0);
     // SAFETY: these are the declarations of amd_comgr.h, where a metadata node is one `uint64_t`.
     unsafe {
@@ -88,8 +111,12 @@ fn expect_known(target: &str) -> Result<()> {
 }
 
 fn compiler_of_release(architecture: &str, release: c_int) -> Result<RuntimeCompiler> {
-    let names = ["libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so"];
-    let library = load("hipRTC, ROCm's run-time compiler,", "OMNIMATH_LIBHIPRTC", &names)?;
+    let library =
+        load("hipRTC, ROCm's run-time compiler,", "OMNIMATH_LIBHIPRTC", "hiprtc", [7, 6])?;
+    if cfg!(windows) {
+        let name = library.path.file_name().unwrap_or_default().to_string_lossy();
+        library.load_neighbour(&name.replace("hiprtc", "hiprtc-builtins"));
+    }
     let options =
         [&format!("--offload-arch={architecture}"), "-O3", "-ffp-contract=off", "-std=c++17"];
     let compiler = RuntimeCompiler::new(&library, &options, release)?;
@@ -122,27 +149,29 @@ fn describe(api: &Api, functions: &Devices, index: usize, device: c_int) -> (Dev
     info.architecture = parts.next().unwrap_or_default();
     info.matrix_cores = MatrixCores::of(&info.architecture);
     info.extensions = parts.collect();
+    // A dispatch packet holds the size of its grid in 32 bits.
+    info.max_launch_work_items = u32::MAX.into();
     // ROCm 6 starts at gfx9, which has these three throughout.
     info.capabilities |= capabilities(properties.features) | Can::F16 | Can::SUBNORMALS | Can::FMA;
     (info, target)
 }
 
-pub(crate) fn devices() -> Result<Vec<Device>> {
-    let names = ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"];
-    let library = load("ROCm's HIP runtime", "OMNIMATH_LIBHIP", &names)?;
+pub(crate) fn devices() -> Result<Vec<Found>> {
+    let library = load("ROCm's HIP runtime", "OMNIMATH_LIBHIP", "amdhip64", [7, 6])?;
     let functions = Arc::new(Devices::load(&library)?);
     let api = Api::start(&library)?;
-    let usable = |(index, device)| {
+    let found = |(index, device)| {
         let (info, target) = describe(api, &functions, index, device);
         // hipRTC reports the same version in every ROCm release.
-        let compiler = Arc::new(compiler_of_release(&target, api.version())?);
+        let compiler = compiler_of_release(&target, api.version());
+        let compiler = Arc::new(compiler.map_err(|why| why.of_device(&info))?);
         let functions = functions.clone();
         Ok(Device::from_driver(info, move || {
             let vendor = Selection { api, functions: functions.clone(), device };
             Ok(Box::new(GpuDriver { api, vendor, compiler: compiler.clone() }))
         }))
     };
-    those_usable(api.devices()?.into_iter().map(usable))
+    Ok(api.devices()?.into_iter().map(found).collect())
 }
 
 struct Selection {
@@ -183,6 +212,18 @@ impl Vendor for Selection {
         };
         self.api.check(launch.name, status)
     }
+}
+
+#[test]
+fn each_system_has_its_own_file_names() {
+    let is_tried = |stem, versions, is_windows, name: &str| {
+        file_names(stem, versions, is_windows).iter().any(|own| own == name)
+    };
+    assert!(is_tried("amdhip64", [7, 6], true, "amdhip64_6.dll"));
+    assert!(is_tried("hiprtc", [7, 6], true, "hiprtc0604.dll"));
+    assert!(is_tried("amd_comgr", [3, 2], true, "amd_comgr0700.dll"));
+    assert!(is_tried("amd_comgr", [3, 2], true, "amd_comgr_3.dll"));
+    assert!(is_tried("amdhip64", [7, 6], false, "libamdhip64.so.7"));
 }
 
 #[test]

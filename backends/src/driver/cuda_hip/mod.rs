@@ -9,3 +9,5 @@ mod driver;
 #[cfg(feature = "hip")]
 pub(crate) mod hip;
 mod library;
+#[cfg(feature = "cuda")]
+pub(crate) mod nvrtc;

@@ -52,6 +52,10 @@ pub(super) fn describe(platform: &Platform, device: &Device, index: usize) -> De
         info.compute_capability = generation.map(|(major, minor)| 10 * major + minor);
     }
     let is_amd = has_extension(&info, "cl_amd_device_attribute_query");
+    // AMD's dispatch packets hold the size of a grid in 32 bits, and so does a 32-bit `size_t`.
+    if is_amd || device.address_bits().is_ok_and(|bits| bits == 32) {
+        info.max_launch_work_items = u32::MAX.into();
+    }
     let wavefront = is_amd.then(|| device.wavefront_width_amd().ok()).flatten();
     info.sub_group_size = info.fitting_group_size(wavefront.unwrap_or(32).min(64) as usize);
     info.architecture = match (info.compute_capability, info.kind) {
@@ -62,6 +66,47 @@ pub(super) fn describe(platform: &Platform, device: &Device, index: usize) -> De
     };
     info.capabilities = capabilities(device, &info);
     info
+}
+
+/// The major and minor number in a text such as "OpenCL C 1.2 PoCL".
+fn version_in(text: &str) -> Option<(u32, u32)> {
+    text.split_whitespace().find_map(|word| {
+        let (major, minor) = word.split_once('.')?;
+        Some((major.parse().ok()?, minor.parse().ok()?))
+    })
+}
+
+/// Why the device cannot run our kernels, if it cannot.
+pub(super) fn defect(device: &Device) -> Option<String> {
+    let versions = [device.version(), device.opencl_c_version()].map(Result::unwrap_or_default);
+    defect_of(device.available().ok(), device.compiler_available().ok(), &versions)
+}
+
+fn defect_of(
+    is_available: Option<bool>,
+    has_compiler: Option<bool>,
+    versions: &[String; 2],
+) -> Option<String> {
+    if is_available == Some(false) {
+        return Some("the driver says that it is not available".to_owned());
+    }
+    if has_compiler == Some(false) {
+        return Some("the driver has no compiler".to_owned());
+    }
+    let too_old = versions.iter().find(|text| version_in(text).is_some_and(|own| own < (1, 2)))?;
+    Some(format!("the driver has {}, and 1.2 is needed", too_old.trim()))
+}
+
+/// The version of OpenCL C that gives the device a fence of device scope, if any does. Every 2.0
+/// compiler has one, and in 3.0 it is optional.
+pub(super) fn language_with_device_fence(device: &Device) -> Option<&'static str> {
+    let version = |text: opencl3::Result<String>| version_in(&text.unwrap_or_default());
+    if version(device.version()) >= Some((3, 0)) {
+        let needed = cl::CL_DEVICE_ATOMIC_SCOPE_DEVICE | cl::CL_DEVICE_ATOMIC_ORDER_ACQ_REL;
+        let fences = device.atomic_fence_capabilities().unwrap_or(0);
+        return (fences & needed == needed).then_some("CL3.0");
+    }
+    (version(device.opencl_c_version()) >= Some((2, 0))).then_some("CL2.0")
 }
 
 fn has_extension(info: &DeviceInfo, name: &str) -> bool {
@@ -101,6 +146,10 @@ fn capabilities(device: &Device, info: &DeviceInfo) -> Can {
             Can::VOTE | Can::BALLOT | Can::SHUFFLE | Can::FUNNEL_SHIFT,
             info.compute_capability.is_some(),
         ),
+        (
+            Can::DEVICE_FENCE,
+            info.compute_capability.is_some() || language_with_device_fence(device).is_some(),
+        ),
         (Can::FUNNEL_SHIFT, has("cl_amd_media_ops")),
         (Can::SYSTEM_FENCE, fences & cl::CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES != 0),
         (Can::EXTENDED_BARRIERS, device.work_group_collective_functions_support().unwrap_or(false)),
@@ -120,4 +169,18 @@ fn capabilities(device: &Device, info: &DeviceInfo) -> Can {
     .into_iter()
     .filter_map(|(capabilities, present)| present.then_some(capabilities))
     .collect()
+}
+
+#[test]
+fn a_device_that_cannot_compile_our_kernels_is_unusable() {
+    let defect = |is_available, has_compiler, versions: [&str; 2]| {
+        defect_of(is_available, has_compiler, &versions.map(str::to_owned)).unwrap_or_default()
+    };
+    let (yes, modern) = (Some(true), ["OpenCL 3.0 CUDA", "OpenCL C 1.2 "]);
+    assert_eq!(defect(yes, yes, modern), "");
+    assert_eq!(defect(None, None, ["", ""]), "");
+    assert!(defect(Some(false), yes, modern).contains("not available"));
+    assert!(defect(yes, Some(false), modern).contains("no compiler"));
+    assert!(defect(yes, yes, ["OpenCL 1.1 Mesa 22.3", "OpenCL C 1.1 "]).contains("OpenCL 1.1"));
+    assert!(defect(yes, yes, ["OpenCL 1.2", "OpenCL C 1.1"]).contains("OpenCL C 1.1"));
 }

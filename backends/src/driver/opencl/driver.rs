@@ -1,5 +1,7 @@
 //! The [`Driver`] of one OpenCL device. All memory is a `cl_mem`, so SVM needs no path of its own.
 
+use super::commands::{Commands, is_complete};
+use super::describe::language_with_device_fence;
 use crate::driver::{
     Compiler, Driver, EventHandle, KernelHandle, Memory, MemoryKind, Parameter, Program, Resource,
     StreamHandle, Transfer,
@@ -13,7 +15,7 @@ use opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_SUCCESS, ClError,
     DLOPEN_FUNCTION_NOT_AVAILABLE,
 };
-use opencl3::event::{self, CL_COMPLETE, Event};
+use opencl3::event::{self, Event};
 use opencl3::memory::{
     self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE,
     CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
@@ -26,8 +28,6 @@ use std::ptr::{self, null, null_mut};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// Without `-w`, PoCL counts its warnings on the program's standard error.
-const OPTIONS: &str = "-cl-std=CL1.2 -w";
 const SVM_ALIGNMENT: u32 = 128;
 
 #[derive(Clone)]
@@ -39,7 +39,14 @@ pub(super) struct OpenClDriver {
     sole_queue: Option<Arc<CommandQueue>>,
     context: Arc<Context>,
     device: Device,
+    /// The device, as it displays.
+    name: String,
+    options: String,
     identity: String,
+    is_nvidia: bool,
+    /// Absent on NVIDIA's driver, where an event doubles the cost of a small call, and where a failed
+    /// command fails every later wait anyway.
+    commands: Option<Arc<Commands>>,
 }
 
 struct Kernel {
@@ -75,12 +82,13 @@ fn queued(call: &'static str, outcome: Result<cl_event, i32>) -> Result<()> {
     outcome.map(|event| drop(Event::new(event))).map_err(failed(call))
 }
 
-/// Queues a frequent command without the binding's event, whose time stamps hold up the device.
+/// Queues a frequent command. The binding would always ask for an event.
 macro_rules! enqueue {
-    ($call:ident($($argument:expr),*)) => {{
-        let runtime = cl3::load_library().as_ref().ok();
-        match runtime.and_then(|runtime| runtime.$call($($argument,)* 0, null(), null_mut())) {
-            Some(CL_SUCCESS) => Ok(()),
+    ($driver:ident.$call:ident($($argument:expr),*)) => {{
+        let (runtime, mut event) = (cl3::load_library().as_ref().ok(), null_mut());
+        let wanted = if $driver.commands.is_some() { &raw mut event } else { null_mut() };
+        match runtime.and_then(|runtime| runtime.$call($($argument,)* 0, null(), wanted)) {
+            Some(CL_SUCCESS) => Ok($driver.commands.iter().for_each(|all| all.push(Event::new(event)))),
             status => Err(failed(stringify!($call))(status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE))),
         }
     }};
@@ -96,13 +104,44 @@ impl OpenClDriver {
     pub fn open(context: Context, device: Device, info: &DeviceInfo) -> Result<Self> {
         let DeviceInfo { platform, version, name, architecture, .. } = info;
         let queue = || create_queue(&context, device).map(Arc::new);
+        // NVIDIA's fence is inline PTX.
+        let is_nvidia = info.compute_capability.is_some();
+        let language = language_with_device_fence(&device).filter(|_| !is_nvidia);
+        // Without `-w`, PoCL counts its warnings on the program's standard error.
+        let options = format!("-cl-std={} -w", language.unwrap_or("CL1.2"));
         Ok(Self {
             mapping_queue: queue()?,
             sole_queue: (info.kind == DeviceKind::Cpu).then(queue).transpose()?,
             context: Arc::new(context),
             device,
-            identity: format!("opencl {platform} {version} {name} {architecture} {OPTIONS}"),
+            name: info.to_string(),
+            identity: format!("opencl {platform} {version} {name} {architecture} {options}"),
+            options,
+            is_nvidia,
+            commands: (!is_nvidia).then(Arc::default),
         })
+    }
+
+    fn check_commands(&self) -> Result<()> {
+        self.commands.as_ref().map_or(Ok(()), |commands| commands.check())
+    }
+
+    /// A kernel that needs many registers may take smaller groups than its device does. NVIDIA's driver
+    /// says 256 for every kernel, yet compiles each to fit its `reqd_work_group_size`.
+    fn expect_group_size(&self, kernel: &kernel::Kernel, program: &Program) -> Result<()> {
+        let limit = kernel.get_work_group_size(self.device.id());
+        match limit.map_err(failed("clGetKernelWorkGroupInfo"))? {
+            limit if limit >= program.group_size || self.is_nvidia => Ok(()),
+            limit => Err(Error::UnsupportedDevice {
+                routine: "launch",
+                device: self.name.clone(),
+                reason: format!(
+                    "it runs `{}` in groups of up to {limit} work-items, not {}; \
+                     `Restrictions::max_group_size` makes the library choose smaller ones",
+                    program.entry, program.group_size
+                ),
+            }),
+        }
     }
 
     /// # Safety
@@ -182,7 +221,7 @@ impl OpenClDriver {
     }
 
     fn build(&self, mut built: program::Program, program: &Program) -> Result<program::Program> {
-        built.build(&[self.device.id()], OPTIONS).map_err(|error| {
+        built.build(&[self.device.id()], &self.options).map_err(|error| {
             let log = built.get_build_log(self.device.id()).unwrap_or_default();
             // NVIDIA's compiler counts lines through the whole source.
             let relocated = |line: &str| {
@@ -267,7 +306,7 @@ unsafe impl Driver for OpenClDriver {
     unsafe fn copy(&self, stream: StreamHandle, transfer: Transfer, bytes: usize) -> Result<()> {
         let stream = raw(stream.0);
         match transfer {
-            Transfer::Upload(from, to) => enqueue!(clEnqueueWriteBuffer(
+            Transfer::Upload(from, to) => enqueue!(self.clEnqueueWriteBuffer(
                 stream,
                 raw(to.handle),
                 CL_NON_BLOCKING,
@@ -275,7 +314,7 @@ unsafe impl Driver for OpenClDriver {
                 bytes,
                 from.cast()
             )),
-            Transfer::Download(from, to) => enqueue!(clEnqueueReadBuffer(
+            Transfer::Download(from, to) => enqueue!(self.clEnqueueReadBuffer(
                 stream,
                 raw(from.handle),
                 CL_NON_BLOCKING,
@@ -283,7 +322,7 @@ unsafe impl Driver for OpenClDriver {
                 bytes,
                 to.cast()
             )),
-            Transfer::Within(from, to) => enqueue!(clEnqueueCopyBuffer(
+            Transfer::Within(from, to) => enqueue!(self.clEnqueueCopyBuffer(
                 stream,
                 raw(from.handle),
                 raw(to.handle),
@@ -306,6 +345,7 @@ unsafe impl Driver for OpenClDriver {
         let built = self.build(loaded.map_err(failed("clCreateProgramWithBinary"))?, program)?;
         let kernel =
             kernel::Kernel::create(&built, &program.entry).map_err(failed("clCreateKernel"))?;
+        self.expect_group_size(&kernel, program)?;
         Ok(KernelHandle(
             Box::into_raw(Box::new(Kernel { kernel, group_size: program.group_size }))
                 .expose_provenance(),
@@ -338,7 +378,14 @@ unsafe impl Driver for OpenClDriver {
                 }
             }
             let (stream, items) = (raw(stream.0), groups as usize * group_size);
-            enqueue!(clEnqueueNDRangeKernel(stream, kernel.get(), 1, null(), &items, group_size))
+            enqueue!(self.clEnqueueNDRangeKernel(
+                stream,
+                kernel.get(),
+                1,
+                null(),
+                &items,
+                group_size
+            ))
         }
     }
 
@@ -359,18 +406,20 @@ unsafe impl Driver for OpenClDriver {
     }
 
     unsafe fn wait_for_stream(&self, stream: StreamHandle) -> Result<()> {
-        queue::finish(raw(stream.0)).map_err(failed("clFinish"))
+        queue::finish(raw(stream.0)).map_err(failed("clFinish"))?;
+        self.check_commands()
     }
 
     unsafe fn wait_for_event(&self, event: EventHandle) -> Result<()> {
-        borrowed(event).wait().map_err(failed("clWaitForEvents"))
+        borrowed(event).wait().map_err(failed("clWaitForEvents"))?;
+        self.check_commands()
     }
 
     unsafe fn is_complete(&self, event: EventHandle) -> Result<bool> {
-        match borrowed(event).command_execution_status().map_err(failed("clGetEventInfo"))?.0 {
-            code if code < 0 => Err(failed("a queued command")(code)),
-            status => Ok(status == CL_COMPLETE),
+        if !is_complete(&borrowed(event))? {
+            return Ok(false);
         }
+        self.check_commands().map(|()| true)
     }
 
     unsafe fn elapsed(&self, start: EventHandle, end: EventHandle) -> Result<Duration> {

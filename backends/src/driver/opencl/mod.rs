@@ -1,7 +1,11 @@
 //! OpenCL 1.2 and later, over all platforms.
 
+mod commands;
 mod describe;
 mod driver;
+mod loader;
+
+use crate::device::Found;
 
 use crate::interop::NativeDevice;
 use crate::{Backend, Device, DeviceInfo, Result};
@@ -10,29 +14,20 @@ use opencl3::context::{Context, context::retain_context};
 use opencl3::device::{
     CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_TYPE_ALL, Device as ClDevice, SubDevice,
 };
-use opencl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED;
 use opencl3::platform::Platform;
 use std::sync::OnceLock;
 
-pub(crate) fn devices() -> Result<Vec<Device>> {
-    let platforms = opencl3::platform::get_platforms().map_err(|error| {
-        Backend::OpenCl.unavailable(match error.0 {
-            DLOPEN_RUNTIME_LOAD_FAILED => {
-                "the OpenCL loader (libOpenCL.so.1) was not found".to_owned()
-            }
-            _ => format!("no OpenCL platform is installed ({error})"),
-        })
-    })?;
+pub(crate) fn devices() -> Result<Vec<Found>> {
     let mut devices = Vec::new();
-    for platform in platforms {
+    for platform in loader::platforms()? {
         // A platform that fails has no devices to offer; the others still do.
         for id in platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default() {
             let device = ClDevice::new(id);
-            devices.push(unopened(
-                device,
-                describe::describe(&platform, &device, devices.len()),
-                (),
-            ));
+            let info = describe::describe(&platform, &device, devices.len());
+            devices.push(match describe::defect(&device) {
+                Some(defect) => Err(Backend::OpenCl.unavailable(defect).of_device(&info)),
+                None => Ok(unopened(device, info, ())),
+            });
         }
     }
     Ok(devices)

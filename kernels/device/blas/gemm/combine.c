@@ -19,11 +19,11 @@ KERNEL gemm_combine(MEMORY(const term, partials), u32 splits, u32 lanes, OUTCOME
     int first = MAX(0, MIN(row - c_shape.below - column, COLUMNS)), end = MAX(0, MIN(beyond - column, COLUMNS));
     if (item >= c_shape.items || changes_nothing(o)) end = 0;
 
-    total sums[COLUMNS];
+    total sums[COLUMNS], lost[COLUMNS];
     output_element old[COLUMNS];
     EACH_COLUMN(j) {
         old[j] = IS_WANTED(j) && lane == 0 && !equals(beta, 0) ? c[j * c_shape.column_stride] : NO_ELEMENT;
-        sums[j] = NO_TERM;
+        sums[j] = lost[j] = NO_TERM;
     }
     partials += lane * count;
 #if COLUMNS > 1
@@ -32,13 +32,13 @@ KERNEL gemm_combine(MEMORY(const term, partials), u32 splits, u32 lanes, OUTCOME
     _Pragma("unroll 8")
 #endif
     for (u32 split = lane; split < splits; split += lanes, partials += lanes * count)
-        EACH_COLUMN(j) sums[j] = term_plus(sums[j], IS_WANTED(j) ? partials[j * c_shape.rows] : NO_TERM);
+        EACH_COLUMN(j) add_term(sums + j, lost + j, IS_WANTED(j) ? partials[j * c_shape.rows] : NO_TERM, COMPENSATED);
 #if COLUMNS == 1
     LOCAL_ARRAY(total, shares, GROUP_SIZE);
     shares[local_id()] = sums[0];
     group_barrier();
     if (lane > 0) return;
-    for (u32 other = 1; other < lanes; other++) sums[0] = term_plus(sums[0], shares[other * across + local_id()]);
+    for (u32 other = 1; other < lanes; other++) add_term(sums, lost, shares[other * across + local_id()], COMPENSATED);
 #endif
     EACH_COLUMN(j) if (IS_WANTED(j)) c[j * c_shape.column_stride] = finished(o, old[j], sums[j], row, column + j);
 }

@@ -3,11 +3,13 @@
 // Panels stream from global to shared memory through a ring of STAGES asynchronous copies. Each
 // warp keeps a WARP_M by WARP_N block of sums, and loads the fragments of the next step along k
 // while it multiplies the current ones, across the barrier between panels too.
-// If STRUCTURED, a factor is triangular, with its zeros written out.
+// If STRUCTURED, a factor is triangular, with its zeros written out. Unless COMPENSATION_INTERVAL is zero,
+// real sums go to totals by Kahan's summation each time they have taken that many products.
 
 #define WARPS_M (TILE_M / WARP_M)
 #define STEPS (TILE_K / STEP_K)
 #define SUMS_PITCH (TILE_M + (COMPLEX ? 1 : 2))
+#define EACH_SUM(i, j, e) UNROLL for (int i = 0; i < WARP_M / 8; i++) UNROLL for (int j = 0; j < WARP_N / 8; j++) UNROLL for (int e = 0; e < 2; e++)
 
 // One operand's side of the ring. A panel keeps the orientation that it has in global memory.
 // PAIRS promises a unit stride along the denser axis and 16-byte alignment of every line.
@@ -117,7 +119,7 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
         }
     };
 
-    double sums[SCALAR_PARTS][WARP_M / 8][WARP_N / 8][2] = {};
+    double sums[SCALAR_PARTS][WARP_M / 8][WARP_N / 8][2] = {}, totals[WARP_M / 8][WARP_N / 8][2] = {};
     Fragments fragments[2];
     int stage = 0, free_stage = STAGES - 1;
     NO_UNROLL for (int s = 0; s < STAGES - 1; s++) fetch(s);
@@ -139,7 +141,11 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
             if (step == 0) fetch(free_stage);
             multiply(sums, fragments[step % 2]);
         }
+#if COMPENSATION_INTERVAL
+        if ((u32)(job.depth - left + TILE_K) % COMPENSATION_INTERVAL == 0) EACH_SUM(i, j, e) KAHAN_ADD(double, totals[i][j][e], sums[0][i][j][e]);
+#endif
     }
+    if (COMPENSATION_INTERVAL) EACH_SUM(i, j, e) sums[0][i][j][e] += totals[i][j][e];
     BIND_OUTCOME(o);
     if (a_shape.columns == 0) o.alpha = ZERO;
     // The last fetches only write zeros, but they must land before the ring is reused.
@@ -152,7 +158,7 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
                 from_parts(sums[0][i][j / 2][j % 2], sums[COMPLEX][i][j / 2][j % 2]);
     group_barrier();
 #if STRUCTURED
-    if (!equals(o.alpha, 0)) mend_sums(ring, SUMS_PITCH, job, a_shape, a, b_shape, b);
+    if (!equals(o.alpha, 0)) mend_sums(ring, TILE_N, SUMS_PITCH, job, a_shape, a, b_shape, b);
 #endif
     if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, ring, SUMS_PITCH, local_id(), GROUP_SIZE, false);
 }

@@ -15,6 +15,18 @@ typedef scalar total;
 #define term_mul_add mul_add
 #endif
 
+// Adds a term to a running sum. If it `is_compensated`, terms are real, and `lost` starts as zero.
+FUNCTION void add_term(total* sum, total* lost, total next, bool is_compensated) {
+#if !COMPLEX
+    if (is_compensated) {
+        *lost += next;
+        KAHAN_ADD(total, *sum, *lost);
+        return;
+    }
+#endif
+    *sum = term_plus(*sum, next);
+}
+
 typedef struct {
     scalar alpha, beta;
     matrix shape;

@@ -4,7 +4,8 @@
 // multiply the current one out of local memory. Each keeps ITEM_M by ITEM_N sums. A small tile takes
 // less than a group, so either STACK tiles share the group, or SLICES teams share each panel.
 // STRUCTURED is 1 or 2 if A or B is triangular, symmetric or Hermitian. If GATED, it does only the
-// tiles that wgmma.cu left.
+// tiles that wgmma.cu left. Unless COMPENSATION_INTERVAL is zero, real sums go to totals by Kahan's summation
+// each time they have taken that many products.
 
 #define LANES_M (TILE_M / ITEM_M)
 #define LANES_N (TILE_N / ITEM_N)
@@ -17,7 +18,10 @@
 #define PITCH(rows, k_fastest) ((rows) + ((rows) < RUN ? 0 : (k_fastest) && TILE_K > 32 ? 1 : RUN))
 #define PANEL_SIZE(rows) (((rows) + RUN) * TILE_K)
 #define SUMS_PITCH (TILE_M + (SLICES > 1 ? 0 : RUN))
-#define LOCAL_SIZE MAX(PANEL_SIZE(TILE_M) + PANEL_SIZE(TILE_N), SLICES * SUMS_PITCH * TILE_N)
+// The sums go to C through local memory, so many columns at a time.
+#define STAGED_N (TILE_N / STORE_PASSES)
+#define LOCAL_SIZE MAX(PANEL_SIZE(TILE_M) + PANEL_SIZE(TILE_N), SLICES * SUMS_PITCH * STAGED_N)
+#define EACH_SUM(i, j) UNROLL for (int j = 0; j < ITEM_N; j++) UNROLL for (int i = 0; i < ITEM_M; i++)
 #define FETCHES(rows) MAX((rows) * TILE_K / LANES, 1)
 
 // Work-items fetch neighbouring elements along whichever axis is denser in memory.
@@ -84,7 +88,8 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
     BIND(b);
 #if GATED
     BIND(gate);
-    if (job.rows == 0 || !gate[gate_index(c_shape, job.c_item, job.row, job.column)]) return;
+    if (job.rows > 0 && !gate[gate_index(c_shape, job.c_item, job.row, job.column)]) job.rows = job.columns = 0;
+    if (EARLY_EXITS && job.rows == 0) return;
 #endif
     if (STRUCTURED) skip_zeros(&job, a_shape, b_shape);
     GLOBAL const input_element* a_at = a_side.structured ? a : a + corner_offset(a_shape, job, job.row) + spot_offset(a_shape, fetch_spot(a_side, lane));
@@ -92,8 +97,11 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
 
     term sums[ITEM_N][ITEM_M];
     input_element next_a[FETCHES(TILE_M)], next_b[FETCHES(TILE_N)];
-    UNROLL for (int j = 0; j < ITEM_N; j++)
-        UNROLL for (int i = 0; i < ITEM_M; i++) sums[j][i] = NO_TERM;
+    EACH_SUM(i, j) sums[j][i] = NO_TERM;
+#if COMPENSATION_INTERVAL
+    real totals[ITEM_N][ITEM_M];
+    EACH_SUM(i, j) totals[j][i] = 0;
+#endif
 
     // The host keeps a chunk of k within 32 bits, and does not split k for a stack.
     int depth = STACK > 1 ? a_shape.columns : job.rows > 0 ? job.depth : 0;
@@ -111,9 +119,11 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
                 a_values[i] = a_panel[l * PITCH(TILE_M, A_K_FASTEST) + own_row(ITEM_M, LANES_M, lane_m, i)];
             UNROLL for (int j = 0; j < ITEM_N; j++)
                 b_values[j] = b_panel[l * PITCH(TILE_N, B_K_FASTEST) + own_row(ITEM_N, LANES_N, lane_n, j)];
-            UNROLL for (int j = 0; j < ITEM_N; j++)
-                UNROLL for (int i = 0; i < ITEM_M; i++) sums[j][i] = term_mul_add(a_values[i], b_values[j], sums[j][i]);
+            EACH_SUM(i, j) sums[j][i] = term_mul_add(a_values[i], b_values[j], sums[j][i]);
         }
+#if COMPENSATION_INTERVAL
+        if (fetched % (COMPENSATION_INTERVAL * SLICES) == 0) EACH_SUM(i, j) KAHAN_ADD(real, totals[j][i], sums[j][i]);
+#endif
         group_barrier();
         if (fetched >= depth) break;
         store_panel(a_panel, a_side, a_shape, next_a);
@@ -121,20 +131,32 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
         group_barrier();
     }
 
+#if COMPENSATION_INTERVAL
+    EACH_SUM(i, j) sums[j][i] += totals[j][i];
+#endif
     BIND_OUTCOME(o);
     if (a_shape.columns == 0) o.alpha = ZERO;
-    UNROLL for (int j = 0; j < ITEM_N; j++)
-        UNROLL for (int i = 0; i < ITEM_M; i++)
-            staged[(slice * TILE_N + own_row(ITEM_N, LANES_N, lane_n, j)) * SUMS_PITCH + own_row(ITEM_M, LANES_M, lane_m, i)] = sums[j][i];
-    group_barrier();
-    // From here on, each sum stays with one work-item.
-    if (SLICES > 1) NO_UNROLL for (int index = lane; index < TILE_M * TILE_N; index += LANES) {
-        term sum = staged[index];
-        _Pragma("unroll 8") for (int s = 1; s < SLICES; s++) sum = term_plus(sum, staged[s * TILE_M * TILE_N + index]);
-        staged[index] = sum;
-    }
+    UNROLL for (int pass = 0; pass < STORE_PASSES; pass++) {
+        if (pass > 0) group_barrier();
+        UNROLL for (int j = 0; j < ITEM_N / STORE_PASSES; j++) {
+            LOCAL term* column = staged + (slice * STAGED_N + own_row(ITEM_N, LANES_N, lane_n, j)) * SUMS_PITCH;
+            UNROLL for (int i = 0; i < ITEM_M; i++) column[own_row(ITEM_M, LANES_M, lane_m, i)] = sums[pass * (ITEM_N / STORE_PASSES) + j][i];
+        }
+        group_barrier();
+        // From here on, each sum stays with one work-item.
+        if (SLICES > 1) NO_UNROLL for (int index = lane; index < TILE_M * STAGED_N; index += LANES) {
+            total sum = staged[index], lost = NO_TERM;
+            _Pragma("unroll 8") for (int s = 1; s < SLICES; s++) add_term(&sum, &lost, staged[s * TILE_M * STAGED_N + index], COMPENSATION_INTERVAL > 0);
+            staged[index] = sum;
+        }
+        tile_job part = job;
+        if (STORE_PASSES > 1) {
+            part.column += pass * STAGED_N;
+            part.columns = MIN(job.columns - pass * STAGED_N, STAGED_N);
+        }
 #if STRUCTURED
-    if (!a_shape.mirror && !b_shape.mirror && !equals(o.alpha, 0)) mend_sums(staged, SUMS_PITCH, job, a_shape, a, b_shape, b);
+        if (!a_shape.mirror && !b_shape.mirror && !equals(o.alpha, 0)) mend_sums(staged, STAGED_N, SUMS_PITCH, part, a_shape, a, b_shape, b);
 #endif
-    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, staged, SUMS_PITCH, lane, LANES, SLICES == 1 && !STRUCTURED);
+        if (!changes_nothing(o)) store_tile(o, part, TILE_M, STAGED_N, staged, SUMS_PITCH, lane, LANES, SLICES == 1 && !STRUCTURED);
+    }
 }

@@ -55,10 +55,10 @@ FUNCTION u32 longest_first(u32 index, u32 count, matrix a, matrix b) { return a.
 #if STRUCTURED
 // A triangle's zeros would make NaNs of infinities that they should never meet, so a sum that is not
 // finite is worked again without them. Each sum stays with the work-item that stores it.
-FUNCTION void mend_sums(LOCAL term* sums, int pitch, tile_job job, matrix a_shape, GLOBAL const scalar* a, matrix b_shape,
+FUNCTION void mend_sums(LOCAL term* sums, int width, int pitch, tile_job job, matrix a_shape, GLOBAL const scalar* a, matrix b_shape,
                         GLOBAL const scalar* b) {
-    NO_UNROLL for (int index = local_id(); index < TILE_M * TILE_N; index += GROUP_SIZE) {
-        spot at = locate(index, TILE_M, TILE_N, false);
+    NO_UNROLL for (int index = local_id(); index < TILE_M * width; index += GROUP_SIZE) {
+        spot at = locate(index, TILE_M, width, false);
         if (is_finite(sums[at.column * pitch + at.row]) || at.row >= job.rows || at.column >= job.columns) continue;
         i64 i = job.row + at.row, j = job.column + at.column;
         i64 k = MAX(job.k_start, MAX(first_column(a_shape, i), first_column(b_shape, j)));

@@ -4,7 +4,8 @@
 // warp-groups multiply, each 64 columns of C. Two groups may share each copy of A as a cluster.
 //
 // Tensor cores truncate as they add. So if PROMOTED, each stage's products start from zero, the
-// smallest first, and their sum is added to the rest with rounding.
+// smallest first, and their sum is added to the rest with rounding. If COMPENSATED too, they start from
+// what that rounding has lost, which is Kahan's summation.
 //
 // Where CONVERTED terms cannot stand for the operands, C is left alone and `gate` says so, for each
 // GATE_SIDE by GATE_SIDE of it. portable.c then does those parts.
@@ -84,7 +85,7 @@ FUNCTION void multiply(accumulator* sums, const Ring& ring, u32 half) {
             UNROLL for (int step = 0; step < ROW_BYTES / 32; step++)
                 warp_group_product<WIDTH, B_ACCESS == MAPPED_TURNED, A_ACCESS == MAPPED_TURNED>(
                     sums, descriptor(b, (order - plane) * B_ROWS * ROW_BYTES + step * b_step),
-                    descriptor(a, plane * WIDTH * ROW_BYTES + step * a_step), !PROMOTED || order < PLANES - 1 || plane || step);
+                    descriptor(a, plane * WIDTH * ROW_BYTES + step * a_step), !PROMOTED || COMPENSATED || order < PLANES - 1 || plane || step);
     end_products();
 }
 
@@ -102,15 +103,20 @@ FUNCTION accumulator promoted(accumulator sum, accumulator latest) {
 FUNCTION void accumulate(accumulator (&sums)[WIDTH / 2], Ring& ring, int blocks, u32 half) {
     Ring previous = ring;
     accumulator latest[PROMOTED ? WIDTH / 2 : 1];
+    if (COMPENSATED) UNROLL for (int i = 0; i < WIDTH / 2; i++) latest[i] = 0;
     pin(sums);
     NO_UNROLL for (int block = 0; block < blocks; block++, ring.advance()) {
         await_barrier(ring.full(), ring.parity);
+        if (COMPENSATED) pin(latest);
         multiply(PROMOTED ? latest : sums, ring, half);
         await_products<!PROMOTED>();
         if (PROMOTED) {
             pin(latest);
             release(ring);
-            UNROLL for (int i = 0; i < WIDTH / 2; i++) sums[i] = promoted(sums[i], latest[i]);
+            UNROLL for (int i = 0; i < WIDTH / 2; i++) {
+                if (COMPENSATED) KAHAN_ADD(accumulator, sums[i], latest[i]);
+                else sums[i] = promoted(sums[i], latest[i]);
+            }
         } else if (block > 0) release(previous);
         previous = ring;
     }

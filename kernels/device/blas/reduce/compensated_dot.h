@@ -12,6 +12,8 @@ FUNCTION partial merge(partial a, partial b) {
     return sum;
 }
 
+FUNCTION partial accumulate(partial total, partial* lost, partial next) { return merge(total, next); }
+
 FUNCTION partial summarise(const batch* values) {
     partial sum = {{0, 0}};
     UNROLL for (int b = 0; b < BATCH; b++) {

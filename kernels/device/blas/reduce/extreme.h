@@ -20,6 +20,8 @@ FUNCTION partial merge(partial a, partial b) {
     return b;
 }
 
+FUNCTION partial accumulate(partial total, partial* lost, partial next) { return merge(total, next); }
+
 FUNCTION partial summarise(const batch* values) {
     real best = abs1(values->x[0]);
     int winner = 0;

@@ -1,5 +1,8 @@
 // Merges the partial results of a line in a fixed order. It needs `partial`, a struct of PARTS reals
-// named `part` that is all zeros when empty, and either merge(a, b) or ADDITIVE.
+// named `part` that is all zeros when empty, and either ADDITIVE or both of
+//   merge(a, b)                    the partial of the elements of both;
+//   accumulate(total, lost, next)  the same in a long run of merges, whose rounding errors must not add up.
+//                                  `lost` starts as zeros, and is the run's to keep them in.
 
 #define PARTIALS_IN_FLIGHT 4
 
@@ -11,6 +14,15 @@
 FUNCTION partial merge(partial a, partial b) {
     UNROLL for (int p = 0; p < PARTS; p++) a.part[p] += b.part[p];
     return a;
+}
+
+FUNCTION partial accumulate(partial total, partial* lost, partial next) {
+    UNROLL for (int p = 0; p < PARTS; p++) {
+        real carry = next.part[p] + lost->part[p];
+        KAHAN_ADD(real, total.part[p], carry);
+        lost->part[p] = isfinite(carry) ? carry : 0;
+    }
+    return total;
 }
 #endif
 
@@ -31,6 +43,7 @@ FUNCTION partial merge_along(LOCAL real* scratch, partial total) {
     return total;
 }
 
+#if HAS_DEVICE_FENCE
 // Whether every other chunk of this group's lines is published. Leaves the ticket at zero if so.
 FUNCTION bool arrives_last(LOCAL real* scratch, GLOBAL u32* ticket, u32 splits) {
     device_fence();
@@ -40,29 +53,37 @@ FUNCTION bool arrives_last(LOCAL real* scratch, GLOBAL u32* ticket, u32 splits) 
     device_fence();
     return group_shuffle(scratch, last, 0) != 0;
 }
+#endif
 
 FUNCTION partial merge_chunks(GLOBAL real* partials, u32 splits, u32 lane) {
-    partial total = empty_partial();
+    partial total = empty_partial(), lost = empty_partial();
     NO_UNROLL for (u32 split = lane; split < splits; split += ALONG * PARTIALS_IN_FLIGHT) {
         partial seen[PARTIALS_IN_FLIGHT];
         UNROLL for (int i = 0; i < PARTIALS_IN_FLIGHT; i++)
             UNROLL for (int p = 0; p < PARTS; p++)
                 seen[i].part[p] = observe_real(partials + MIN(split + i * ALONG, splits - 1) * PARTS + p);
         UNROLL for (int i = 0; i < PARTIALS_IN_FLIGHT; i++)
-            if (split + i * ALONG < splits) total = merge(total, seen[i]);
+            if (split + i * ALONG < splits) total = accumulate(total, &lost, seen[i]);
     }
     return total;
 }
 
 // Turns the work-item's total into its line's, and says whether it is the one to write it. Of the
-// groups that share a line, the last to finish merges their partials in chunk order.
+// groups that share a line, the last to finish merges their partials in chunk order, or else a second launch does.
 FUNCTION bool merge_line(LOCAL real* scratch, partial* total, share own, GLOBAL real* partials, GLOBAL u32* tickets) {
+    bool is_last = true;
     *total = merge_along(scratch, *total);
 #if SPLIT
     partials += own.line * own.splits * PARTS;
-    if (own.lane == 0) UNROLL for (int p = 0; p < PARTS; p++) publish_real(partials + own.split * PARTS + p, total->part[p]);
-    if (!arrives_last(scratch, tickets + own.tile, own.splits)) return false;
-    *total = merge_along(scratch, merge_chunks(partials, own.splits, own.lane));
+    if (own.lane == 0 && !own.only_merges)
+        UNROLL for (int p = 0; p < PARTS; p++) publish_real(partials + own.split * PARTS + p, total->part[p]);
+#if HAS_DEVICE_FENCE
+    is_last = arrives_last(scratch, tickets + own.tile, own.splits);
+#else
+    is_last = own.only_merges;
 #endif
-    return own.lane == 0;
+    if (EARLY_EXITS && !is_last) return false;
+    *total = merge_along(scratch, merge_chunks(partials, is_last ? own.splits : 0, own.lane));
+#endif
+    return is_last && own.lane == 0;
 }

@@ -19,14 +19,14 @@ FUNCTION void load_batch(scalar* values, GLOBAL const input_element* line, i64 s
 #endif
 }
 
-FUNCTION partial absorb(partial total, batch* values, bool conjugate_x) {
+FUNCTION partial absorb(partial total, partial* lost, batch* values, bool conjugate_x) {
     UNROLL for (int b = 0; b < BATCH; b++) values->x[b] = conjugated_if(conjugate_x, values->x[b]);
-    return merge(total, summarise(values));
+    return accumulate(total, lost, summarise(values));
 }
 
 FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL const input_element* y,
                               i64 start, i64 end, u32 lane) {
-    partial total = empty_partial();
+    partial total = empty_partial(), lost = empty_partial();
     batch values;
     values.count = BATCH;
     values.run = PACKED ? INPUT_PACK : 1;
@@ -34,7 +34,7 @@ FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL
         load_batch(values.x, x, r.x_stride, start, lane);
         if (OPERANDS == 2) load_batch(values.y, y, r.y_stride, start, lane);
         values.first = start + lane * values.run;
-        total = absorb(total, &values, r.conjugate_x);
+        total = absorb(total, &lost, &values, r.conjugate_x);
     }
     if (start + lane >= end) return total;
 
@@ -46,13 +46,13 @@ FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL
         values.x[b] = b < values.count ? widen_input(x[i * r.x_stride]) : ZERO;
         if (OPERANDS == 2) values.y[b] = b < values.count ? widen_input(y[i * r.y_stride]) : ZERO;
     }
-    return absorb(total, &values, r.conjugate_x);
+    return absorb(total, &lost, &values, r.conjugate_x);
 }
 
 KERNEL reduce(reduction r, MEMORY(const input_element, x), MEMORY(const input_element, y), real parameter,
               MEMORY(output_element, result), SPLIT_PARAMETERS) {
     COLLECTIVES(scratch);
-    share own = find_share(splits);
+    share own = find_share(chunk, splits);
     BIND(x);
     BIND(y);
     BIND(result);

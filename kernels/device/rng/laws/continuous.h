@@ -1,7 +1,8 @@
 // The laws of real numbers: a standard variate, scaled and shifted. rng/src/laws/continuous.rs is
 // the host's side. Unless GUARDED, the parameters rule out overflow and subnormal results.
 
-// The location and the scale are divided by `factor`, which is 2 where the scale would overflow.
+// The location and the scale are divided by `factor`, a power of two, where the scale would overflow
+// or be subnormal.
 typedef struct {
     real location, scale, factor, lowest, highest;
     real inner_scale, inner_location;
@@ -12,7 +13,7 @@ FUNCTION real placed(distribution d, real variate) {
     real power = fma(variate, d.inner_scale, d.inner_location);
     if ((LAW == LOGNORMAL) | (LAW == WEIBULL)) variate = GUARDED ? portable_exp(power) : moderate_exp(power);
     real value = fma(variate, d.scale, d.location);
-    if (GUARDED) value = MAX(flushed(value) * d.factor, d.lowest);
+    if (GUARDED) value = MAX(flushed(value * d.factor), d.lowest);
     // `fmin` is one instruction in f32, but more than a comparison in f64.
     real capped = REAL_BYTES == 4 ? fmin(value, d.highest) : MIN(value, d.highest);
     return GUARDED | (LAW == UNIFORM) ? capped : value;
