@@ -6,10 +6,11 @@ use crate::one_call::halved;
 use crate::pieces::{Moves, copy_pieces};
 use crate::planner::Methods;
 use crate::problem::{Direction, Storage};
+use crate::scale::{Scale, headroom};
 use crate::windows::Windows;
 use ndarray::{IxDyn, Zip};
 use num_complex::Complex;
-use omnimath_backends::routine::{Call, Operand, OperandMut};
+use omnimath_backends::routine::{Call, Operand, OperandMut, broadcast_shape};
 use omnimath_backends::{Device, Input, Output, Queue, Real, Result, Scalar, copy};
 use std::fmt;
 
@@ -23,7 +24,8 @@ pub enum Mode {
     Full,
     /// Zeros. There are the middle n of those, from result (k − 1) / 2 on.
     Same,
-    /// Nothing that is used. There are n − k + 1 results, and k is at most n.
+    /// Nothing that is used. There are |n − k| + 1 results, for which the shorter of the two lies
+    /// within the longer.
     Valid,
 }
 
@@ -33,7 +35,23 @@ impl Mode {
         match self {
             Self::Circular | Self::Same => (n, (k - 1) / 2),
             Self::Full => (n + k - 1, 0),
-            Self::Valid => (n - k + 1, k - 1),
+            Self::Valid => (n.abs_diff(k) + 1, n.min(k) - 1),
+        }
+    }
+
+    /// Why it has no results for a signal and a kernel of these lengths, if it has none.
+    fn misfit(self, signal: &[usize], kernel: &[usize]) -> Option<&'static str> {
+        let mut pairs = signal.iter().zip(kernel);
+        // As in SciPy's `fftconvolve`, a single point fits any length.
+        let longer = |a: &usize, b: &usize| a > b && *b > 1;
+        match self {
+            Self::Circular if pairs.any(|(n, k)| k > n) => Some("it must fit"),
+            Self::Valid
+                if pairs.clone().any(|(n, k)| longer(n, k)) && pairs.any(|(n, k)| longer(k, n)) =>
+            {
+                Some("it must fit or contain")
+            }
+            _ => None,
         }
     }
 }
@@ -99,8 +117,10 @@ pub struct Convolution<S: Scalar> {
     results: PerAxis<usize>,
     /// If it has these, the rings are theirs.
     windows: Option<Windows>,
-    /// Divided by the number of points.
     spectrum: Temporary<Complex<S::Real>>,
+    /// The kernel and the signal shrink before their transforms, whose sums could overflow where
+    /// no result does. The output's factor makes up for both.
+    scale: Scale<S::Real>,
 }
 
 /// A transform of either sort of scalar, forward.
@@ -181,11 +201,9 @@ impl<S: Scalar> Convolution<S> {
                 format!("its shape is {shape:?}, but it needs points along {} axes", signal.len()),
             )
         })?;
-        if matches!(mode, Mode::Circular | Mode::Valid)
-            && axes.iter().zip(signal).any(|(&axis, &n)| shape[axis] > n)
-        {
+        if let Some(rule) = mode.misfit(signal, &shape[axes[0]..]) {
             let reason = format!(
-                "its shape is {shape:?}, but in mode {mode:?} it must fit the signal's {signal:?}"
+                "its shape is {shape:?}, but in mode {mode:?} {rule} the signal's {signal:?}"
             );
             return Err(call.invalid("kernel", reason));
         }
@@ -208,14 +226,20 @@ impl<S: Scalar> Convolution<S> {
         copy_pieces(call, &moves, kernel, padded.operand_mut())?;
 
         let mut spectrum = Temporary::zeros(call, &spectrum_shape::<S>(&padded_shape))?;
-        let scale = <S::Real>::narrow((rings.iter().product::<usize>() as f64).recip());
+        let terms = moves.iter().map(Moves::len).product();
+        let points: usize = rings.iter().product();
+        let (kernel_scale, signal_scale) = (headroom(terms), headroom(points));
+        let scale = Scale {
+            input: <S::Real>::narrow(signal_scale),
+            output: <S::Real>::narrow((kernel_scale * signal_scale * points as f64).recip()),
+        };
         forward(
-            &Job::new(call, &axes, &rings, Direction::Forward, scale),
+            &Job::new(call, &axes, &rings, Direction::Forward, <S::Real>::narrow(kernel_scale)),
             padded.operand(),
             &mut spectrum.operand_mut(),
         )?;
         let (device, signal) = (call.queue().device().clone(), signal.iter().copied().collect());
-        Ok(Self { device, correlates, signal, rings, results, windows, spectrum })
+        Ok(Self { device, correlates, signal, rings, results, windows, spectrum, scale })
     }
 
     /// Those of the results.
@@ -245,14 +269,19 @@ impl<S: Scalar> Convolution<S> {
                 format!("its shape is {shape:?}, but must end in {:?}", self.signal),
             )
         })?;
-        call.expect_shape("output", output.shape(), &ending_in(shape, &self.results))?;
         let spectrum = self.spectrum.operand();
         let batch = &spectrum.shape()[..spectrum.shape().len() - axes.len()];
+        let input = broadcast_shape(shape, &ending_in(spectrum.shape(), &self.signal))
+            .and_then(|shape| input.broadcast(&shape).ok())
+            .ok_or_else(|| {
+                let reason = format!("its shape is {shape:?}, but the kernels' batch is {batch:?}");
+                call.invalid("input", reason)
+            })?;
+        call.expect_shape("output", output.shape(), &ending_in(input.shape(), &self.results))?;
         let bins_for = |shape: &[usize]| spectrum_shape::<S>(&ending_in(shape, &self.rings));
-        let filter = spectrum.broadcast(&bins_for(shape)).map_err(|_| {
-            let reason = format!("its shape is {shape:?}, but the kernels' batch is {batch:?}");
-            call.invalid("input", reason)
-        })?;
+        let filter = spectrum
+            .broadcast(&bins_for(input.shape()))
+            .map_err(|reason| call.invalid("input", reason))?;
         match self.windows {
             _ if output.is_empty() => Ok(()),
             None => self.in_rings(call, filter, input, output),
@@ -275,11 +304,13 @@ impl<S: Scalar> Convolution<S> {
     ) -> Result<()> {
         let shape = input.shape();
         let axes = last_axes(shape.len(), self.rings.len()).expect("it has those axes");
-        let job = |direction| Job::new(call, &axes, &self.rings, direction, <S::Real>::narrow(1.0));
+        let one = <S::Real>::narrow(1.0);
+        let job =
+            |direction, scale| Job { scale, ..Job::new(call, &axes, &self.rings, direction, one) };
         if !call.is_cpu() {
             let storage =
                 if S::FORMAT.is_complex() { Storage::Interleaved } else { Storage::Reals };
-            return job(Direction::Forward).convolve(
+            return job(Direction::Forward, self.scale).convolve(
                 storage,
                 self.correlates,
                 &filter,
@@ -293,16 +324,16 @@ impl<S: Scalar> Convolution<S> {
             Temporary::zeros(call, filter.shape())?,
         );
         copy(call.queue(), input, corner(padded.operand_mut(), shape))?;
-        forward(&job(Direction::Forward), padded.operand(), &mut bins.operand_mut())?;
+        let first = job(Direction::Forward, Scale { output: one, ..self.scale });
+        let last = job(Direction::Backward, Scale { input: one, ..self.scale });
+        forward(&first, padded.operand(), &mut bins.operand_mut())?;
         Zip::from(bins.operand_mut().on_host()?.array::<IxDyn>())
             .and(filter.on_host()?.array::<IxDyn>())
             .par_for_each(|bin, gain| *bin *= gain.conjugated_if(self.correlates));
         if S::FORMAT.is_complex() {
-            job(Direction::Backward)
-                .complex(Some(&bins.operand()), &mut padded.operand_mut().renamed())?;
+            last.complex(Some(&bins.operand()), &mut padded.operand_mut().renamed())?;
         } else {
-            job(Direction::Backward)
-                .real_backward(&bins.operand(), &mut padded.operand_mut().renamed())?;
+            last.real_backward(&bins.operand(), &mut padded.operand_mut().renamed())?;
         }
         copy(call.queue(), corner(padded.operand_mut(), output.shape()).shared(), output.lent())
     }

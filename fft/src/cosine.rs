@@ -4,7 +4,7 @@ use crate::job::Job;
 use crate::one_call::{Norm, lengths_along};
 use crate::problem::Direction;
 use omnimath_backends::routine::{Call, Operand, OperandMut};
-use omnimath_backends::{Input, Output, Queue, Real, Result};
+use omnimath_backends::{Input, Output, Queue, Real, Result, copy};
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 /// A cosine or sine transform. Each is the other's inverse, times 2n.
@@ -33,8 +33,11 @@ fn transform<T: Real>(
     output: OperandMut<T>,
 ) -> Result<()> {
     let Choice { is_sine, is_inverse, kind, norm } = choice;
-    let lengths = lengths_along(call, axes, "input", input.shape())?;
     call.expect_shape("output", output.shape(), input.shape())?;
+    if axes.is_empty() {
+        return copy(call.queue(), input, output);
+    }
+    let lengths = lengths_along(call, axes, "input", input.shape())?;
     let scale = norm.scale(is_inverse, lengths.iter().map(|&length| 2.0 * length as f64).product());
     // A sine transform is the cosine one with alternate signs in time, and frequencies in reverse.
     let reversed = if is_sine { axes } else { &[] };

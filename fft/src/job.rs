@@ -3,6 +3,7 @@
 use crate::cpu;
 use crate::device::{Factors, Places, Schedule};
 use crate::problem::{Direction, Kind, Problem, Request, Side, Storage};
+use crate::scale::Scale;
 use arrayvec::ArrayVec;
 use ndarray::Order;
 use num_complex::Complex;
@@ -19,7 +20,7 @@ pub(crate) struct Job<'a, T> {
     pub axes: &'a [usize],
     pub lengths: &'a [usize],
     pub direction: Direction,
-    pub scale: T,
+    pub scale: Scale<T>,
     pub workspace: Option<&'a mut Usm<T, 1>>,
     /// Schedules to try before the device's cache.
     pub known: &'a [Arc<Schedule>],
@@ -85,6 +86,7 @@ impl<'a, T: Real> Job<'a, T> {
         direction: Direction,
         scale: T,
     ) -> Self {
+        let scale = Scale::of(scale);
         Self { call, axes, lengths, direction, scale, workspace: None, known: &[] }
     }
 
@@ -262,18 +264,16 @@ impl<'a, T: Real> Job<'a, T> {
             return Ok(());
         }
         if self.call.is_cpu() {
-            let (lines, last) = (self.on_cpu(0)?, self.axes.len() - 1);
-            let others = (&self.axes[..last], &self.lengths[..last]);
-            let transform = cpu::Transform::new(self.call, others, 0, self.direction, T::one())?;
+            let transform = self.on_cpu(0)?;
             let complex = |data: &mut OperandMut<T>| {
                 let mut bins =
                     data.lent().into_complex().expect("the caller has checked the layout");
-                bins.on_host().map(|mut bins| transform.complex(None, bins.array()))
+                bins.on_host().map(|mut bins| transform.all_but_real_axis(None, bins.array()))
             };
             if self.direction == Direction::Backward {
                 complex(data)?;
             }
-            lines.padded_lines(length, data.on_host()?.array());
+            transform.padded_lines(length, data.on_host()?.array());
             return if self.direction == Direction::Forward { complex(data) } else { Ok(()) };
         }
         self.call.with_resident([data.update()], |[data]| {

@@ -49,6 +49,7 @@ mod planner;
 mod problem;
 mod real_plan;
 mod roots;
+mod scale;
 mod shift;
 mod windows;
 

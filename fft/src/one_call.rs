@@ -4,7 +4,7 @@ use crate::job::{Job, PerAxis};
 use crate::problem::Direction;
 use num_complex::Complex;
 use omnimath_backends::routine::{Call, Operand, OperandMut};
-use omnimath_backends::{Input, Output, Queue, Real, Result};
+use omnimath_backends::{Input, Output, Queue, Real, Result, copy};
 
 /// Which direction is divided by the number of points, as in NumPy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub(crate) fn lengths_along(
     check_axes(call, axes, shape)?;
     let lengths: PerAxis<_> = axes.iter().map(|&axis| shape[axis]).collect();
     if axes.is_empty() {
-        Err(call.invalid("axes", "there are none"))
+        Err(call.invalid("axes", "there are none, but a real transform halves the last"))
     } else if lengths.contains(&0) {
         Err(call.invalid(
             name,
@@ -94,8 +94,11 @@ fn complex<T: Real>(
 ) -> Result<()> {
     let (name, shape) =
         input.as_ref().map_or(("data", output.shape()), |input| ("input", input.shape()));
-    let lengths = lengths_along(call, axes, name, shape)?;
     call.expect_shape("output", output.shape(), shape)?;
+    if axes.is_empty() {
+        return input.map_or(Ok(()), |input| copy(call.queue(), input, output));
+    }
+    let lengths = lengths_along(call, axes, name, shape)?;
     job(call, axes, &lengths, direction, norm).complex(input.as_ref(), &mut output)
 }
 

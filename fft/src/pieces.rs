@@ -15,6 +15,11 @@ impl Moves {
     pub fn rolling(axis: usize, length: usize, origin: usize, ring: usize) -> Self {
         Self { axis, pieces: [(origin..length, 0), (0..origin, ring - origin)] }
     }
+
+    /// The points that move.
+    pub fn len(&self) -> usize {
+        self.pieces.iter().map(|(range, _)| range.len()).sum()
+    }
 }
 
 /// One copy for each combination of pieces, all of which must lie within the arrays.

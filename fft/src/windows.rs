@@ -37,7 +37,7 @@ impl Windows {
             false => WINDOWED_POINTS,
         };
         let length = window_length(k, size_of::<S>())
-            .filter(|_| n >= shortest && mode != Mode::Circular && has_spare_axes)?;
+            .filter(|_| n >= shortest.max(k) && mode != Mode::Circular && has_spare_axes)?;
         Some(Self {
             length,
             step: (length - k + 1) / ALIGNMENT * ALIGNMENT,

@@ -6,6 +6,7 @@ mod lines;
 mod plans;
 
 use crate::problem::Direction;
+use crate::scale::Scale;
 use accuracy::is_awkward;
 use lines::map_lines;
 use ndarray::{ArrayD, ArrayViewD, ArrayViewMutD};
@@ -33,12 +34,17 @@ fn rescale<T: Real, E: std::ops::MulAssign<T>>(values: &mut [E], scale: T) {
     }
 }
 
+/// The first axis to be transformed takes the whole scale.
+fn at_first<T: Real>(scale: Scale<T>) -> impl Iterator<Item = Scale<T>> {
+    [scale].into_iter().chain(repeat(Scale::one()))
+}
+
 /// Its methods are those of a [`Job`](crate::job::Job).
 pub(crate) struct Transform<'a, T: Real> {
-    plans: Arc<Plans<T>>,
+    plans: Arc<Plans>,
     axes: &'a [usize],
     direction: Direction,
-    scale: T,
+    scale: Scale<T>,
 }
 
 impl<'a, T: Real> Transform<'a, T> {
@@ -48,7 +54,7 @@ impl<'a, T: Real> Transform<'a, T> {
         (axes, lengths): (&'a [usize], &[usize]),
         copied: usize,
         direction: Direction,
-        scale: T,
+        scale: Scale<T>,
     ) -> Result<Self> {
         let held = |&length: &usize| match length {
             ..=SHORT_LINE => 0,
@@ -61,16 +67,17 @@ impl<'a, T: Real> Transform<'a, T> {
     fn complex_axes(
         &self,
         axes: &[usize],
-        scale: T,
+        scale: Scale<T>,
         mut input: Option<ArrayViewD<Complex<T>>>,
         mut output: ArrayViewMutD<Complex<T>>,
     ) {
-        for (&axis, scale) in axes.iter().rev().zip([scale].into_iter().chain(repeat(T::one()))) {
+        for (&axis, scale) in axes.iter().rev().zip(at_first(scale)) {
             let plan = self.plans.complex(output.shape()[axis], self.direction);
             let scratch = zeros(plan.get_outofplace_scratch_len());
             map_lines(axis, input.take(), output.view_mut(), scratch, |scratch, from, to| {
+                rescale(from, scale.input);
                 plan.process_outofplace_with_scratch(from, to, scratch);
-                rescale(to, scale);
+                rescale(to, scale.output);
             });
         }
     }
@@ -88,8 +95,24 @@ impl<'a, T: Real> Transform<'a, T> {
         (real, others)
     }
 
+    /// The scales of the real axis and of the others. The part that comes first takes it all.
+    fn real_and_other_scales(&self) -> [Scale<T>; 2] {
+        match self.direction == Direction::Forward || self.axes.len() == 1 {
+            true => [self.scale, Scale::one()],
+            false => [Scale::one(), self.scale],
+        }
+    }
+
+    pub fn all_but_real_axis(
+        &self,
+        input: Option<ArrayViewD<Complex<T>>>,
+        output: ArrayViewMutD<Complex<T>>,
+    ) {
+        self.complex_axes(self.real_axis().1, self.real_and_other_scales()[1], input, output);
+    }
+
     pub fn real_forward(&self, input: ArrayViewD<T>, mut output: ArrayViewMutD<Complex<T>>) {
-        let (axis, others) = self.real_axis();
+        let (axis, scale) = (self.real_axis().0, self.real_and_other_scales()[0]);
         let length = input.shape()[axis];
         let plan = self.plans.real(length, self.direction);
         map_lines(
@@ -98,46 +121,50 @@ impl<'a, T: Real> Transform<'a, T> {
             output.view_mut(),
             zeros(plan.scratch_len()),
             |scratch, from, to| {
+                rescale(from, scale.input);
                 let lines = from.chunks_mut(length).zip(to.chunks_mut(length / 2 + 1));
                 lines.for_each(|(reals, bins)| plan.run(reals, bins, scratch));
-                rescale(to, self.scale);
+                rescale(to, scale.output);
             },
         );
-        self.complex_axes(others, T::one(), None, output);
+        self.all_but_real_axis(None, output);
     }
 
     pub fn real_backward(&self, input: ArrayViewD<Complex<T>>, output: ArrayViewMutD<T>) {
-        let (axis, others) = self.real_axis();
+        let ((axis, others), scale) = (self.real_axis(), self.real_and_other_scales()[0]);
         let middle = (!others.is_empty()).then(|| {
             let mut middle = ArrayD::zeros(input.shape());
-            self.complex_axes(others, T::one(), Some(input.view()), middle.view_mut());
+            self.all_but_real_axis(Some(input.view()), middle.view_mut());
             middle
         });
         let (length, input) =
             (output.shape()[axis], middle.as_ref().map_or(input.view(), |middle| middle.view()));
         let plan = self.plans.real(length, self.direction);
         map_lines(axis, Some(input), output, zeros(plan.scratch_len()), |scratch, from, to| {
+            rescale(from, scale.input);
             let lines = to.chunks_mut(length).zip(from.chunks_mut(length / 2 + 1));
             lines.for_each(|(reals, bins)| plan.run(reals, bins, scratch));
-            rescale(to, self.scale);
+            rescale(to, scale.output);
         });
     }
 
     /// Only the real axis, in lines that hold `length` reals or their bins.
     pub fn padded_lines(&self, length: usize, data: ArrayViewMutD<T>) {
         let (plan, padded) = (self.plans.real(length, self.direction), 2 * (length / 2 + 1));
+        let scale = self.real_and_other_scales()[0];
         map_lines::<T, T, _>(
             self.real_axis().0,
             None,
             data,
             zeros(plan.scratch_len()),
             |scratch, from, to| {
+                rescale(from, scale.input);
                 for (from, to) in from.chunks_mut(padded).zip(to.chunks_mut(padded)) {
                     let (reals, bins) =
                         if self.direction == Direction::Forward { (from, to) } else { (to, from) };
                     plan.run(&mut reals[..length], bytemuck::cast_slice_mut(bins), scratch);
                 }
-                rescale(to, self.scale);
+                rescale(to, scale.output);
             },
         );
     }
@@ -153,8 +180,7 @@ impl<'a, T: Real> Transform<'a, T> {
         let alternate = |line: &mut [T]| {
             line.iter_mut().skip(1).step_by(2).filter(|_| alternates).for_each(|x| *x = -*x)
         };
-        for (&axis, scale) in self.axes.iter().zip([self.scale].into_iter().chain(repeat(T::one())))
-        {
+        for (&axis, scale) in self.axes.iter().zip(at_first(self.scale)) {
             let plan = self.plans.cosine(output.shape()[axis]);
             map_lines(
                 axis,
@@ -163,18 +189,19 @@ impl<'a, T: Real> Transform<'a, T> {
                 zeros(plan.get_scratch_len()),
                 |scratch, from, to| {
                     to.copy_from_slice(from);
+                    rescale(to, scale.input);
                     for line in to.chunks_mut(plan.len()) {
                         if self.direction == Direction::Forward {
                             alternate(line);
                             plan.process_dct2_with_scratch(line, scratch);
                             line[0] *= edge;
-                            rescale(line, scale);
+                            rescale(line, scale.output);
                         } else {
                             line[0] *= edge;
                             plan.process_dct3_with_scratch(line, scratch);
                             alternate(line);
                             // RustDCT's is half of the usual sum.
-                            rescale(line, scale + scale);
+                            rescale(line, scale.output + scale.output);
                         }
                     }
                 },

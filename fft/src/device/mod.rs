@@ -9,6 +9,7 @@ pub(crate) use sweep::{Factors, Places};
 
 use crate::planner::Recipe;
 use crate::problem::Problem;
+use crate::scale::Scale;
 use omnimath_backends::routine::{Call, OwnedKernel};
 use omnimath_backends::routine::{Recent, Shared};
 use omnimath_backends::{Error, Real, Result, Usm};
@@ -120,7 +121,7 @@ impl Schedule {
         mut factors: Factors<T>,
     ) -> Result<()> {
         self.sweeps.iter().try_for_each(|sweep| {
-            let scale = std::mem::replace(&mut factors.scale, T::one());
+            let scale = std::mem::replace(&mut factors.scale, Scale::one());
             // SAFETY: the caller vouches for the places.
             unsafe { sweep.run(call, places, Factors { scale, ..factors }) }
         })

@@ -1,6 +1,7 @@
 //! Launches the passes of a recipe over each chunk of its batch.
 
 use crate::planner::{Array, Home, Method, Pass, Recipe, Tile};
+use crate::scale::Scale;
 use omnimath_backends::routine::{Argument, Call, Code, OwnedKernel, Place};
 use omnimath_backends::{Real, Result, Usm};
 use std::fmt;
@@ -35,7 +36,7 @@ pub(crate) struct Places<'a> {
 /// The numbers that `arrays.h` calls `factors`, and that do not follow from the problem.
 #[derive(Clone, Copy)]
 pub(crate) struct Factors<T> {
-    pub scale: T,
+    pub scale: Scale<T>,
     pub conjugates_filter: bool,
     pub alternates: bool,
     pub edge: T,
@@ -82,9 +83,11 @@ impl Sweep {
                 let is_last = index + 1 == passes.len();
                 // Untangling real pairs doubles them.
                 let scale = if pass.pairs()[0] { T::narrow(0.5) } else { T::one() }
-                    * if is_last { factors.scale } else { T::one() };
+                    * if is_last { factors.scale.output } else { T::one() };
+                let input_scale = if index == 0 { factors.scale.input } else { T::one() };
                 let by = [
-                    sign(pass.conjugates[0]),
+                    input_scale,
+                    input_scale * sign(pass.conjugates[0]),
                     sign(pass.conjugates[1]),
                     sign(factors.conjugates_filter),
                     sign(factors.alternates),
