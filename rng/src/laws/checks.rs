@@ -3,8 +3,16 @@
 use crate::elementary::Sample;
 use omnimath_backends::{Error, Result};
 
-/// Beyond these, a shape's intermediate values would leave the normal range of `f32`.
-const SHAPES: std::ops::RangeInclusive<f64> = 1e-18..=1e18;
+/// Above this shape, and below its reciprocal, a sampler's intermediate values would leave the
+/// normal range.
+pub(super) fn largest_shape<T: Sample>() -> T {
+    T::narrow(if T::WIDTH == 32 { 1e18 } else { 1e150 })
+}
+
+/// The nearest shape that the samplers take.
+pub(super) fn clamped_shape<T: Sample>(shape: T) -> T {
+    shape.max(T::narrow(largest_shape::<T>().widen().recip())).min(largest_shape())
+}
 
 /// The name of a constructor.
 #[derive(Clone, Copy)]
@@ -23,10 +31,13 @@ impl Checks {
     /// Gives it back with a zero made positive.
     pub fn finite<T: Sample>(self, argument: &'static str, value: T) -> Result<T> {
         self.expect(value.is_finite(), argument, || format!("{value} is not finite"))?;
-        self.expect(value == T::zero() || value.abs() > T::min_positive_value(), argument, || {
-            format!("{value:e} is too near zero: some devices lose subnormal numbers")
-        })?;
         Ok(value + T::zero())
+    }
+
+    pub fn not_negative<T: Sample>(self, argument: &'static str, value: T) -> Result<T> {
+        let value = self.finite(argument, value)?;
+        self.expect(value >= T::zero(), argument, || format!("{value} is negative"))?;
+        Ok(value)
     }
 
     pub fn positive<T: Sample>(self, argument: &'static str, value: T) -> Result<T> {
@@ -35,20 +46,13 @@ impl Checks {
         Ok(value)
     }
 
-    pub fn shape<T: Sample>(self, argument: &'static str, value: T) -> Result<T> {
-        self.positive(argument, value)?;
-        self.expect(SHAPES.contains(&value.widen()), argument, || {
-            format!("{value:e} is not within {:e} to {:e}", SHAPES.start(), SHAPES.end())
-        })?;
-        Ok(value)
-    }
-
     pub fn probability(self, p: f64) -> Result<()> {
         self.expect((0.0..=1.0).contains(&p), "p", || format!("{p} is not within 0 to 1"))
     }
 
-    pub fn open_probability(self, p: f64) -> Result<()> {
-        self.expect(0.0 < p && p < 1.0, "p", || format!("{p} is not strictly between 0 and 1"))
+    pub fn positive_probability(self, p: f64) -> Result<()> {
+        self.probability(p)?;
+        self.positive("p", p).map(drop)
     }
 
     /// Refuses a law whose counts may reach `largest`, if `T` cannot hold that.

@@ -51,9 +51,19 @@ pub struct Continuous<T> {
     pub(super) parameters: Parameters<T>,
 }
 
+pub(super) fn without_subnormal<T: Sample>(x: T) -> T {
+    if x.is_subnormal() { T::zero() } else { x }
+}
+
 impl<T: Sample> Continuous<T> {
     pub(super) fn new(law: Law, location: T, scale: T) -> Self {
-        let (lowest, highest, factor) = (T::min_value(), T::max_value(), T::one());
+        // Some devices lose subnormal numbers, so a scale among them is raised for the sum.
+        let is_raised = scale.is_subnormal() && (location / T::epsilon()).is_finite();
+        let factor = if is_raised { T::epsilon() } else { T::one() };
+        let [location, scale] = [location, scale].map(|x| without_subnormal(x / factor));
+        // A variate can overflow, and a scale of zero would not bring it back.
+        let (lowest, highest) =
+            if scale.is_zero() { (location, location) } else { (T::min_value(), T::max_value()) };
         let parameters =
             Parameters { location, scale, factor, lowest, highest, ..bytemuck::Zeroable::zeroed() };
         Self { law, paired: matches!(law, Law::Gaussian | Law::Lognormal), parameters }
@@ -216,7 +226,7 @@ impl<T: Sample> Continuous<T> {
             }
         }
         for variate in output {
-            let value = flushed(variate.mul_add(scale, location)) * factor;
+            let value = flushed(variate.mul_add(scale, location) * factor);
             let value = if value > lowest { value } else { lowest };
             *variate = if value < highest { value } else { highest };
         }

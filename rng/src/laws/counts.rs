@@ -1,6 +1,6 @@
 //! The discrete distributions. Each refuses parameters whose counts might not fit the output's type.
 
-use super::checks::Checks;
+use super::checks::{Checks, clamped_shape};
 use super::counting::reach;
 use super::inverted::Inverted;
 use super::mixed_poisson::MixedPoisson;
@@ -76,23 +76,23 @@ impl<T: Count> Bernoulli<T> {
 }
 
 impl<T: Count> Geometric<T> {
-    /// The chance of success must lie strictly between 0 and 1.
+    /// The chance of success must be above 0, and at most 1.
     pub fn new(p: f64) -> Result<Self> {
         let checks = Checks("Geometric::new");
-        checks.open_probability(p)?;
-        let (law, largest) = Inverted::geometric(p);
+        checks.positive_probability(p)?;
+        let (law, largest) =
+            if p < 1.0 { Inverted::geometric(p) } else { (Inverted::bernoulli(0.0), 0.0) };
         checks.fits::<T>("p", largest)?;
         Ok(Self(Method::Inverted(law), PhantomData))
     }
 }
 
 impl<T: Count> Binomial<T> {
-    /// There must be a trial, and p must be within 0 to 1.
+    /// p must be within 0 to 1.
     pub fn new(trials: u32, p: f64) -> Result<Self> {
         let (checks, n) = (Checks("Binomial::new"), f64::from(trials));
-        checks.expect(trials > 0, "trials", || "0 is not positive".to_owned())?;
-        checks.fits::<T>("trials", n)?;
         checks.probability(p)?;
+        checks.fits::<T>("trials", n.min(reach(n * p)))?;
         let ratio = |k: f64| (n - k) * p / ((k + 1.0) * (1.0 - p));
         let law = Inverted::tabulated(0..=trials, (n + 1.0) * p, ratio);
         Ok(Self(Method::Inverted(law), PhantomData))
@@ -118,10 +118,10 @@ impl<T: Count> Hypergeometric<T> {
 }
 
 impl<T: Count> Poisson<T> {
-    /// The mean must be positive. Its table takes about 20 √λ entries.
+    /// The mean must not be negative. Its table takes about 20 √λ entries.
     pub fn new(lambda: f64) -> Result<Self> {
         let checks = Checks("Poisson::new");
-        checks.fits::<T>("lambda", reach(checks.positive("lambda", lambda)?))?;
+        checks.fits::<T>("lambda", reach(checks.not_negative("lambda", lambda)?))?;
         let law = Inverted::tabulated(0..=T::LARGEST, lambda, |k| lambda / (k + 1.0));
         Ok(Self(Method::Inverted(law), PhantomData))
     }
@@ -145,11 +145,11 @@ impl<T: Count> PoissonV<T> {
 }
 
 impl<T: Count> NegativeBinomial<T> {
-    /// a must be positive, and the chance of success strictly between 0 and 1.
+    /// a must be positive, and the chance of success above 0 and at most 1.
     pub fn new(a: f64, p: f64) -> Result<Self> {
         let checks = Checks("NegativeBinomial::new");
-        checks.shape("a", a)?;
-        checks.open_probability(p)?;
+        let a = clamped_shape(checks.positive("a", a)?);
+        checks.positive_probability(p)?;
         let (q, odds) = (1.0 - p, (1.0 - p) / p);
         let largest = reach(odds * reach(a));
         checks.fits::<T>("p", largest)?;

@@ -1,6 +1,7 @@
 //! Vectors of correlated normal numbers.
 
 use super::checks::Checks;
+use super::covariance_factor::lower_factor;
 use super::{Distribution, Gaussian};
 use crate::device::{self, Target};
 use crate::elementary::{Sample, flushed, vectorised};
@@ -10,7 +11,7 @@ use crate::partial::Outline;
 use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
 use crate::table::Table;
-use ndarray::{Array2, ArrayView1, AsArray, Ix2};
+use ndarray::{ArrayView1, AsArray, Ix2};
 use omnimath_backends::routine::{Argument, Call, OperandMut, PARALLEL_ELEMENTS, expect_host_room};
 use omnimath_backends::{Error, Result};
 use omnimath_kernels::families::rng::Correlate;
@@ -30,7 +31,7 @@ pub struct GaussianMv<T> {
 
 /// Arrays that repeat their elements can stand for more than a table could hold.
 fn expect_room_for_factor(size: usize) -> Result<()> {
-    // A covariance and its factor in `f64`, then the columns and the table.
+    // In `f64`: a covariance, a copy with jitter, and two factors.
     expect_host_room::<[f64; 4]>(size.saturating_mul(size))
 }
 
@@ -44,31 +45,6 @@ fn expect_square(
         format!("its shape is {shape:?}, but the mean has {size} elements")
     })?;
     expect_room_for_factor(size)
-}
-
-/// Cholesky's factor, with a column of zeros for a variable that the earlier ones decide. It keeps
-/// to one order of operations, since streams depend on its bits.
-fn lower_factor(covariance: &Array2<f64>, epsilon: f64) -> Result<Array2<f64>, String> {
-    let size = covariance.nrows();
-    let (mut factor, noise) = (Array2::<f64>::zeros((size, size)), 4.0 * size as f64 * epsilon);
-    for i in 0..size {
-        for j in 0..=i {
-            let scale = covariance[[i, i]].abs().sqrt() * covariance[[j, j]].abs().sqrt();
-            if (covariance[[i, j]] - covariance[[j, i]]).abs() > noise * scale {
-                return Err(format!("it is not symmetric at [{i}, {j}]"));
-            }
-            let known = factor.row(i).into_iter().zip(factor.row(j)).take(j).map(|(a, b)| a * b);
-            let rest = covariance[[i, j]] - known.sum::<f64>();
-            factor[[i, j]] = match i == j {
-                true if rest > epsilon * scale => rest.sqrt(),
-                true if rest >= -noise.sqrt() * scale => 0.0,
-                false if factor[[j, j]] > 0.0 => rest / factor[[j, j]],
-                false if rest.abs() <= noise.sqrt() * scale => 0.0,
-                _ => return Err(format!("it is not positive semidefinite, as row {i} shows")),
-            };
-        }
-    }
-    Ok(factor)
 }
 
 impl<T: Sample> GaussianMv<T> {
@@ -92,7 +68,8 @@ impl<T: Sample> GaussianMv<T> {
         ndarray::indices((size, size)).into_iter().map(entry).collect()
     }
 
-    /// From a covariance matrix, which must be symmetric and positive semidefinite.
+    /// From a covariance matrix, which must be symmetric and positive semidefinite up to rounding:
+    /// within 10³ epsilons of its largest variance in `f32`, and 10⁶ in `f64`.
     pub fn new<'a, 'b>(
         mean: impl AsArray<'a, T>,
         covariance: impl AsArray<'b, T, Ix2>,
@@ -101,7 +78,7 @@ impl<T: Sample> GaussianMv<T> {
             (Checks("GaussianMv::new"), mean.into(), covariance.into());
         expect_square(checks, "covariance", covariance.shape(), mean.len())?;
         covariance.iter().try_for_each(|&x| checks.finite("covariance", flushed(x)).map(drop))?;
-        let factor = lower_factor(&covariance.mapv(T::widen), T::epsilon().widen())
+        let factor = lower_factor::<T>(&covariance.mapv(T::widen))
             .map_err(|reason| Error::invalid(checks.0, "covariance", reason))?;
         let columns = Self::columns(mean.len(), |row, column| T::narrow(factor[[row, column]]));
         Self::of(checks, mean, ("covariance", columns))

@@ -4,6 +4,7 @@ mod checks;
 mod continuous;
 mod counting;
 mod counts;
+mod covariance_factor;
 mod gamma;
 mod gaussian_mv;
 mod integers;

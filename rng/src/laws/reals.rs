@@ -1,8 +1,8 @@
 //! The continuous distributions. Below, u is uniform and t = (x − a) / β.
 
 use super::Distribution;
-use super::checks::Checks;
-use super::continuous::{Continuous, Law};
+use super::checks::{Checks, clamped_shape, largest_shape};
+use super::continuous::{Continuous, Law, without_subnormal};
 use super::gamma::Shape;
 use crate::elementary::Sample;
 use crate::sampler::Sampler;
@@ -57,13 +57,20 @@ continuous! {
 }
 
 fn placed<T: Sample>(checks: Checks, law: Law, a: T, beta: T) -> Result<Continuous<T>> {
-    Ok(Continuous::new(law, checks.finite("a", a)?, checks.positive("beta", beta)?))
+    Ok(Continuous::new(law, checks.finite("a", a)?, checks.not_negative("beta", beta)?))
+}
+
+/// As in NumPy, a shape of zero makes every variate zero.
+fn shaped<T: Sample>(checks: Checks, law: Law, [alpha, a, beta]: [T; 3]) -> Result<Continuous<T>> {
+    let is_constant = checks.not_negative("alpha", alpha)?.is_zero();
+    let beta = checks.not_negative("beta", beta)?;
+    placed(checks, law, a, if is_constant { T::zero() } else { beta })
 }
 
 macro_rules! of_location_and_scale {
     ($($name:ident),*) => {$(
         impl<T: Sample> $name<T> {
-            /// Both must be finite, and the scale positive.
+            /// Both must be finite, and the scale not negative.
             pub fn new(a: T, beta: T) -> Result<Self> {
                 placed(Checks(concat!(stringify!($name), "::new")), Law::$name, a, beta).map(Self)
             }
@@ -88,20 +95,21 @@ macro_rules! with_choice_of_method {
 with_choice_of_method!(Gaussian, Lognormal);
 
 impl<T: Sample> Gaussian<T> {
-    /// Both must be finite, and the standard deviation positive.
+    /// Both must be finite, and the standard deviation not negative.
     pub fn new(mean: T, stddev: T) -> Result<Self> {
         let checks = Checks("Gaussian::new");
-        let (mean, stddev) = (checks.finite("mean", mean)?, checks.positive("stddev", stddev)?);
+        let (mean, stddev) = (checks.finite("mean", mean)?, checks.not_negative("stddev", stddev)?);
         Ok(Self(Continuous::new(Law::Gaussian, mean, stddev)))
     }
 }
 
 impl<T: Sample> Lognormal<T> {
-    /// z has mean `m` and standard deviation `s`. All must be finite, and `s` and the scale positive.
+    /// z has mean `m` and standard deviation `s`. All must be finite, the scale positive, and
+    /// `s` not negative.
     pub fn new(m: T, s: T, displacement: T, scale: T) -> Result<Self> {
         let checks = Checks("Lognormal::new");
-        let (m, s) = (checks.finite("m", m)?, checks.positive("s", s)?);
-        let displacement = checks.finite("displacement", displacement)?;
+        let [m, s] = [checks.finite("m", m)?, checks.not_negative("s", s)?].map(without_subnormal);
+        let displacement = without_subnormal(checks.finite("displacement", displacement)?);
         let mut law =
             Continuous::new(Law::Lognormal, displacement, checks.positive("scale", scale)?);
         (law.parameters.inner_location, law.parameters.inner_scale) = (m, s);
@@ -111,32 +119,45 @@ impl<T: Sample> Lognormal<T> {
 }
 
 impl<T: Sample> Weibull<T> {
-    /// All must be finite, and the shape α and the scale positive.
+    /// All must be finite, and neither the shape α nor the scale negative.
     pub fn new(alpha: T, a: T, beta: T) -> Result<Self> {
-        let checks = Checks("Weibull::new");
-        let (alpha, mut law) =
-            (checks.shape("alpha", alpha)?, placed(checks, Law::Weibull, a, beta)?);
-        law.parameters.inner_scale = alpha.recip();
+        let mut law = shaped(Checks("Weibull::new"), Law::Weibull, [alpha, a, beta])?;
+        law.parameters.inner_scale = clamped_shape(alpha).recip();
         Ok(Self(law))
     }
 }
 
 impl<T: Sample> Gamma<T> {
-    /// All must be finite, and the shape α and the scale positive.
+    /// All must be finite, and neither the shape α nor the scale negative.
     pub fn new(alpha: T, a: T, beta: T) -> Result<Self> {
         let checks = Checks("Gamma::new");
-        let (alpha, mut law) =
-            (checks.shape("alpha", alpha)?, placed(checks, Law::Gamma, a, beta)?);
-        law.parameters.shapes[0] = Shape::fields(alpha);
+        let mut law = shaped(checks, Law::Gamma, [alpha, a, beta])?;
+        // The spread of a larger shape's variates is lost in rounding, so it only scales them.
+        let excess = alpha / largest_shape();
+        if excess > T::one() {
+            law = placed(checks, Law::Gamma, a, (beta * excess).min(T::max_value()))?;
+        }
+        law.parameters.shapes[0] = Shape::fields(clamped_shape(alpha));
         Ok(Self(law))
     }
 }
 
 impl<T: Sample> Beta<T> {
-    /// All must be finite, and the shapes and the scale positive.
+    /// All must be finite, and the scale not negative. The shapes must be positive, and at most 10¹⁸
+    /// in `f32` and 10¹⁵⁰ in `f64`.
     pub fn new(p: T, q: T, a: T, beta: T) -> Result<Self> {
         let checks = Checks("Beta::new");
-        let shapes = [checks.shape("p", p)?, checks.shape("q", q)?];
+        for (argument, shape) in [("p", p), ("q", q)] {
+            let largest = largest_shape::<T>();
+            checks.expect(checks.positive(argument, shape)? <= largest, argument, || {
+                format!("{shape:e} is above {largest:e}")
+            })?;
+        }
+        // Tiny shapes give 0 or 1, with chances that depend only on their ratio.
+        let (lesser, greater) = (p.min(q), p.max(q));
+        let tiny = largest_shape::<T>().sqrt().recip();
+        let growth = (clamped_shape(lesser) / lesser).min(tiny / greater).max(T::one());
+        let shapes = [p, q].map(|shape| clamped_shape(shape * growth));
         let mut law = placed(checks, Law::Beta, a, beta)?;
         law.parameters.shapes = shapes.map(Shape::fields);
         Ok(Self(law))

@@ -2,7 +2,7 @@
 
 use super::Distribution;
 use super::checks::Checks;
-use super::continuous::{Continuous, Law};
+use super::continuous::{Continuous, Law, without_subnormal};
 use super::integers::{Integer, Integers};
 use crate::elementary::{Sample, flushed};
 use crate::sampler::Sampler;
@@ -26,7 +26,7 @@ pub trait UniformSample: Element + PartialOrd + Display {
 pub struct Uniform<T: UniformSample>(T::Law);
 
 impl<T: UniformSample> Uniform<T> {
-    /// Both must be finite, with a < b.
+    /// Both must be finite, with a < b. Floats may be equal too, and then every sample is a.
     pub fn new(a: T, b: T) -> Result<Self> {
         T::law(a, b).map(Self)
     }
@@ -45,10 +45,6 @@ impl<T: UniformSample> Distribution<T> for Uniform<T> {
     }
 }
 
-fn expect_ordered<T: UniformSample>(a: T, b: T) -> Result<()> {
-    CHECKS.expect(a < b, "b", || format!("{b} is not above a, which is {a}"))
-}
-
 /// The next lower number that no device flushes.
 pub(super) fn next_below<T: Sample>(x: T) -> T {
     if x == T::zero() { (-T::min_positive_value()).just_below() } else { flushed(x.just_below()) }
@@ -59,11 +55,23 @@ impl<T: Sample> UniformSample for T {
 
     fn law(a: T, b: T) -> Result<Continuous<T>> {
         let (a, b) = (CHECKS.finite("a", a)?, CHECKS.finite("b", b)?);
-        expect_ordered(a, b)?;
-        let factor = T::narrow(if (b - a).is_finite() { 1.0 } else { 2.0 });
-        let width = CHECKS.finite("b - a", b / factor - a / factor)?;
-        let mut law = Continuous::new(Law::Uniform, a / factor, width);
-        (law.parameters.factor, law.parameters.highest) = (factor, next_below(b));
+        CHECKS.expect(a <= b, "b", || format!("{b} is below a, which is {a}"))?;
+        // No sample is subnormal, so a range starts at the first number that is not.
+        let least = T::min_positive_value();
+        let a = if a > T::zero() && b > least { a.max(least) } else { without_subnormal(a) };
+        if a >= without_subnormal(b) {
+            return Ok(Continuous::new(Law::Uniform, a, T::zero()));
+        }
+        let mut law = if (b - a).is_finite() {
+            Continuous::new(Law::Uniform, a, b - a)
+        } else {
+            let two = T::narrow(2.0);
+            let mut halved = Continuous::new(Law::Uniform, a / two, b / two - a / two);
+            halved.parameters.factor = two;
+            halved
+        };
+        law.parameters.lowest = a;
+        law.parameters.highest = next_below(without_subnormal(b)).max(a);
         Ok(law)
     }
 }
@@ -74,7 +82,7 @@ macro_rules! uniform_integers {
             type Law = Integers;
 
             fn law(a: Self, b: Self) -> Result<Integers> {
-                expect_ordered(a, b)?;
+                CHECKS.expect(a < b, "b", || format!("{b} is not above a, which is {a}"))?;
                 Ok(Integers::range(a as u64, b.abs_diff(a).into()))
             }
         }
