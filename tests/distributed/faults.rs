@@ -18,6 +18,7 @@ pub fn every_sort_of_error_reaches_all(world: &World) -> Result<()> {
             Error::UnsupportedDevice { routine, device: "card".into(), reason: text.into() },
             Error::HostBadAlloc { bytes: 12 },
             Error::DeviceBadAlloc { reason: text.into() },
+            Error::InvalidData { routine, item: 3, index: -7, reason: text.into() },
             Error::Computation { device: "card".into(), reason: text.into() },
             Error::BackendUnavailable { backend, missing: text.into() },
             Error::Compile { kernel: "kernel".into(), log: text.into() },

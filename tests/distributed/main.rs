@@ -12,11 +12,13 @@ mod refusals;
 mod statistics;
 
 use harness::World;
+use mpi::topology::SimpleCommunicator;
 use omnimath::Result;
 use omnimath::distributed::{Group, mpi};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
+const SINGLE_THREADED: &str = "--single-threaded";
 const AS_RANK: &str = "--as-rank";
 /// Enough for every rank to compile its kernels on a busy processor. A hang then fails.
 const TIMEOUT_SECONDS: &str = "400";
@@ -61,6 +63,8 @@ fn run_as_rank() -> ExitCode {
     let (universe, _) =
         mpi::initialize_with_threading(mpi::Threading::Funneled).expect("MPI starts once");
     let group = Group::new(&universe.world()).expect("each rank has a device");
+    let elsewhere = std::thread::spawn(|| refusal_of_a_group(&SimpleCommunicator::world()));
+    assert!(elsewhere.join().unwrap().contains("only the thread that started MPI"));
     let world = World { communicator: universe.world(), group };
     for (name, test) in TESTS {
         let start = Instant::now();
@@ -76,13 +80,29 @@ fn run_as_rank() -> ExitCode {
     ExitCode::SUCCESS
 }
 
+fn refusal_of_a_group(communicator: &SimpleCommunicator) -> String {
+    Group::new(communicator).expect_err("the thread level is too low").to_string()
+}
+
+fn run_with_a_single_thread() -> ExitCode {
+    let universe = mpi::initialize().expect("MPI starts once");
+    assert!(refusal_of_a_group(&universe.world()).contains("Threading::Funneled"));
+    ExitCode::SUCCESS
+}
+
 fn main() -> ExitCode {
+    if std::env::args().any(|argument| argument == SINGLE_THREADED) {
+        return run_with_a_single_thread();
+    }
     if std::env::args().any(|argument| argument == AS_RANK) {
         return run_as_rank();
     }
     let program = std::env::current_exe().expect("the test knows its path");
     // PoCL may abort if two processes compile one kernel into one cache at once.
     let pocl_caches = tempfile::tempdir().expect("there is a folder for temporary files");
+    let alone = ["--allow-run-as-root", "--timeout", TIMEOUT_SECONDS, "-n", "1"];
+    let status = Command::new("mpirun").args(alone).arg(&program).arg(SINGLE_THREADED).status();
+    assert!(status.expect("Open MPI's mpirun is installed").success());
     for ranks in 1..=4 {
         let mut mpirun = Command::new("mpirun");
         mpirun.args(["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]);

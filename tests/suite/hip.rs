@@ -1,11 +1,12 @@
 //! As close to AMD's cards as can be without one.
 
 use crate::compilers::card;
+use crate::deferring::Deferring;
 use crate::harness::child::*;
 use crate::harness::*;
 use omnimath::half::{bf16, f16};
 use omnimath::prelude::*;
-use omnimath::{Backend, DeviceKind, Element, MatrixCores, Restrictions};
+use omnimath::{Backend, DeviceInfo, DeviceKind, Element, MatrixCores, Restrictions};
 use std::path::Path;
 use std::process::Command;
 
@@ -156,4 +157,17 @@ fn the_driver_runs_on_a_stand_in() {
     finish(start("hip", |child| {
         child.envs(variables.map(|name| (name, &library))).env("OMNIMATH_CACHE_DIR", cache.path())
     }));
+}
+
+/// AMD's runtime takes no launch of 2³² work-items. A smaller limit stands for that.
+#[test]
+fn a_launch_past_the_limit_of_work_items_is_refused() {
+    let mut info = DeviceInfo::minimal(Backend::Hip, 0);
+    info.max_launch_work_items = 1 << 10;
+    let q = &Queue::new(&Deferring::new(0, None).device(info)).unwrap();
+    // A work-item takes four elements.
+    let add = |count: usize| blas::axpy(q, 2.0, vec![1.0f32; count], &mut vec![1.0; count]);
+    add(4 << 10).unwrap();
+    let refusal = add((4 << 10) + 1).unwrap_err();
+    assert!(refusal.to_string().contains("limit of 1024"), "{refusal}");
 }

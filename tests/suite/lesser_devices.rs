@@ -19,11 +19,9 @@ fn on_each_lesser(
     if applicable.is_empty() {
         announce(format!("NOT TESTED: {what}: no device suits"));
     }
-    side_by_side(|| {
-        for device in applicable {
-            println!("on {device} with {what}");
-            case(&Queue::new(&device.restricted(limits).unwrap()).unwrap());
-        }
+    side_by_side(applicable, |device| {
+        println!("on {device} with {what}");
+        case(&Queue::new(&device.restricted(limits).unwrap()).unwrap());
     });
 }
 

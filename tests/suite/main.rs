@@ -6,7 +6,7 @@
 //!
 //! | Variable | Effect |
 //! |---|---|
-//! | `OMNIMATH_REQUIRE=opencl,nvrtc` | fails if one of these backends or compilers is absent |
+//! | `OMNIMATH_REQUIRE=opencl,nvrtc` | fails if one of these backends or compilers, or `hopper`, is absent |
 //! | `OMNIMATH_DEVICE=cuda` | tests only this device |
 //! | `OMNIMATH_LESSER=1` | hides `f64`, SVM and sub-groups, and shrinks groups and local memory |
 //! | `OMNIMATH_TESTS=full` | adds wide sweeps and sizes that need a GPU |
@@ -16,10 +16,13 @@ mod harness;
 
 #[cfg(target_os = "linux")]
 mod abuse;
+mod agreeing_roundings;
+mod barriers;
 mod blas;
 #[cfg(feature = "command")]
 mod command;
 mod compilers;
+mod data_failures;
 mod deferring;
 mod devices;
 mod dialect;

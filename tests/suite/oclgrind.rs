@@ -113,6 +113,7 @@ fn no_race_or_overrun() {
         child
             .envs(options)
             .env("OCL_ICD_VENDORS", vendors.path())
+            .env_remove("OCL_ICD_FILENAMES")
             .env("OMNIMATH_CACHE_DIR", vendors.path())
     });
     // Each finding names its kernel.

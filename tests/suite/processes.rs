@@ -156,3 +156,59 @@ fn x3_architectures_never_share_a_binary() {
     });
     assert_eq!(compilations, [1, 1, 0, 0]);
 }
+
+/// Python's packages keep NVRTC where the system's loader does not look, and NVRTC 13 has dropped Volta.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_nvrtc_that_knows_the_card_is_found_and_compiles() {
+    if let Some(architectures) = role() {
+        for architecture in architectures.split(' ') {
+            let compiler = cross_compiler(Backend::Cuda, architecture).unwrap();
+            let driver = Deferring::new(0, Some(Arc::from(compiler)));
+            let q = Queue::new(&driver.device(DeviceInfo::minimal(Backend::Cuda, 0))).unwrap();
+            Usm::<f32, 1>::zeros(&q, [4]).unwrap();
+            assert_eq!(driver.machine.lock().compilations, 1);
+        }
+        return;
+    }
+    let library_under = |variable: &str, name: &str| {
+        let path = Path::new(&std::env::var_os(variable)?).join("lib").join(name);
+        path.exists().then_some(path)
+    };
+    let (Some(newer), Some(_)) = (
+        library_under("CUDA_HOME", "libnvrtc.so.13"),
+        library_under("CUDA_PATH", "libnvrtc.so.12"),
+    ) else {
+        return absent("nvrtc12", "CUDA_HOME and CUDA_PATH do not hold NVRTC 13 and 12");
+    };
+    for (architectures, library) in [("sm_70 sm_90a", Path::new("")), ("sm_90a", &newer)] {
+        let cache = tempfile::tempdir().unwrap();
+        finish(start(architectures, |child| {
+            child
+                .env("OMNIMATH_LIBNVRTC", library)
+                .env("OMNIMATH_CACHE_DIR", cache.path())
+                .env_remove("LD_LIBRARY_PATH")
+        }));
+    }
+}
+
+/// NVIDIA's OpenCL gets no event for each command, so its `clFinish` must report a failed one. A trap
+/// spoils the process's context.
+#[test]
+fn a_kernel_that_traps_fails_the_next_wait() {
+    const TRAP: &str = "KERNEL trap(MEMORY(u32, x)) { asm volatile(\"trap;\"); }";
+    if let Some(name) = role() {
+        let q = Queue::new(&name.parse().unwrap()).unwrap();
+        let trap = omnimath::kernel::Source::new("trap.c", TRAP).build(&q, "trap").unwrap();
+        let mut x = Usm::<u32, 1>::zeros(&q, [1]).unwrap();
+        // SAFETY: it touches no memory.
+        unsafe { trap.launch(&q, 1, [omnimath::kernel::Arg::update(&mut x)]) }.unwrap();
+        return assert!(q.wait().is_err());
+    }
+    let cards: Vec<_> =
+        devices().iter().filter(|device| device.info().compute_capability.is_some()).collect();
+    if cards.is_empty() {
+        announce("NOT TESTED: a kernel that traps: no device is NVIDIA's");
+    }
+    cards.into_iter().for_each(|card| finish(start(&name_of(card), |child| child)));
+}

@@ -107,3 +107,15 @@ fn a_mutable_view_never_names_an_element_twice() {
     );
     assert_eq!(View::from(&memory[..]).as_strided(0, [2, 3], [2, 1]).unwrap().shape(), [2, 3]);
 }
+
+#[test]
+fn a_view_of_too_many_elements_is_refused_where_it_is_used() {
+    let one = array![[1.0f32]];
+    let repeated = one.broadcast((1 << 25, 1 << 25)).unwrap();
+    let view = View::from(&*repeated);
+    assert_refused(
+        vm::sum(&cpu(), view, vm::Over::All, &mut 0.0),
+        ("sum", "inputs"),
+        "too many elements",
+    );
+}

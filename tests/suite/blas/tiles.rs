@@ -4,18 +4,26 @@ use super::trial::*;
 use crate::harness::*;
 use omnimath::blas::lower::with_tile;
 use omnimath::prelude::*;
-use omnimath::{Backend, ComputeMode, DeviceKind, Error, Real, Scalar};
+use omnimath::{Backend, ComputeMode, Error, Real, Restrictions, Scalar};
 use omnimath_kernels::tuning::gemm::{Tile, portable_tiles, tensor_tiles};
 use rayon::prelude::*;
 
 real_tests!(real_tiles, complex_tiles);
 
 fn real_tiles<T: Real>(q: &Queue) {
-    every_tile::<T>(q);
+    every_tile::<T>(q, true);
+    every_tile::<T>(&with_amds_local_memory(q), false);
 }
 
 fn complex_tiles<T: Real>(q: &Queue) {
-    every_tile::<Complex<T>>(q);
+    every_tile::<Complex<T>>(q, true);
+    every_tile::<Complex<T>>(&with_amds_local_memory(q), false);
+}
+
+/// Every portable tile must fit it.
+fn with_amds_local_memory(q: &Queue) -> Queue {
+    let limits = Restrictions { local_memory_bytes: Some(64 << 10), ..Restrictions::default() };
+    Queue::new(&q.device().restricted(limits).unwrap()).unwrap()
 }
 
 /// A fault of timing may show only in a first launch or in some later one, so each tile runs often.
@@ -57,7 +65,7 @@ fn check<T: Scalar>(
     );
 }
 
-fn every_tile<T: Scalar>(q: &Queue) {
+fn every_tile<T: Scalar>(q: &Queue, with_tensor_cores: bool) {
     let (t, info, [m, n, k]) = (&mut Trial::new(q, 0), q.device().info(), [49, 657, 124]);
     let exact = [[m, k], [k, n]].map(|shape| t.values::<T, 2>(shape));
     let expected = Expected::scaled(0.0.into(), &Exact::<2>::zeros((m, n))).plus_product(
@@ -66,7 +74,7 @@ fn every_tile<T: Scalar>(q: &Queue) {
         &exact[1],
     );
     let has_tensor_cores = info.backend == Backend::Cuda && info.compute_capability >= Some(80);
-    let tensor = if has_tensor_cores { tensor_tiles(T::FORMAT) } else { &[] };
+    let tensor = if has_tensor_cores && with_tensor_cores { tensor_tiles(T::FORMAT) } else { &[] };
     let tiles = portable_tiles(T::FORMAT)
         .iter()
         .chain(tensor)
@@ -79,11 +87,8 @@ fn every_tile<T: Scalar>(q: &Queue) {
             .take(count)
             .map(move |placing| (tile, placing))
     };
-    // A processor's compiler takes too long for more than a sample.
-    let cases: Vec<_> = tiles
-        .flat_map(placings)
-        .step_by(if info.kind == DeviceKind::Gpu { 1 } else { 16 })
-        .collect();
+    let step = if runs_kernels(q) && !is_slow(q) { 1 } else { 16 };
+    let cases: Vec<_> = tiles.flat_map(placings).step_by(step).collect();
     cases.into_par_iter().with_max_len(1).for_each(|(tile, placing)| {
         let q = Queue::new(q.device()).unwrap().with_compute_mode(ComputeMode::PLAIN);
         check::<T>(&q, tile, &exact, &expected, placing);

@@ -4,7 +4,7 @@ use crate::harness::*;
 use omnimath::blas::{Diag, Side, Uplo};
 use omnimath::ndarray::{Array, Array2, ArrayRef, Dim, Dimension, IntoDimension, Order, Zip};
 use omnimath::num_complex::Complex64;
-use omnimath::{Coefficient, DeviceKind, DeviceScalar, Floating, Queue, Scalar};
+use omnimath::{Coefficient, DeviceScalar, Floating, Queue, Scalar};
 use rand::RngExt;
 use rand::rngs::StdRng;
 
@@ -24,9 +24,7 @@ macro_rules! properties {
     (@types $property:ident, $shapes:expr, $largest:expr, $($name:ident: $type:ty),*) => {$(
         #[test]
         fn $name() {
-            crate::harness::side_by_side(|| {
-                crate::blas::trial::hold::<$type>(super::$property::<$type>, &$shapes, $largest)
-            });
+            crate::blas::trial::hold::<$type>(super::$property::<$type>, &$shapes, $largest);
         }
     )*};
 }
@@ -38,8 +36,7 @@ macro_rules! properties {
 pub fn hold<T: Floating>(property: Property, shapes: &[[usize; 3]], largest: [usize; 3]) {
     let (is_complex, is_double) = (T::FORMAT.is_complex(), T::FORMAT.precision().bytes() == 8);
     let case = |q: &Queue| {
-        let is_slow = runs_kernels(q) && q.device().info().kind == DeviceKind::Cpu;
-        let (fixed, random) = match (is_slow, is_complex, is_double) {
+        let (fixed, random) = match (is_slow(q), is_complex, is_double) {
             (true, true, true) => (shapes, 0),
             (true, false, false) => (&shapes[..1], 0),
             (true, ..) => (&shapes[..0], 0),

@@ -5,8 +5,14 @@ use omnimath::fft::{self, Convolution, Mode};
 use omnimath::ndarray::{Array3, Axis, array};
 use omnimath::num_complex::Complex;
 
-real_tests!(fused_passes, every_mode, random_convolutions, long_signals);
-device_tests!(modes_are_scipys);
+real_tests!(
+    fused_passes,
+    every_mode,
+    random_convolutions,
+    long_signals,
+    results_that_fit_survive_sums_that_do_not
+);
+device_tests!(modes_are_scipys, signals_and_kernels_swap_and_broadcast);
 
 const MODES: [Mode; 4] = [Mode::Circular, Mode::Full, Mode::Same, Mode::Valid];
 
@@ -16,7 +22,7 @@ fn meetings(mode: Mode, correlates: bool, n: usize, k: usize) -> Vec<Vec<Option<
         Mode::Circular => (if correlates { k - 1 } else { 0 }, n),
         Mode::Full => (0, n + k - 1),
         Mode::Same => ((k - 1) / 2, n),
-        Mode::Valid => (k - 1, n - k + 1),
+        Mode::Valid => (n.min(k) - 1, n.abs_diff(k) + 1),
     };
     let point = |i: usize, j: usize| {
         let lag = if correlates { k - 1 - j } else { j };
@@ -112,6 +118,7 @@ fn random_convolutions<T: Real>(q: &Queue) {
         let longest = |axis: usize| {
             if matches!(mode, Mode::Full | Mode::Same) { 12 } else { signal[axis].min(12) }
         };
+        let is_swapped = mode == Mode::Valid && seed % 8 > 4;
         let kernel = [
             if rng.random() { signal[0] } else { 1 },
             rng.random_range(1..=longest(1)),
@@ -119,7 +126,11 @@ fn random_convolutions<T: Real>(q: &Queue) {
         ];
         let q = &if rng.random() { cramped(q) } else { q.clone() };
         let check = if rng.random() { check::<T> } else { check::<Complex<T>> };
-        check(q, [signal, kernel], mode, rng.random(), [(); 2].map(|()| Placing::random(rng)));
+        let shapes = match is_swapped {
+            true => [[signal[0], kernel[1], kernel[2]], [kernel[0], signal[1], signal[2]]],
+            false => [signal, kernel],
+        };
+        check(q, shapes, mode, rng.random(), [(); 2].map(|()| Placing::random(rng)));
     });
     check::<T>(q, [[5, 1, 240], [5, 1, 3]], Mode::Circular, true, [Placing::ROWS; 2]);
 }
@@ -170,6 +181,49 @@ fn check_long<S: Scalar>(
     whole.apply(cpu, &x, expected.view_mut().insert_axis(Axis(2))).unwrap();
     let error = bounds::relative_error(&output.contents(), &expected);
     assert!(error <= 3f64.sqrt() * bounds::transform::<S::Real>(4 * n), "{k} {mode:?}: {error:e}");
+}
+
+fn results_that_fit_survive_sums_that_do_not<T: Real>(q: &Queue) {
+    let (half, huge) = (T::narrow(0.5), T::max_value() / T::narrow(340.0));
+    let assert_halved = |found: &[T], size: T| {
+        let error = |x: &T| (*x / size - half).abs().widen();
+        assert!(found.iter().all(|x| error(x) <= 16.0 * T::epsilon().widen()), "{:e}", found[0]);
+    };
+    let mut found = vec![T::zero(); 1000];
+    for size in [huge, huge.recip() * T::narrow(1e4)] {
+        fft::convolve(q, vec![size; 1000], [half], Mode::Full, &mut found).unwrap();
+        assert_halved(&found, size);
+        fft::convolve(q, [half], vec![size; 1000], Mode::Full, &mut found).unwrap();
+        assert_halved(&found, size);
+    }
+
+    let bins = Array::from_elem((32, 17), Complex::from(huge * half));
+    let (mut reals, mut points) = (Array::zeros((32, 32)), bins.clone());
+    fft::irfft(q, &bins, [0, 1], fft::Norm::Backward, &mut reals).unwrap();
+    fft::fft_in_place(q, &mut points, [0, 1], fft::Norm::Forward).unwrap();
+    assert_halved(&[reals[[0, 0]], points[[0, 0]].re], huge);
+    assert!(reals.iter().all(|x| x.is_finite()));
+}
+
+fn signals_and_kernels_swap_and_broadcast(q: &Queue) {
+    let (short, long, mut found) = ([1.0f32, 2.0, 3.0], [1.0, 0.0, -2.0, 5.0, 4.0, 7.0], [0.0; 4]);
+    fft::convolve(q, short, long, Mode::Valid, &mut found).unwrap();
+    assert_eq!(found.map(f32::round), [1.0, 1.0, 8.0, 30.0]);
+    fft::correlate(q, short, long, Mode::Valid, &mut found).unwrap();
+    assert_eq!(found.map(f32::round), [34.0, 20.0, 11.0, -5.0]);
+
+    let (signal, kernels) =
+        (array![[1.0f32, 2.0, 4.0, 8.0]], array![[1.0, 1.0], [1.0, -1.0], [0.0, 2.0]]);
+    let expected = array![[3.0, 6.0, 12.0], [1.0, 2.0, 4.0], [2.0, 4.0, 8.0]];
+    let bank = Convolution::new(q, &kernels, [4], Mode::Valid).unwrap();
+    let mut found = [(); 3].map(|()| Array::zeros((3, 3)));
+    bank.apply(q, &signal, &mut found[0]).unwrap();
+    bank.apply(q, signal.row(0), &mut found[1]).unwrap();
+    fft::convolve(q, &signal, &kernels, Mode::Valid, &mut found[2]).unwrap();
+    found.iter().for_each(|found| assert_eq!(found.round(), expected));
+
+    let crossing = fft::convolve(q, Array::ones((2, 4)), &kernels, Mode::Valid, &mut found[0]);
+    assert_refused(crossing, ("fft::convolve", "kernel"), "fit or contain");
 }
 
 fn modes_are_scipys(q: &Queue) {

@@ -11,7 +11,7 @@ mod transforms;
 use crate::harness::*;
 use omnimath::ndarray::{Array, Dim, Dimension, IntoDimension};
 use omnimath::num_complex::Complex64;
-use omnimath::{DeviceKind, Queue, Real, Restrictions, Scalar};
+use omnimath::{Queue, Real, Restrictions, Scalar};
 use rand::RngExt;
 
 pub use transforms::sample;
@@ -40,11 +40,6 @@ where
     Dim<[usize; N]>: Dimension,
 {
     Guarded::new(q, &Array::from_elem(shape, nan()), placing, S::from_c64((-77.0).into()))
-}
-
-/// An OpenCL processor takes a second for each kernel, so it gets a sample.
-fn is_slow(q: &Queue) -> bool {
-    runs_kernels(q) && q.device().info().kind == DeviceKind::Cpu
 }
 
 /// Whether to leave a case to the `f32` test, since its kernels differ in `f64` only by a type.

@@ -171,11 +171,11 @@ fn bad_calls_are_refused(q: &Queue) {
         ("fft::ifft", "axes"),
         "twice",
     );
-    assert_refused(
-        fft::fft_in_place(q, &mut output, [], norm),
-        ("fft::fft_in_place", "axes"),
-        "none",
-    );
+    assert_refused(fft::rfft(q, [0.0; 8], [], norm, &mut output), ("fft::rfft", "axes"), "none");
+    let (mut points, mut reals) = ([one + one], [0.0]);
+    fft::fft(q, [one], [], norm, &mut points).unwrap();
+    fft::dct(q, fft::Type::Two, [3.0f32], [], norm, &mut reals).unwrap();
+    assert_eq!((points, reals), ([one], [3.0]));
     assert_refused(
         fft::fft_in_place(q, &mut output[..0], [0], norm),
         ("fft::fft_in_place", "data"),
@@ -192,7 +192,7 @@ fn bad_calls_are_refused(q: &Queue) {
         "must be [5]",
     );
     assert_refused(
-        fft::convolve(q, [one; 8], [one; 9], Mode::Valid, &mut output),
+        fft::convolve(q, [one; 8], [one; 9], Mode::Circular, &mut output),
         ("fft::convolve", "kernel"),
         "must fit",
     );

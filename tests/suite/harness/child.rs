@@ -16,6 +16,8 @@ pub fn role() -> Option<String> {
 pub struct Child(std::process::Child, #[allow(dead_code, reason = "it is kept")] TempDir);
 
 fn again(configure: impl FnOnce(&mut Command) -> &mut Command) -> Child {
+    // A thread that is starting OpenCL's loader may be changing the environment.
+    _ = Backend::OpenCl.devices();
     let (mut command, cache) =
         (Command::new(std::env::current_exe().unwrap()), tempfile::tempdir().unwrap());
     command
@@ -25,7 +27,8 @@ fn again(configure: impl FnOnce(&mut Command) -> &mut Command) -> Child {
             "--nocapture",
             std::thread::current().name().unwrap(),
         ])
-        .env("POCL_CACHE_DIR", cache.path());
+        .env("POCL_CACHE_DIR", cache.path())
+        .env_remove("OMNIMATH_REQUIRE");
     Child(
         configure(&mut command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
         cache,
@@ -37,22 +40,24 @@ pub fn start(role: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -
     again(|child| configure(child.env(ROLE, role).env_remove("OMNIMATH_DEVICE")))
 }
 
-/// Runs the whole of a test. PoCL compiles one program at a time in a process, so on a machine with
-/// no GPU, a test that finds another running here takes a process of its own.
-pub fn side_by_side(test: impl FnOnce()) {
-    static RUNNING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-    let compilers =
-        || super::devices().iter().map(Device::info).filter(|info| info.backend != Backend::Cpu);
-    let is_pocl = compilers().count() > 0 && compilers().all(|info| info.kind == DeviceKind::Cpu);
-    let turn = RUNNING.try_lock();
-    if turn.is_some() || !is_pocl {
-        return test();
+/// Runs `case` on each of `devices`. PoCL compiles one program at a time in a process, so a test that
+/// finds another using it here runs itself again for that device alone.
+pub fn side_by_side<'a>(devices: impl IntoIterator<Item = &'a Device>, case: impl Fn(&Device)) {
+    static PROCESSOR: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    for device in devices {
+        let info = device.info();
+        if info.backend != Backend::OpenCl || info.kind != DeviceKind::Cpu {
+            case(device);
+        } else if let Some(_turn) = PROCESSOR.try_lock() {
+            case(device);
+        } else {
+            let printed = printed_by(again(|child| child.env("OMNIMATH_DEVICE", name_of(device))));
+            let lines = printed.lines().filter_map(|line| line.split_once(super::PREFIX));
+            // The child knows of no other device, so it would report Hopper as absent.
+            let own = lines.filter(|(_, line)| !line.contains("hopper"));
+            own.for_each(|(_, line)| super::announce(line));
+        }
     }
-    let printed = printed_by(again(|child| child));
-    printed
-        .lines()
-        .filter_map(|line| line.split_once(super::PREFIX))
-        .for_each(|(_, line)| super::announce(line));
 }
 
 #[track_caller]

@@ -10,7 +10,7 @@ pub use guarded::{Guarded, Home, Placing};
 
 use omnimath::ndarray::{Array, ArrayRef, Dim, Dimension, IntoDimension};
 use omnimath::prelude::*;
-use omnimath::{Backend, Capabilities, DeviceKind, Error, Real, Restrictions};
+use omnimath::{Backend, Capabilities, DeviceInfo, DeviceKind, Error, Real, Restrictions};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use std::collections::BTreeSet;
@@ -24,12 +24,12 @@ macro_rules! real_tests {
         mod $case {
             #[test]
             fn f32() {
-                crate::harness::side_by_side(|| crate::harness::on_each_device(super::$case::<f32>));
+                crate::harness::on_each_device(super::$case::<f32>);
             }
 
             #[test]
             fn f64() {
-                crate::harness::side_by_side(|| crate::harness::on_each_f64_device(super::$case::<f64>));
+                crate::harness::on_each_f64_device(super::$case::<f64>);
             }
         }
     )*};
@@ -41,7 +41,7 @@ macro_rules! device_tests {
         mod $case {
             #[test]
             fn on_each_device() {
-                crate::harness::side_by_side(|| crate::harness::on_each_device(super::$case));
+                crate::harness::on_each_device(super::$case);
             }
         }
     )*};
@@ -62,8 +62,10 @@ pub fn announce(message: impl Display) {
 
 /// Fails if `OMNIMATH_REQUIRE` lists `name`; otherwise says what goes untested.
 pub fn absent(name: &str, why: impl Display) {
-    const KNOWN: [&str; 9] =
-        ["cuda", "hip", "opencl", "cpu", "nvrtc", "hiprtc", "mpfr", "llvm", "oclgrind"];
+    const KNOWN: [&str; 11] = [
+        "cuda", "hip", "opencl", "cpu", "hopper", "nvrtc", "nvrtc12", "hiprtc", "mpfr", "llvm",
+        "oclgrind",
+    ];
     let required = std::env::var("OMNIMATH_REQUIRE").unwrap_or_default().to_lowercase();
     for wanted in required.split(',').map(str::trim).filter(|wanted| !wanted.is_empty()) {
         assert!(KNOWN.contains(&wanted), "OMNIMATH_REQUIRE: {wanted:?} is none of {KNOWN:?}");
@@ -80,6 +82,12 @@ pub fn devices() -> &'static [Device] {
         let chosen = std::env::var_os("OMNIMATH_DEVICE").is_some_and(|name| !name.is_empty());
         let devices = if chosen { vec![Device::best().unwrap()] } else { Device::all() };
         let devices: Vec<_> = devices.into_iter().map(as_restricted).collect();
+        let is_hopper = |info: &DeviceInfo| {
+            info.backend == Backend::Cuda && info.architecture.starts_with("sm_90")
+        };
+        if !devices.iter().map(Device::info).any(is_hopper) {
+            absent("hopper", "no device under test is a Hopper card through CUDA");
+        }
         for device in &devices {
             let precisions =
                 if device.info().has(Capabilities::F64) { "f32 and f64" } else { "f32 only" };
@@ -90,10 +98,13 @@ pub fn devices() -> &'static [Device] {
     &DEVICES
 }
 
-/// No `f64`, SVM or sub-groups, and little room in a group.
+/// No `f64`, SVM, sub-groups or fence between groups, and little room in a group.
 pub fn least_features() -> Restrictions {
     Restrictions {
-        without: Capabilities::F64 | Capabilities::SHARED_USM | Capabilities::HOST_USM,
+        without: Capabilities::F64
+            | Capabilities::SHARED_USM
+            | Capabilities::HOST_USM
+            | Capabilities::DEVICE_FENCE,
         emulated_sub_group_size: Some(32),
         max_group_size: Some(64),
         local_memory_bytes: Some(4 << 10),
@@ -111,10 +122,10 @@ fn as_restricted(device: Device) -> Device {
 }
 
 pub fn on_each_device(case: impl Fn(&Queue)) {
-    for device in devices() {
+    side_by_side(devices(), |device| {
         println!("on {device}");
         case(&Queue::new(device).unwrap());
-    }
+    });
 }
 
 pub fn on_each_f64_device(case: impl Fn(&Queue)) {
@@ -140,8 +151,28 @@ pub fn is_full_wanted() -> bool {
 }
 
 /// Whether to add the wide sweeps and large sizes, which only a GPU gets.
+#[track_caller]
 pub fn is_full(q: &Queue) -> bool {
-    is_full_wanted() && q.device().info().kind == DeviceKind::Gpu
+    let is_full = is_full_wanted() && q.device().info().kind == DeviceKind::Gpu;
+    if !is_full {
+        announce_sampling("only a GPU with OMNIMATH_TESTS=full gets them all");
+    }
+    is_full
+}
+
+/// An OpenCL processor takes a second to compile each kernel, so it gets a sample of the cases.
+#[track_caller]
+pub fn is_slow(q: &Queue) -> bool {
+    let is_slow = runs_kernels(q) && q.device().info().kind == DeviceKind::Cpu;
+    if is_slow {
+        announce_sampling("an OpenCL processor gets the fewest");
+    }
+    is_slow
+}
+
+#[track_caller]
+fn announce_sampling(rule: &str) {
+    announce(format!("SAMPLED: the cases of {}: {rule}", std::panic::Location::caller().file()));
 }
 
 pub fn seeded(seed: u64) -> StdRng {

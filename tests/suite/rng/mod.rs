@@ -1,5 +1,6 @@
 //! Random numbers.
 
+mod degenerate;
 mod engines;
 mod fit;
 mod in_kernel;

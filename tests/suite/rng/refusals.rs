@@ -4,22 +4,23 @@ use super::*;
 
 #[test]
 fn bad_real_parameters_are_refused() {
-    assert_refused(Uniform::new(1.0, 1.0), ("Uniform::new", "b"), "not above");
+    assert_refused(Uniform::new(1.0, 0.5), ("Uniform::new", "b"), "below a");
+    assert_refused(Uniform::new(3, 3), ("Uniform::new", "b"), "not above");
     assert_refused(Uniform::new(3, -3), ("Uniform::new", "b"), "not above");
     assert_refused(Uniform::new(f32::NAN, 1.0), ("Uniform::new", "a"), "not finite");
     assert_refused(Uniform::new(0.0, f64::INFINITY), ("Uniform::new", "b"), "not finite");
     assert_refused(Gaussian::new(f32::INFINITY, 1.0), ("Gaussian::new", "mean"), "not finite");
-    assert_refused(Gaussian::new(0.0, 0.0), ("Gaussian::new", "stddev"), "not positive");
+    assert_refused(Gaussian::new(0.0, -1e-40f32), ("Gaussian::new", "stddev"), "negative");
     assert_refused(Gaussian::new(0.0, f64::NAN), ("Gaussian::new", "stddev"), "not finite");
-    assert_refused(Gaussian::new(0.0, 1e-40f32), ("Gaussian::new", "stddev"), "subnormal");
     assert_refused(
         Lognormal::new(0.0, 1.0, 0.0, -1.0),
         ("Lognormal::new", "scale"),
         "not positive",
     );
-    assert_refused(Cauchy::new(0.0, -1.0), ("Cauchy::new", "beta"), "not positive");
-    assert_refused(Weibull::new(0.0, 0.0, 1.0), ("Weibull::new", "alpha"), "not positive");
-    assert_refused(Gamma::new(1e30, 0.0, 1.0), ("Gamma::new", "alpha"), "not within");
+    assert_refused(Cauchy::new(0.0, -1.0), ("Cauchy::new", "beta"), "negative");
+    assert_refused(Weibull::new(-1.0, 0.0, 1.0), ("Weibull::new", "alpha"), "negative");
+    assert_refused(Gamma::new(f64::NAN, 0.0, 1.0), ("Gamma::new", "alpha"), "not finite");
+    assert_refused(Beta::new(1e30f32, 1.0, 0.0, 1.0), ("Beta::new", "p"), "above 1e18");
     assert_refused(Beta::new(1.0, -1.0, 0.0, 1.0), ("Beta::new", "q"), "not positive");
     assert_refused(ChiSquare::<f32>::new(0), ("ChiSquare::new", "n"), "not positive");
 }
@@ -27,7 +28,7 @@ fn bad_real_parameters_are_refused() {
 #[test]
 fn r4_bad_counts_are_refused() {
     for (lambda, why) in [
-        (-1.0, "not positive"),
+        (-1.0, "negative"),
         (f64::NAN, "not finite"),
         (f64::INFINITY, "not finite"),
         (1e10, "ends at"),
@@ -37,7 +38,7 @@ fn r4_bad_counts_are_refused() {
     }
     assert_refused(Poisson::<i32>::new(3e9), ("Poisson::new", "lambda"), "ends at 2147483647");
     assert_refused(Bernoulli::<i32>::new(f64::NAN), ("Bernoulli::new", "p"), "not within");
-    assert_refused(Geometric::<i32>::new(1.0), ("Geometric::new", "p"), "strictly");
+    assert_refused(Geometric::<i32>::new(0.0), ("Geometric::new", "p"), "not positive");
     for p in [1e-9, 5e-324] {
         assert_refused(Geometric::<u32>::new(p), ("Geometric::new", "p"), "ends at");
         assert_refused(
@@ -46,7 +47,6 @@ fn r4_bad_counts_are_refused() {
             "ends at",
         );
     }
-    assert_refused(Binomial::<i32>::new(0, 0.5), ("Binomial::new", "trials"), "not positive");
     assert_refused(Binomial::<i32>::new(u32::MAX, 0.5), ("Binomial::new", "trials"), "ends at");
     assert_refused(
         Hypergeometric::<i32>::new(5, 1, 6),
@@ -67,6 +67,7 @@ fn r4_bad_counts_are_refused() {
 fn bad_covariances_are_refused() {
     for (covariance, why) in [
         (array![[1.0, 2.0], [2.0, 1.0]], "semidefinite"),
+        (array![[1.0, 1.000001], [1.000001, 1.0]], "semidefinite"),
         (array![[0.0, 1.0], [1.0, 1.0]], "semidefinite"),
         (array![[-1.0, 0.0], [0.0, 1.0]], "semidefinite"),
         (array![[1.0, 0.0], [0.5, 1.0]], "not symmetric"),

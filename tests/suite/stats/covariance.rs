@@ -8,6 +8,8 @@ use omnimath::{Real, Restrictions};
 
 real_tests!(
     matrices_follow_their_definitions,
+    both_sides_of_each_padded_width,
+    a_slight_weight_keeps_the_divisor,
     s1_offsets_scales_and_nans,
     a_misleading_sample_costs_no_digits
 );
@@ -42,6 +44,51 @@ fn matrices_follow_their_definitions<T: Real>(q: &Queue) {
         &(Array2::from_elem((5, 5), bound) - Array2::<f64>::eye(5) * bound),
         "correlation",
     );
+}
+
+fn both_sides_of_each_padded_width<T: Real>(q: &Queue) {
+    let widths: Vec<usize> = match is_slow(q) {
+        true if size_of::<T>() == 4 => {
+            vec![1, 2, 3, 4, 5, 8, 9, 10, 16, 17, 32, 33, 64, 65, 100, 128, 129]
+        }
+        true => vec![9, 33],
+        false if is_full(q) || !runs_kernels(q) => (1..=130).collect(),
+        false => {
+            vec![1, 2, 3, 4, 5, 8, 9, 10, 16, 17, 24, 25, 32, 33, 64, 65, 96, 97, 100, 128, 129]
+        }
+    };
+    for (size, count) in widths.into_iter().flat_map(|size| [(size, 2), (size, 700)]) {
+        let x =
+            Array2::from_shape_fn((count, size), |(i, j)| ((7 * i + 3 * j + i * j) % 11) as f64);
+        let centred = &x - x.mean_axis(Axis(0)).unwrap();
+        let expected = centred.t().dot(&centred) / count as f64;
+        let bound = Array2::from_elem((size, size), 25.0 * 2.0 * bounds::reduction::<T>(count));
+        let (x, mut found) = (x.mapv(T::narrow), Array2::zeros((size, size)));
+        let by_columns = x.t().as_standard_layout().into_owned();
+        let layouts = [(&x, Axis(0)), (&by_columns, Axis(1))];
+        let is_double = usize::from(size_of::<T>() == 8);
+        for &(x, axis) in if is_slow(q) { &layouts[is_double..=is_double] } else { &layouts } {
+            stats::covariance(q, x, axis, 0, &mut found).unwrap();
+            assert_within(&found, &expected, &bound, (count, size, axis));
+        }
+    }
+}
+
+/// Two observations have the same unbiased variance whatever their weights.
+fn a_slight_weight_keeps_the_divisor<T: Real>(q: &Queue) {
+    let x = array![[1.0, 2.0], [3.0, -2.0]].mapv(T::narrow);
+    let exact = array![[2.0, -4.0], [-4.0, 8.0]];
+    let bound = exact.abs() * 2.0 * bounds::reduction::<T>(2);
+    for slight in [0.5, 1e-3, 1e-6, 1e-8, 1e-17, 1e-25] {
+        for weights in [[1.0, slight], [slight, 1.0]].map(reals::<T, 2>) {
+            let (mut variances, mut matrix) = (Array1::zeros(2), Array2::zeros((2, 2)));
+            let dataset = || Dataset::new(&x).weights(weights);
+            stats::variance(q, dataset(), Axis(0), 1, &mut variances).unwrap();
+            assert_within(&variances, &exact.diag(), &bound.diag(), weights);
+            stats::covariance(q, dataset(), Axis(0), 1, &mut matrix).unwrap();
+            assert_within(&matrix, &exact, &bound, weights);
+        }
+    }
 }
 
 /// A device may take its shifts and scales from a sample, which holds the first row and not the second.

@@ -65,7 +65,7 @@ fn quantiles_of_special_values<T: Real>(q: &Queue) {
         x[position] = -T::nan();
         assert!(median(&x).unwrap().is_nan());
     }
-    assert_refused(median(&[]), ("median", "x"), "no observations");
+    assert!(median(&[]).unwrap().is_nan());
     assert_refused(
         stats::quantile(q, [one], Axis(0), 1.5, &mut { one }),
         ("quantile", "p"),
@@ -96,6 +96,13 @@ fn histograms_count_as_numpy_does<T: Real>(q: &Queue) {
         }
         assert!(found == expected, "{} bins", bins.count());
     }
-    assert_refused(Bins::with_edges([T::one(); 2]), ("Bins", "edges"), "must rise");
+    let (x, mut counts) = (reals::<T, 4>([0.0, 1.0, 1.0, 1.2]), [9u32; 2]);
+    let equal_edges = Bins::with_edges(reals::<T, 3>([0.0, 1.0, 1.0])).unwrap();
+    stats::histogram(q, x, Axis(0), &equal_edges, &mut counts).unwrap();
+    assert_eq!(counts, [1, 2]);
+    stats::histogram(q, x, Axis(0), &Bins::even(2, T::one(), T::one()).unwrap(), &mut counts)
+        .unwrap();
+    assert_eq!(counts, [0, 3]);
+    assert_refused(Bins::with_edges([T::one(), T::zero()]), ("Bins", "edges"), "fall");
     assert_refused(Bins::even(0, T::zero(), T::one()), ("Bins::even", "count"), "not within");
 }

@@ -13,6 +13,7 @@ real_tests!(
     s2_long_means_do_not_stall,
     s3_a_nan_anywhere_makes_its_variable_nan,
     estimates_that_fit_survive_sums_that_do_not,
+    no_observations_give_nan,
     bad_requests_are_refused,
 );
 
@@ -132,14 +133,18 @@ fn estimates_that_fit_survive_sums_that_do_not<T: Sample>(q: &Queue) {
     assert_eq!(estimates(q, &[huge / T::narrow(1e6), T::zero()].repeat(50), 0)[1], T::infinity());
 }
 
+fn no_observations_give_nan<T: Sample>(q: &Queue) {
+    assert!(estimates::<T>(q, &[], 0).iter().all(|estimate| estimate.is_nan()));
+    let (x, mut medians, mut matrix) =
+        (Array2::<T>::zeros((0, 2)), [T::one(); 2], Array2::zeros((2, 2)));
+    stats::median(q, &x, Axis(0), &mut medians).unwrap();
+    stats::covariance(q, &x, Axis(0), 1, &mut matrix).unwrap();
+    assert!(medians.iter().chain(&matrix).all(|estimate| estimate.is_nan()));
+}
+
 fn bad_requests_are_refused<T: Sample>(q: &Queue) {
     let (ones, mut output) =
         (|shape: (usize, usize)| Array::from_elem(shape, T::one()), [T::one(); 3]);
-    assert_refused(
-        stats::mean(q, ones((0, 3)), Axis(0), &mut output),
-        ("mean", "x"),
-        "no observations",
-    );
     assert_refused(
         stats::mean(q, ones((4, 3)), Axis(2), &mut output),
         ("mean", "axis"),

@@ -16,6 +16,8 @@ device_tests!(
     complex_and_real_mix_in_place,
     many_numbers_go_through_memory,
     gathering_follows_numpy,
+    corners_of_amds_toolchain,
+    calls_work_in_a_thread_locals_destructor,
     bad_calls_are_refused,
 );
 
@@ -181,9 +183,9 @@ fn gathering_follows_numpy(q: &Queue) {
     );
     let (mut pair, names) = ([9.0f32; 2], ("gather", "indices"));
     assert_refused(
-        vm::gather(q, [1.0, 2.0], Axis(0), [0, -1], &mut pair),
+        vm::gather(q, [1.0, 2.0], Axis(0), [0, -3], &mut pair),
         names,
-        "-1 is not within",
+        "-3 is not within",
     );
     assert_refused(
         vm::gather(q, [1.0, 2.0], Axis(0), [0u32, 2], &mut pair),
@@ -191,22 +193,51 @@ fn gathering_follows_numpy(q: &Queue) {
         "2 is not within",
     );
     assert_eq!(pair, [9.0; 2]);
+    vm::gather(q, [10.0, 20.0, 30.0], Axis(0), [-1, 0], &mut pair).unwrap();
+    assert_eq!(pair, [30.0, 10.0]);
+}
 
-    if runs_kernels(q) {
-        // A fault lasts, so it gets a device of its own.
-        let q = &Queue::new(&q.device().restricted(Default::default()).unwrap()).unwrap();
-        let outcome = vm::gather(
-            q,
-            [1.0, 2.0],
-            Axis(0),
-            Usm::copy_of(q, [0u32, u32::MAX]).unwrap(),
-            &mut pair,
-        );
-        assert!(matches!(
-            outcome.and_then(|()| q.wait()),
-            Err(omnimath::Error::Computation { .. })
-        ));
+/// AMD's compiler and library get each of these wrong unless they are kept from it.
+fn corners_of_amds_toolchain(q: &Queue) {
+    let (mut quotients, mut remainders) = ([0u64; 2], [0u64; 2]);
+    vm::map(q, ([-1i32, -7], [i32::MAX, -9]), (&mut quotients, &mut remainders), |(x, y)| {
+        let (x, y) = (x.cast::<u64>(), y.cast::<u64>());
+        (x / y, x % y)
+    })
+    .unwrap();
+    assert_eq!((quotients, remainders), ([8_589_934_596, 1], [3, 2]));
+
+    let [mut gamma, mut expm1, mut log1p] = [[1.0f32]; 3];
+    vm::map(q, ([-31.5f32], [-0.0f32]), (&mut gamma, &mut expm1, &mut log1p), |(x, zero)| {
+        (x.tgamma(), zero.expm1(), zero.log1p())
+    })
+    .unwrap();
+    approx::assert_relative_eq!(gamma[0], 6.8e-35, epsilon = 0.0, max_relative = 0.01);
+    assert_eq!([expm1[0], log1p[0]].map(f32::to_bits), [(-0.0f32).to_bits(); 2]);
+}
+
+/// The library's own thread-locals may be gone by then.
+fn calls_work_in_a_thread_locals_destructor(q: &Queue) {
+    struct AtExit(Queue, std::sync::mpsc::Sender<[f32; 2]>);
+    impl Drop for AtExit {
+        fn drop(&mut self) {
+            self.1.send(square_twice(&self.0)).unwrap();
+        }
     }
+    fn square_twice(q: &Queue) -> [f32; 2] {
+        let (x, mut mapped, mut product) = (array![[3.0f32]], [0.0], array![[0.0]]);
+        vm::map(q, x.row(0), &mut mapped, |x| x * x).unwrap();
+        blas::gemm(q, 1.0, &x, &x, 0.0, &mut product).unwrap();
+        [mapped[0], product[[0, 0]]]
+    }
+    thread_local!(static AT_EXIT: std::cell::OnceCell<AtExit> = const { std::cell::OnceCell::new() });
+
+    let (q, (sender, receiver)) = (q.clone(), std::sync::mpsc::channel());
+    let thread = std::thread::spawn(move || {
+        AT_EXIT.with(|cell| _ = cell.set(AtExit(q.clone(), sender)));
+        square_twice(&q)
+    });
+    assert_eq!([thread.join().unwrap(), receiver.recv().unwrap()], [[9.0; 2]; 2]);
 }
 
 fn bad_calls_are_refused(q: &Queue) {
