@@ -5,7 +5,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import matplotlib.pyplot as plt
 
@@ -33,8 +33,9 @@ class Group:
         slowest, ratio = min(self.ratios.items(), key=lambda item: item[1])
         is_peer = self.baseline == "peer"
         losses = f"{sum(ratio < 1 for ratio in self.ratios.values())} of {len(self.ratios)}" if is_peer else ""
-        cells = [f"`{self.name}`", self.baseline, bold_if(self.score() < self.goal, self.score()), f"{self.goal:g}"]
-        cells += [losses, f"`{slowest}`, {bold_if(is_peer and ratio < LOWEST_PEER_RATIO, ratio)}"]
+        cells = [f"`{self.name}`", self.baseline, bold_if(self.score() < self.goal, self.score())]
+        cells += [f"{median(self.ratios.values()):.2f}", f"{self.goal:g}", losses]
+        cells += [f"`{slowest}`, {bold_if(is_peer and ratio < LOWEST_PEER_RATIO, ratio)}"]
         return f"| {' | '.join(cells)} |"
 
 
@@ -77,5 +78,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     scored = read(options.results)
     draw([group for group in scored if group.baseline == "peer"], options.chart)
-    print("| Group | Beside | Score | Goal | Slower than the peer | The slowest case |", "|---" * 6 + "|", sep="\n")
+    print("| Group | Beside | Score | Median | Goal | Slower than the peer | The slowest case |")
+    print("|---" * 7 + "|")
     print(*(group.row() for group in scored), sep="\n")

@@ -55,11 +55,11 @@ fn rotate_apart(gram: &mut Array2<f64>) {
 }
 
 /// The largest singular values of the centred data, and their axes as rows.
-fn components(q: &Queue, data: &Array2<f32>) -> omnimath::Result<(Array1<f32>, Array2<f32>)> {
-    let mut x = Usm::copy_of(q, data)?;
+fn components(q: &Queue, mut x: Usm<f32, 2>) -> omnimath::Result<(Array1<f32>, Array2<f32>)> {
+    let [observations, variables] = x.shape();
     centre(q, x.view_mut())?;
-    let mut basis = noise(q, 1, data.ncols())?;
-    let mut scores = Usm::zeros(q, [SKETCH, data.nrows()])?;
+    let mut basis = noise(q, 1, variables)?;
+    let mut scores = Usm::zeros(q, [SKETCH, observations])?;
     blas::gemm(q, 1.0, &basis, x.t(), 0.0, &mut scores)?;
     for _ in 0..ITERATIONS {
         blas::gemm(q, 1.0, &scores, &x, 0.0, &mut basis)?;
@@ -73,7 +73,7 @@ fn components(q: &Queue, data: &Array2<f32>) -> omnimath::Result<(Array1<f32>, A
     rotate_apart(&mut rows);
     let rows = rows.slice(s![..COMPONENTS, ..]).mapv(|x| x as f32);
     let squares = rows.map_axis(Axis(1), |row| row.dot(&row).sqrt());
-    let mut axes = Array2::zeros((COMPONENTS, data.ncols()));
+    let mut axes = Array2::zeros((COMPONENTS, variables));
     blas::gemm(q, 1.0, &rows / &squares.view().insert_axis(Axis(1)), &basis, 0.0, &mut axes)?;
     Ok((squares.sqrt(), axes))
 }
@@ -97,12 +97,15 @@ fn main() -> omnimath::Result<()> {
     // The first run also compiles its kernels.
     for _ in 0..3 {
         let start = Instant::now();
-        let (found, _axes) = components(&q, &data)?;
-        let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+        let x = Usm::copy_of(&q, &data)?;
+        q.wait()?;
+        let upload = start.elapsed();
+        let (found, _axes) = components(&q, x)?;
+        let rest = start.elapsed() - upload;
         let errors = found.iter().zip(&values).map(|(found, value)| (found / value - 1.0).abs());
         let error = errors.max_by(f32::total_cmp).unwrap_or(f32::NAN);
         println!(
-            "pca: singular values within {error:.1e} of the planted ones, in {milliseconds:.3} ms"
+            "pca: singular values within {error:.1e} of the planted ones, in {rest:.2?} after an upload of {upload:.2?}"
         );
         assert!(error < 1e-3);
     }

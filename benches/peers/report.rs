@@ -82,7 +82,10 @@ pub fn print_heading(group: &Group) {
 
 pub fn print_score(group: &Group, rows: &[Row]) {
     let Some((goal, baseline)) = group.goal else { return };
-    let ratios: Vec<f64> = rows.iter().filter_map(|row| row.ratio(baseline)).collect();
+    let mut ratios: Vec<f64> = rows.iter().filter_map(|row| row.ratio(baseline)).collect();
+    ratios.sort_by(f64::total_cmp);
+    let middle = |rank: usize| ratios.get(rank / 2).copied().unwrap_or(f64::NAN);
+    let median = (middle(ratios.len().saturating_sub(1)) + middle(ratios.len())) / 2.0;
     let score = (ratios.iter().map(|ratio| ratio.min(LARGEST_RATIO).ln()).sum::<f64>()
         / ratios.len() as f64)
         .exp();
@@ -93,7 +96,7 @@ pub fn print_score(group: &Group, rows: &[Row]) {
         .count();
     let met = score >= goal && slow == 0 && ratios.len() == group.cases.len();
     println!(
-        "[{}] {score:.3} of the {} over {} of {} cases, {slow} under {LOWEST_PEER_RATIO} of the peer: goal {goal} {}",
+        "[{}] {score:.3} (median {median:.3}) of the {} over {} of {} cases, {slow} under {LOWEST_PEER_RATIO} of the peer: goal {goal} {}",
         group.name,
         if baseline == Baseline::Peer { "peer" } else { "floor" },
         ratios.len(),

@@ -3,6 +3,7 @@
 use super::{Handle, symbol};
 use crate::routines::blas::table::Routine;
 use anyhow::Result;
+use omnimath::ComputeMode;
 use omnimath::blas::{Side, Transpose, Uplo};
 use omnimath_kernels::Format;
 
@@ -27,6 +28,8 @@ pub struct Array {
 pub struct BlasCall {
     pub routine: Routine,
     pub format: Format,
+    /// A peer that has such a mode takes it.
+    pub mode: ComputeMode,
     pub sizes: [usize; 3],
     pub items: Option<usize>,
     pub trans: [Transpose; 2],

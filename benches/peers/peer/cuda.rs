@@ -1,13 +1,13 @@
-//! cuBLAS, cuFFT, cuRAND and the CUDA driver, in their default math modes.
+//! cuBLAS, cuFFT, cuRAND and the CUDA driver.
 
 use super::blas::{Argument, capitalised, status_job};
 use super::{
     Array, BlasCall, FftCall, Handle, Job, Peer, RandomCall, TransferCall, create, in_precision,
     ints, job, pick, with_cleanup,
 };
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use omnimath::blas::{Transpose, Uplo};
-use omnimath::{Queue, Usm};
+use omnimath::{ComputeMode, Queue, Usm};
 use omnimath_kernels::Format;
 
 const DRIVER: &[&str] = &["libcuda.so.1"];
@@ -18,7 +18,11 @@ const CURAND: &[&str] = &["libcurand.so.10"];
 const CUBLAS_POINTER_MODE_DEVICE: i32 = 1;
 const CUBLAS_COMPUTE_32F: u32 = 68;
 const CUBLAS_COMPUTE_32I: u32 = 72;
+const CUBLAS_COMPUTE_32F_FAST_16BF: u32 = 75;
+const CUBLAS_COMPUTE_32F_FAST_TF32: u32 = 77;
 const CUBLAS_GEMM_DEFAULT: u32 = -1i32 as u32;
+const CUDA_R_32F: u32 = 0;
+const CUDA_C_32F: u32 = 4;
 const CUDA_R_16F: u32 = 2;
 const CUDA_R_8I: u32 = 3;
 const CUDA_R_32I: u32 = 10;
@@ -67,6 +71,37 @@ impl Cuda {
         )?;
         Ok(with_cleanup(job, job!(CUBLAS, "cublasDestroy_v2", cublas)))
     }
+
+    /// The arguments are values of `cudaDataType` and `cublasComputeType_t`.
+    fn gemm_ex(&self, call: &BlasCall, [input, output, compute]: [u32; 3]) -> Result<Job<'static>> {
+        let signature = format!(
+            "transa transb m n k alpha A {input} lda B {input} ldb beta C {output} ldc {compute} {CUBLAS_GEMM_DEFAULT}"
+        );
+        self.cublas("GemmEx", call, call.arguments(&signature))
+    }
+
+    /// cuBLAS has nothing between whole inputs and TF32's, so `FAST` meets its default mode.
+    fn gemm_in_mode(&self, call: &BlasCall) -> Result<Job<'static>> {
+        ensure!(
+            call.routine.name == "gemm" && call.items.is_none(),
+            "only gemm is set up for modes"
+        );
+        let data = match call.format {
+            Format::C32 | Format::C64 if call.mode == ComputeMode::COMPLEX_3M => {
+                let name = capitalised(&call.fortran_name()) + "3m";
+                return self.cublas(&name, call, call.arguments(call.routine.signature));
+            }
+            Format::F32 => CUDA_R_32F,
+            Format::C32 => CUDA_C_32F,
+            _ => bail!("cuBLAS has no such mode for this type"),
+        };
+        let compute = match call.mode {
+            ComputeMode::TF32 => CUBLAS_COMPUTE_32F_FAST_TF32,
+            ComputeMode::BF16 => CUBLAS_COMPUTE_32F_FAST_16BF,
+            other => bail!("cuBLAS has no {other:?} for this type"),
+        };
+        self.gemm_ex(call, [data, data, compute])
+    }
 }
 
 /// A plan, and the name of its `cufftType`.
@@ -97,6 +132,9 @@ fn cufft_plan(call: &FftCall) -> Result<(i32, &'static str)> {
 
 impl Peer for Cuda {
     fn blas(&self, mut call: BlasCall) -> Result<Job<'static>> {
+        if call.mode.intersects(ComputeMode::TF32 | ComputeMode::BF16 | ComputeMode::COMPLEX_3M) {
+            return self.gemm_in_mode(&call);
+        }
         let (mut name, own, mut pointer_lists) =
             (call.fortran_name(), call.routine.signature, Vec::new());
         let (suffix, signature) = match (call.routine.name, call.items) {
@@ -140,10 +178,7 @@ impl Peer for Cuda {
             _ => (CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I),
         };
         call.arrays[2].offset *= if output == CUDA_R_32I { size_of::<i32>() } else { 1 };
-        let signature = format!(
-            "transa transb m n k alpha A {input} lda B {input} ldb beta C {output} ldc {compute} {CUBLAS_GEMM_DEFAULT}"
-        );
-        self.cublas("GemmEx", &call, call.arguments(&signature))
+        self.gemm_ex(&call, [input, output, compute])
     }
 
     fn fft(&self, call: FftCall) -> Result<Job<'static>> {

@@ -58,6 +58,7 @@ impl Contest for Accuracy {
         let call = BlasCall {
             routine: Routine::named("gemm").context("the table has no gemm")?,
             format: f32::FORMAT,
+            mode: self.queue.compute_mode(),
             sizes: self.sizes(),
             items: None,
             trans: [Transpose::NonTrans; 2],

@@ -228,6 +228,7 @@ impl<T: Scalar + Value> Contest for Blas<T> {
         let mut call = BlasCall {
             routine,
             format: <T as Value>::FORMAT,
+            mode: self.queue.compute_mode(),
             sizes: self.sizes,
             items: self.is_batch.then_some(c.layout.items),
             trans: [self.a.layout.trans, self.b.layout.trans],

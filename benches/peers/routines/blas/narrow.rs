@@ -100,6 +100,7 @@ impl<A: Value + MultipliesInto<C, Scalar = f32>, C: Value> Contest for NarrowGem
         let call = BlasCall {
             routine: gemm()?,
             format: A::FORMAT,
+            mode: self.queue.compute_mode(),
             sizes: self.sizes(),
             items: None,
             trans: [self.a.layout.trans, self.b.layout.trans],
