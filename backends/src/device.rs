@@ -120,10 +120,10 @@ pub struct Restrictions {
     pub memory_bytes: Option<usize>,
     /// Caps the largest allocation.
     pub max_allocation_bytes: Option<usize>,
-    /// Caps the workspace.
+    /// Caps the workspace, and the cache that routines count on.
     pub workspace_bytes: Option<usize>,
-    /// Chooses kernels as for an NVIDIA generation no later than this. CUDA runs them as that one's PTX,
-    /// if an NVRTC knows it.
+    /// Gives a later NVIDIA card the profile and the local memory of this generation. CUDA runs its
+    /// kernels as that generation's PTX, if an NVRTC knows it.
     pub compute_capability: Option<u32>,
     /// Multiplies matrices as these AMD instructions do, through local memory. A HIP device keeps its own.
     pub emulated_matrix_cores: Option<MatrixCores>,
@@ -200,9 +200,15 @@ impl Device {
         cap(&mut info.max_allocation_bytes, limits.memory_bytes);
         cap(&mut info.max_allocation_bytes, limits.max_allocation_bytes);
         cap(&mut info.workspace_bytes, limits.workspace_bytes);
-        if let Some(limit) = limits.compute_capability {
-            info.compute_capability = info.compute_capability.map(|own| own.min(limit));
+        if let Some(earlier) =
+            limits.compute_capability.filter(|&limit| info.compute_capability > Some(limit))
+        {
+            let l2_bytes = info.profile.l2_bytes;
+            info.set_compute_capability(earlier);
+            cap(&mut info.profile.l2_bytes, Some(l2_bytes));
+            cap(&mut info.local_memory_bytes, Some(info.profile.local_memory_bytes));
         }
+        cap(&mut info.profile.l2_bytes, limits.workspace_bytes);
         if info.backend != Backend::Hip {
             info.matrix_cores = limits.emulated_matrix_cores.or(info.matrix_cores);
         }

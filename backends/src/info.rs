@@ -1,6 +1,6 @@
 //! What a device is and can do.
 
-use crate::{Backend, MatrixCores};
+use crate::{Backend, MatrixCores, Profile};
 use std::fmt;
 
 /// The sort of hardware.
@@ -96,6 +96,8 @@ pub struct DeviceInfo {
     pub compute_capability: Option<u32>,
     /// The matrix instructions that products use on an AMD card, or that are emulated on another.
     pub matrix_cores: Option<MatrixCores>,
+    /// The rates, caches and special instructions by which kernels are chosen.
+    pub profile: Profile,
     /// Global memory.
     pub memory_bytes: usize,
     /// The largest single allocation.
@@ -132,6 +134,7 @@ impl DeviceInfo {
             architecture: String::new(),
             compute_capability: None,
             matrix_cores: None,
+            profile: Profile::CAUTIOUS,
             memory_bytes: usize::MAX,
             max_allocation_bytes: usize::MAX,
             workspace_bytes: omnimath_kernels::tuning::WORKSPACE_BYTES,
@@ -143,6 +146,16 @@ impl DeviceInfo {
             sub_group_size: 32,
             capabilities: Capabilities::empty(),
         }
+    }
+
+    /// Makes it an NVIDIA card of this generation, with the profile that its backend can use.
+    #[doc(hidden)]
+    pub fn set_compute_capability(&mut self, generation: u32) {
+        self.compute_capability = Some(generation);
+        self.profile = match self.backend {
+            Backend::Cuda => Profile::cuda(generation),
+            _ => Profile::nvidia_opencl(generation),
+        };
     }
 
     /// Whether it has all of `capabilities`.

@@ -10,7 +10,7 @@
 
 use crate::driver::{Memory, MemoryKind, StreamHandle};
 use crate::kernel::{Arg, with_arguments};
-use crate::routine::{Argument, Call, Layout};
+use crate::routine::{Call, Layout, memory_of};
 use crate::runtime::{Access, Allocation};
 use crate::{Backend, Device, Element, Error, Queue, Result, Usm, UsmKind};
 use ndarray::Order;
@@ -63,13 +63,13 @@ pub fn enqueue<'a, R, const N: usize>(
     }
     let (mut work, mut outcome) = (Some(work), None);
     with_arguments(call, &mut arrays, &mut |arguments| {
-        let memories: Vec<_> = arguments.iter().filter_map(Argument::as_memory).collect();
-        let uses = memories.iter().map(|&(block, _, access)| (block, access));
+        let memories: Vec<_> = arguments.iter().filter_map(memory_of).collect();
+        let uses = memories.iter().map(|(place, access)| (place.locate().0, *access));
         // SAFETY: the arrays are resident on this device.
         let note = || unsafe { queue.context().note_foreign_work(queue.timeline(), uses.clone()) };
-        let native = |at: usize| NativeArray {
-            handle: memories[at].0.memory.handle,
-            offset: memories[at].1,
+        let native = |at: usize| {
+            let address = memories[at].0.locate().1;
+            NativeArray { handle: address.handle, offset: address.offset }
         };
         note()?;
         outcome = work.take().map(|work| work(queue.native_handle(), std::array::from_fn(native)));

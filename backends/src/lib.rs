@@ -24,6 +24,6 @@ pub use error::{Error, Result};
 pub use info::{Capabilities, DeviceInfo, DeviceKind};
 pub use memory::{Buffer, Coefficient, DeviceScalar, Usm, UsmKind, copy, fill};
 pub use mode::ComputeMode;
-pub use omnimath_kernels::MatrixCores;
+pub use omnimath_kernels::{F64Mma, MatrixCores, Profile, Rates};
 pub use queue::{Event, Queue};
 pub use view::{AnyRank, Input, MAX_RANK, Matrix, Output, Rank, Vector, View, ViewMut};

@@ -31,6 +31,8 @@ pub struct Case {
     pub scalar: String,
     pub shape: Vec<usize>,
     pub timing: Timing,
+    /// The compute capability whose profile the card is to take.
+    pub profile: Option<u32>,
     options: BTreeMap<String, String>,
 }
 
@@ -67,7 +69,12 @@ impl FromStr for Case {
             Some("warm") => Timing::FirstCall { warm: true },
             Some(other) => bail!("timing {other:?} is none of wall, cold and warm"),
         };
-        Ok(Self { line: line.to_owned(), routine, scalar, shape, timing, options })
+        let generation = |name: String| {
+            let number = name.strip_prefix("sm_").and_then(|number| number.parse().ok());
+            number.with_context(|| format!("profile {name:?} is not like sm_80"))
+        };
+        let profile = options.remove("profile").map(generation).transpose()?;
+        Ok(Self { line: line.to_owned(), routine, scalar, shape, timing, profile, options })
     }
 }
 

@@ -13,7 +13,7 @@ mod timing;
 use anyhow::{Context, Result, ensure};
 use cases::{Case, Timing};
 use clap::Parser;
-use omnimath::{Device, Queue};
+use omnimath::{Device, Queue, Restrictions};
 use peer::Peer;
 use report::Row;
 use std::fs::{self, File};
@@ -54,7 +54,21 @@ struct Bench {
 }
 
 impl Bench {
+    /// On a device of its own if the case asks for another profile. The peer is not restricted.
     fn measure(&self, case: &Case) -> Result<Row> {
+        let Some(generation) = case.profile else { return self.measure_here(case) };
+        let limits =
+            Restrictions { compute_capability: Some(generation), ..Restrictions::default() };
+        let device = self.queue.device().restricted(limits)?;
+        ensure!(
+            device.info().compute_capability == Some(generation),
+            "{device} cannot take the profile of sm_{generation}"
+        );
+        let queue = Queue::new(&device)?;
+        Self { peer: peer::of(&queue), queue, ..*self }.measure_here(case)
+    }
+
+    fn measure_here(&self, case: &Case) -> Result<Row> {
         let contest = routines::prepare(&self.queue, case)?;
         contest.run()?;
         let mut row = Row::new(case, contest.check()?);

@@ -3,6 +3,7 @@
 use crate::{Diag, Uplo};
 use omnimath_backends::routine::{Call, Layout, Operand, OperandMut, RankMarker};
 use omnimath_backends::{Input, Output, Result};
+pub(crate) use omnimath_kernels::signatures::blas::{Diagonal, Mirror};
 
 /// The reach of a side that has no limit. Sums of a few do not overflow.
 pub(crate) const UNLIMITED: usize = 1 << (usize::BITS - 4);
@@ -19,22 +20,6 @@ pub(crate) enum Storage {
     Band,
     /// In one column, which holds the stored part of each column in turn.
     Packed,
-}
-
-/// As `matrix.h` numbers them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Diagonal {
-    Stored,
-    Unit,
-    Real,
-}
-
-/// What lies opposite the stored triangle, as `matrix.h` numbers it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mirror {
-    Zeros,
-    Symmetric,
-    Hermitian,
 }
 
 /// The structure of a square matrix of which one triangle is stored.

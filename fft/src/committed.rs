@@ -1,11 +1,12 @@
 //! What complex and real plans share: the checks of a commit, and the shaping of a call's arrays.
 
 use crate::descriptor::{Descriptor, MAX_RANK, Stated};
-use crate::device::{Schedule, side_by_side};
+use crate::device::Schedule;
 use crate::job::{Job, PerAxis};
 use crate::one_call::halved;
 use crate::problem::{Direction, Kind, Problem, Request, Side, Storage};
 use ndarray::Order;
+use omnimath_backends::routine::in_parallel;
 use omnimath_backends::routine::{Call, Layout, MAX_ELEMENTS, Operand, OperandMut};
 use omnimath_backends::{Device, Error, Queue, Real, Result, Usm, Vector};
 use std::fmt;
@@ -124,7 +125,7 @@ impl<T: Real> Committed<T> {
         let layouts = if descriptor.in_place { committed.in_place_layouts(call)? } else { layouts };
         if !call.is_cpu() {
             committed.schedules =
-                side_by_side([Direction::Forward, Direction::Backward], |direction| {
+                in_parallel([Direction::Forward, Direction::Backward], |direction| {
                     Schedule::of(call, &committed.problem(direction, &layouts))
                 })?;
         }

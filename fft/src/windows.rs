@@ -33,7 +33,7 @@ impl Windows {
         let (&[n], &[.., k]) = (signal, kernel) else { return None };
         let has_spare_axes = kernel.len() + 2 <= MAX_RANK;
         let shortest = match is_kept && !call.is_cpu() {
-            true => kept_windowed_points(call.info().workspace_bytes),
+            true => kept_windowed_points(call.info().profile.l2_bytes),
             false => WINDOWED_POINTS,
         };
         let length = window_length(k, size_of::<S>())

@@ -1,9 +1,5 @@
 // How a kernel reports a failure that depends on its data. backends/src/routine/status.rs is the host's side.
 
-typedef struct { u32 is_claimed, kind; i64 item, index, limit; } failure_record;
-
-#define STATUS_PARAMETERS MEMORY(failure_record, status), u32 failure_kind
-
 // The record keeps the failure that reaches it first.
 FUNCTION void report_failure(GLOBAL failure_record* status, u32 kind, i64 item, i64 index, i64 limit) {
     if (observe_word(&status->is_claimed) || atomic_add_word(&status->is_claimed, 1)) return;

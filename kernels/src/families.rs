@@ -1,17 +1,22 @@
 //! Every kernel family, as a struct of its constants. Each source file states its own contract.
 
 pub mod blas;
+pub mod primitives;
 pub mod rng;
 pub mod stats;
 pub mod vm;
 
+use crate::signatures::{fft::FourierPassParameters, memory::*};
 use crate::variant::source_file;
 
-/// Each family is `Name: "entry" [headers] [bodies];` and its constants.
+/// Each family is `Name: "entry"(Parameters) uses(signature modules) [headers] [bodies];` and its constants.
+/// One with no parameters is only a part of a kernel.
 macro_rules! families {
+    (@type) => { crate::Variant };
+    (@type $signature:ty) => { crate::Kernel<$signature> };
     ($(
         $(#[$doc:meta])*
-        $name:ident: $entry:literal [$($header:literal),*] [$($body:literal),*] $(tables $tables:path)?;
+        $name:ident: $entry:literal $(($signature:ty))? uses($($module:ident),*) [$($header:literal),*] [$($body:literal),*] $(tables $tables:path)?;
         { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* }
     )*) => {
         $(
@@ -22,15 +27,18 @@ macro_rules! families {
             impl $name {
                 /// The kernel with these constants.
                 #[inline]
-                pub fn variant(&self, types: impl Into<crate::Types>, group_size: usize) -> crate::Variant {
+                pub fn variant(&self, types: impl Into<crate::Types>, group_size: usize) -> families!(@type $($signature)?) {
                     static FAMILY: crate::Family = crate::Family {
                         entry: $entry,
+                        declarations: &[$(crate::signatures::$module::header),*],
                         headers: &[$(source_file!($header)),*],
                         bodies: &[$(source_file!($body)),*],
                         constants: &[$(stringify!($field)),*],
                         tables: [$(Some($tables as _),)? None][0],
                     };
-                    crate::Variant::new(&FAMILY, types, group_size, [$(self.$field as u32),*])
+                    let variant = crate::Variant::new(&FAMILY, types, group_size, [$(self.$field as u32),*]);
+                    $(let variant = crate::Kernel::<$signature>::new(variant);)?
+                    variant
                 }
             }
         )*
@@ -51,7 +59,8 @@ use operations;
 
 families! {
     /// Strided copy and fill.
-    StridedCopy: "strided_copy" ["memory/element.h"] ["memory/copy.c"];
+    StridedCopy: "strided_copy"(StridedCopyParameters<'static, ()>) uses(memory)
+        ["memory/element.h"] ["memory/copy.c"];
     {
         /// The size of an element.
         element_bytes: usize,
@@ -64,7 +73,8 @@ families! {
     }
 
     /// Strided copy between arrays that are densest along different axes.
-    Transpose: "transpose" ["memory/element.h"] ["memory/transpose.c"];
+    Transpose: "transpose"(TransposeParameters<'static, ()>) uses(memory)
+        ["memory/element.h"] ["memory/transpose.c"];
     {
         /// The size of an element.
         element_bytes: usize,
@@ -75,7 +85,8 @@ families! {
     }
 
     /// Copies between a dense batch and matrices that lie apart.
-    StackItems: "stack_items" ["memory/element.h"] ["memory/stack.c"];
+    StackItems: "stack_items"(StackItemsParameters<'static, ()>) uses(memory)
+        ["memory/element.h"] ["memory/stack.c"];
     {
         /// The size of an element.
         element_bytes: usize,
@@ -84,7 +95,8 @@ families! {
     }
 
     /// One trip of a Fourier transform through memory. Takes generated tables and butterflies.
-    FourierPass: "fourier_pass" ["fft/complex.h"] ["fft/arrays.h", "fft/ends.h", "fft/pass.c"];
+    FourierPass: "fourier_pass"(FourierPassParameters<'static, ()>) uses(fft)
+        ["fft/complex.h"] ["fft/arrays.h", "fft/ends.h", "fft/pass.c"];
     {
         /// The most points in a butterfly.
         max_radix: usize,

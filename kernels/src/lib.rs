@@ -6,13 +6,17 @@
 #![forbid(unsafe_code)]
 
 pub mod families;
+pub mod parameter;
 pub mod polynomials;
+mod profile;
 mod program;
+pub mod signatures;
 pub mod tuning;
 mod types;
 mod variant;
 
+pub use profile::{F64Mma, Profile, Rates};
 pub use program::{Dialect, Program, Target, under_name};
 pub use tuning::matrix_cores::MatrixCores;
 pub use types::{Format, Precision, Types};
-pub use variant::{Family, Operation, SourceFile, Variant};
+pub use variant::{Entry, Family, Kernel, Operation, SourceFile, Variant};

@@ -96,6 +96,7 @@ impl Variant {
         let mut source: String =
             family.constants.iter().copied().zip(self.values).map(define).collect();
         source.extend(family.tables.map(|generate| generate(self.types.scalar.precision())));
+        source.extend(family.declarations.iter().map(|header| under_name("signatures", &header())));
         source += &included(
             family.headers.iter().chain(self.operations.iter().flatten().flat_map(|own| own.0)),
         );
@@ -107,7 +108,9 @@ impl Variant {
         let group_size = self.group_size as usize;
         Program {
             entry: self.family.entry.to_owned(),
-            source: target.prelude(self.types, group_size) + &self.own_source(generated),
+            source: define(("dynamic_local_bytes", self.dynamic_local_bytes))
+                + &target.prelude(self.types, group_size)
+                + &self.own_source(generated),
             group_size,
             dynamic_local_bytes: self.dynamic_local_bytes as usize,
             overlaps: true,

@@ -1,4 +1,5 @@
-//! Launch shapes, as data. Measured on an H100; other devices take the entries that fit them.
+//! Launch shapes, as data. They were measured on an H100. Other devices take the entries that fit them,
+//! with the rates of their [`Profile`](crate::Profile).
 
 pub mod fft;
 pub mod gemm;
@@ -71,11 +72,11 @@ pub fn solve_block(scalar: Format) -> usize {
     if scalar.bytes() < 16 { 64 } else { 32 }
 }
 
-/// The rows in which a piece of a band, with so many diagonals `below`, may forget its start. There is
-/// none if pieces that disagree would waste much of the time.
-pub fn draft_lead(order: usize, below: usize) -> Option<usize> {
-    let lead = below.saturating_mul(32).max(256).max(order / 1024);
-    (order / 16 >= lead).then_some(lead)
+/// The rows over which pieces of a band overlap in a speculative solve, with so many diagonals `below`.
+/// There is none if pieces that disagree would waste much of the time.
+pub fn speculative_overlap(order: usize, below: usize) -> Option<usize> {
+    let overlap = below.saturating_mul(32).max(256).max(order / 1024);
+    (order / 16 >= overlap).then_some(overlap)
 }
 
 /// How a triangular system is shared out.

@@ -2,6 +2,7 @@
 
 use crate::{Precision, Types};
 use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
 use std::ptr;
 
 const MAX_CONSTANTS: usize = 14;
@@ -24,7 +25,9 @@ pub struct Operation(pub &'static [SourceFile]);
 pub struct Family {
     /// The kernel function's name.
     pub entry: &'static str,
-    /// Files that come after the prelude and before a variant's operations.
+    /// The modules of [`signatures`](crate::signatures) that it uses, as C.
+    pub declarations: &'static [fn() -> String],
+    /// Files that come after those and before a variant's operations.
     pub headers: &'static [SourceFile],
     /// Files that come after those, the last with the kernel function.
     pub bodies: &'static [SourceFile],
@@ -75,10 +78,10 @@ impl Variant {
         self
     }
 
-    /// Gives the size of the kernel's `LARGE_LOCAL_ARRAY`.
+    /// Supplies the last operation, which holds the kernel function.
     #[inline]
-    pub fn with_dynamic_local_bytes(self, bytes: usize) -> Self {
-        Self { dynamic_local_bytes: bytes as u32, ..self }
+    pub fn with_entry<S>(self, entry: &'static Entry<S>) -> Kernel<S> {
+        Kernel::new(self.with_operation(&entry.0))
     }
 
     /// Work-items per group.
@@ -97,6 +100,57 @@ impl Variant {
         let addresses =
             (ptr::from_ref(self.family), self.operations.map(|own| own.map(ptr::from_ref)));
         (addresses, self.types, self.group_size, self.dynamic_local_bytes, &self.values)
+    }
+}
+
+/// An operation with a kernel function whose parameters are `S`.
+pub struct Entry<S>(pub(crate) Operation, pub(crate) PhantomData<fn(S)>);
+
+/// A [`Variant`] whose kernel function has the parameters `S`, and can be launched with no others.
+pub struct Kernel<S> {
+    /// Its key in the caches.
+    pub variant: Variant,
+    signature: PhantomData<fn(S)>,
+}
+
+impl<S> Kernel<S> {
+    #[inline]
+    pub(crate) fn new(variant: Variant) -> Self {
+        Self { variant, signature: PhantomData }
+    }
+
+    /// As [`Variant::with_operation`].
+    #[inline]
+    pub fn with_operation(self, operation: &'static Operation) -> Self {
+        Self::new(self.variant.with_operation(operation))
+    }
+
+    /// Gives the size of the kernel's `LARGE_LOCAL_ARRAY`. If that is too small, the kernel does not compile.
+    #[inline]
+    pub fn with_dynamic_local_bytes(self, bytes: usize) -> Self {
+        Self::new(Variant { dynamic_local_bytes: bytes as u32, ..self.variant })
+    }
+}
+
+impl<S> Clone for Kernel<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Kernel<S> {}
+
+impl<S> PartialEq for Kernel<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.variant == other.variant
+    }
+}
+
+impl<S> Eq for Kernel<S> {}
+
+impl<S> Hash for Kernel<S> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.variant.hash(state);
     }
 }
 

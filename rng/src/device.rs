@@ -3,11 +3,13 @@
 use crate::draws::{Lattice, Reserve};
 use crate::sampler::{Description, Effort};
 use crate::stream::{Core, Run, Stream};
-use arrayvec::ArrayVec;
-use omnimath_backends::routine::{Argument, Call, Place, Resident};
+use omnimath_backends::routine::{Call, Constant, Opaque, Place, Read, Resident};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::families::rng::Generate;
-use omnimath_kernels::{Format, Operation, Types, tuning};
+use omnimath_kernels::signatures::rng::{
+    EngineParameters, FillParameters, FillRequest, LawParameters,
+};
+use omnimath_kernels::{Entry, Format, Kernel, Operation, Types, tuning};
 
 pub(crate) fn format_of<T: Element>() -> Format {
     match (T::KIND, size_of::<T>()) {
@@ -20,7 +22,7 @@ pub(crate) fn format_of<T: Element>() -> Format {
 
 impl Description<'_> {
     /// The kernel's constants, but for those of its batches.
-    pub(crate) fn kernel(&self, lattice: Lattice, run: &Run, engine: Exposed) -> Generate {
+    pub(crate) fn kernel(&self, lattice: Lattice, run: &Run, engine: EngineSource) -> Generate {
         Generate {
             lattice: lattice as usize,
             draw_words: run.draw_words,
@@ -36,15 +38,18 @@ impl Description<'_> {
         }
     }
 
-    /// Gives `work` the law's table on the device, or null if it has none.
-    pub(crate) fn with_table(
+    /// Gives `work` the law's parameters, with its table on the device.
+    pub(crate) fn on_device(
         &self,
         call: Call,
-        work: impl FnOnce(Argument) -> Result<()>,
+        work: impl FnOnce(LawParameters<Place>) -> Result<()>,
     ) -> Result<()> {
+        let law = Opaque(self.parameters);
         match self.table {
-            Some(table) => table.on_device(call, work),
-            None => work(Argument::NULL),
+            Some(table) => {
+                table.on_device(call, |law_table| work(LawParameters { law, law_table }))
+            }
+            None => work(LawParameters { law, law_table: Constant(Read::NULL) }),
         }
     }
 }
@@ -71,7 +76,7 @@ impl<'a> Target<'a> {
 pub struct Job<'a> {
     pub(crate) call: Call<'a>,
     law: &'a Description<'a>,
-    table: Argument<'a>,
+    law_parameters: LawParameters<'a, Place<'a>>,
     run: &'a Run,
     lattice: Lattice,
     target: Target<'a>,
@@ -86,21 +91,30 @@ pub(crate) struct Batches {
     pub count: usize,
 }
 
-/// An engine's source and the constants that it describes, with its state and its table.
+/// An engine's device source, and the constants that it describes.
 #[derive(Clone, Copy)]
-pub struct Exposed<'a> {
-    pub(crate) source: &'static Operation,
+pub struct EngineSource {
+    pub(crate) files: &'static Operation,
     pub(crate) phase: usize,
     pub(crate) span: usize,
-    pub(crate) arguments: &'a [Argument<'a>],
 }
 
-/// An engine's kernel.
-pub(crate) struct Launch {
-    pub kernel: &'static Operation,
-    pub batches: Batches,
-    pub group_size: usize,
-    pub groups: usize,
+/// An engine that can reach any position, as a kernel takes it.
+#[derive(Clone, Copy)]
+pub struct Exposed<'a> {
+    pub(crate) source: EngineSource,
+    pub(crate) parameters: EngineParameters<'a, Place<'a>>,
+}
+
+impl<'a> Exposed<'a> {
+    pub(crate) fn new(
+        source: EngineSource,
+        state: &'a impl bytemuck::Pod,
+        table: Constant<Place<'a>>,
+    ) -> Self {
+        let engine = Opaque(bytemuck::bytes_of(state));
+        Self { source, parameters: EngineParameters { engine, engine_table: table } }
+    }
 }
 
 impl Job<'_> {
@@ -125,38 +139,37 @@ impl Job<'_> {
         Batches { samples, words, count }
     }
 
-    /// # Safety
-    ///
-    /// The engine's arguments must be the parameters that follow `FILL_PARAMETERS` in the engine's kernel.
-    pub(crate) unsafe fn launch(&self, engine: Exposed, launch: Launch) -> Result<()> {
+    /// The kernel that joins the law to an engine.
+    pub(crate) fn kernel<S>(
+        &self,
+        engine: EngineSource,
+        entry: &'static Entry<S>,
+        batches: Batches,
+        group_size: usize,
+    ) -> Kernel<S> {
         let (Self { law, run, target, .. }, real) = (self, self.law.precision.real());
         let kernel = Generate {
-            samples: launch.batches.samples,
+            samples: batches.samples,
             whole_stores: law.effort != Effort::Retrying
                 && target.stride == 1
                 && target.start.is_aligned_at(-(run.skip as isize)),
             ..law.kernel(self.lattice, run, engine)
         };
         let types = Types { input: real, scalar: real, output: target.format };
-        let variant = kernel.variant(types, launch.group_size).with_operation(law.source);
-        let Reserve { keys: [key, next_key], position } = run.reserve;
-        let request =
-            [key, next_key, position, run.skip as u64, run.end as u64, target.stride as u64];
-        let mut arguments = ArrayVec::<_, 12>::from_iter([
-            Argument::fields(&request),
-            Argument::fields(law.parameters),
-            self.table,
-            target.start.write(),
-        ]);
-        arguments.extend(engine.arguments.iter().copied());
-        // SAFETY: these are the `FILL_PARAMETERS` of batches.h, which keeps to the target's elements.
-        unsafe {
-            self.call.launch(
-                &variant.with_operation(engine.source).with_operation(launch.kernel),
-                launch.groups,
-                &arguments,
-            )
-        }
+        let variant = kernel.variant(types, group_size).with_operation(law.source);
+        variant.with_operation(engine.files).with_entry(entry)
+    }
+
+    /// With these, a kernel keeps to the target's elements.
+    pub(crate) fn parameters(&self) -> FillParameters<'_, Place<'_>> {
+        let Self { run, target, .. } = self;
+        let wanted = FillRequest {
+            start: run.reserve.into(),
+            skip: run.skip as i64,
+            end: run.end as i64,
+            stride: target.stride as i64,
+        };
+        FillParameters { wanted, law: self.law_parameters, output: target.start.write() }
     }
 }
 
@@ -169,8 +182,8 @@ pub(crate) fn fill(
 ) -> Result<Reserve> {
     let run = stream.begin(law, target.length)?;
     let lattice = stream.core.lattice();
-    law.with_table(call, |table| {
-        stream.core.launch(&Job { call, law, table, run: &run, lattice, target })
+    law.on_device(call, |law_parameters| {
+        stream.core.launch(&Job { call, law, law_parameters, run: &run, lattice, target })
     })?;
     stream.finish(&run);
     Ok(run.reserve)

@@ -5,7 +5,7 @@ use crate::elementary::Bits;
 use crate::philox::{philox, philox_run};
 use crate::sampler::BLOCK;
 use arrayvec::ArrayVec;
-use bytemuck::{Pod, Zeroable};
+use omnimath_kernels::signatures::draws::ReserveStart;
 
 /// What an engine's words mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,12 +97,17 @@ pub(crate) enum Purpose {
 }
 
 /// Bits that belong to one position of one stream.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug)]
 pub struct Reserve {
     /// The second serves once the position has wrapped.
     pub keys: [u64; 2],
     pub position: u64,
+}
+
+impl From<Reserve> for ReserveStart {
+    fn from(Reserve { keys, position }: Reserve) -> Self {
+        Self { keys, position }
+    }
 }
 
 impl Reserve {

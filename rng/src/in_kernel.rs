@@ -17,11 +17,12 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-use crate::draws::Reserve;
 use crate::{Ars5, Mcg31m1, Mcg59, Mrg32k3a, Pcg64Dxsm, Philox4x32x10, Seekable};
 use omnimath_backends::kernel::{Arg, Header};
 use omnimath_backends::routine::Argument;
 use omnimath_kernels::families::rng::*;
+use omnimath_kernels::parameter::Parameter;
+use omnimath_kernels::signatures::draws::GeneratorStart;
 use omnimath_kernels::{Operation, Precision, Variant, tuning};
 use std::sync::Arc;
 
@@ -70,10 +71,12 @@ pub fn generator<E: KernelEngine>(engine: &mut E, words: u64) -> Arg<'_> {
     Arg::supplied(move |call, work| {
         let stream = engine.stream();
         stream.settle(true);
-        let Reserve { keys: [key, next_key], position } = stream.reserve();
+        let start = stream.reserve().into();
         stream.core.expose(call, &mut |exposed| {
-            let start = [key, next_key, position, exposed.phase as u64];
-            work(&[Argument::fields(&start), exposed.arguments[0], exposed.arguments[1]])
+            let start = GeneratorStart { start, phase: exposed.source.phase as u64 };
+            let mut arguments = vec![Argument::Bytes(bytemuck::bytes_of(&start))];
+            exposed.parameters.pass(&mut |argument| arguments.push(argument));
+            work(&arguments)
         })?;
         stream.pass(words);
         Ok(())

@@ -1,14 +1,14 @@
 //! Samples for another domain's kernels and loops, at any position. Not part of the stable API.
 
 use crate::device::format_of;
-use crate::draws::Reserve;
 use crate::fill::check;
 use crate::sampler::{Description, Effort, Sampler};
 use crate::stream::{Core, Run, Stream};
 use crate::{Distribution, Seekable, host};
-use omnimath_backends::routine::{Argument, Call};
+use omnimath_backends::routine::{Call, Place};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::families::rng::INLINE;
+use omnimath_kernels::signatures::rng::{RandomStreamParameters, StreamStart};
 use omnimath_kernels::{Format, Types, Variant};
 
 /// A sampler with its type forgotten.
@@ -41,8 +41,8 @@ pub struct Samples<'a> {
 pub struct Drawing<'a> {
     /// Its source is inline.h.
     pub variant: Variant,
-    /// The `STREAM_PARAMETERS`.
-    pub arguments: &'a [Argument<'a>],
+    /// Those that its source declares.
+    pub parameters: RandomStreamParameters<'a, Place<'a>>,
     /// The multiple of samples that `draw_samples` takes, if it can serve.
     pub granule: Option<usize>,
 }
@@ -70,28 +70,23 @@ impl<'a> Samples<'a> {
     ) -> Result<()> {
         let law = self.sampler.describe();
         let run = self.stream.begin(&law, self.count)?;
-        let Reserve { keys: [key, next_key], position } = run.reserve;
-        let (start, real, core) =
-            ([key, next_key, position, run.skip as u64], law.precision.real(), &self.stream.core);
+        let stream_at = StreamStart { start: run.reserve.into(), skip: run.skip as u64 };
+        let (real, core) = (law.precision.real(), &self.stream.core);
         let is_regular = run.skip == 0 && law.effort != Effort::Retrying;
         let granule = is_regular.then(|| (4 / run.sample_words).max(1 + usize::from(law.paired)));
-        law.with_table(call, |table| {
+        law.on_device(call, |law_parameters| {
             core.expose(call, &mut |engine| {
                 let types = Types { input: real, scalar: real, output: self.format };
-                let variant = law.kernel(core.lattice(), &run, engine).variant(types, 0);
-                let [start, parameters] =
-                    [Argument::fields(&start), Argument::fields(law.parameters)];
+                let variant = law.kernel(core.lattice(), &run, engine.source).variant(types, 0);
                 work(Drawing {
-                    variant: [law.source, engine.source, &INLINE]
+                    variant: [law.source, engine.source.files, &INLINE]
                         .into_iter()
                         .fold(variant, Variant::with_operation),
-                    arguments: &[
-                        start,
-                        parameters,
-                        table,
-                        engine.arguments[0],
-                        engine.arguments[1],
-                    ],
+                    parameters: RandomStreamParameters {
+                        stream_at,
+                        law: law_parameters,
+                        engine: engine.parameters,
+                    },
                     granule,
                 })
             })

@@ -1,6 +1,6 @@
 //! Constant data that kernels read.
 
-use omnimath_backends::routine::{Argument, Call, Recent};
+use omnimath_backends::routine::{Call, Constant, Place, Recent};
 use omnimath_backends::{Buffer, Element, Result, Usm, Vector};
 use std::fmt;
 use std::ops::Deref;
@@ -15,10 +15,14 @@ impl<T: Element> Table<T> {
         Self(Arc::new((values, OnceLock::new())))
     }
 
-    pub fn on_device(&self, call: Call, work: impl FnOnce(Argument) -> Result<()>) -> Result<()> {
+    pub fn on_device(
+        &self,
+        call: Call,
+        work: impl FnOnce(Constant<Place>) -> Result<()>,
+    ) -> Result<()> {
         let buffer = self.0.1.get_or_init(|| Buffer::from(self.to_vec()));
         let operand = call.input::<T, Vector>("table", buffer)?;
-        call.with_resident([operand.read()], |[table]| work(table.read()))
+        call.with_resident([operand.read()], |[table]| work(Constant(table.read())))
     }
 }
 

@@ -7,9 +7,10 @@ use crate::dataset::reduction_of;
 use crate::estimate::{Code, Kind};
 use crate::summary::reduce;
 use ndarray::{Axis, Order};
-use omnimath_backends::routine::{Argument, Call, Operand, OperandMut};
-use omnimath_backends::{AnyRank, Backend, Real, Result, Usm};
+use omnimath_backends::routine::{Call, Number, Operand, OperandMut};
+use omnimath_backends::{AnyRank, F64Mma, Real, Result, Usm};
 use omnimath_kernels::families::stats::{AddProducts, FinishCovariance, SQUARES, TENSOR_SQUARES};
+use omnimath_kernels::signatures::stats::{AddProductsParameters, FinishCovarianceParameters};
 use omnimath_kernels::tuning::{self, stats::*};
 use omnimath_kernels::{Operation, Types};
 use omnimath_vm as vm;
@@ -31,12 +32,8 @@ impl<'q> Products<'q> {
     /// Rows are observations.
     pub fn suiting<T: Real>(call: Call<'q>, x: Operand<T>, order: Order) -> Option<Self> {
         let (info, size) = (call.info(), x.shape()[1]);
-        // Other generations have slow `f64`.
-        let mma_k = match (info.backend, info.compute_capability, size) {
-            (Backend::Cuda, Some(80), TENSOR_VARIABLES..) => Some(0),
-            (Backend::Cuda, Some(90 | 100), TENSOR_VARIABLES..) => Some(8),
-            _ => None,
-        };
+        let instruction = info.profile.f64_mma.filter(|_| size >= TENSOR_VARIABLES);
+        let mma_k = instruction.map(|shape| if shape == F64Mma::M16N8 { 8 } else { 0 });
         let (kernel, group_size) = (!call.is_cpu() && size <= FEW_VARIABLES)
             .then(|| products([x.shape()[0], size], order.is_row_major(), size_of::<T>(), mma_k))?;
         let sum_bytes = if mma_k.is_some() { 8 } else { size_of::<T>() };
@@ -114,50 +111,42 @@ impl<'q> Products<'q> {
                 self.estimate(x, Some(&doubts), &mut table)?;
             }
             call.with_resident([x.read()], |[x]| {
-                let arguments = [
-                    Argument::size(count),
-                    Argument::value(chunk as u32),
-                    Argument::stride(x.layout().strides()[0]),
-                    Argument::stride(x.layout().strides()[1]),
-                    Argument::value(size as u32),
-                    x.read(),
-                    table.start().read(),
-                    if is_repeat { doubts.start().read() } else { Argument::NULL },
-                    records.start().write(),
-                ];
-                // SAFETY: these are the parameters of products.c, with a record for each group.
-                unsafe {
-                    call.launch(
-                        &kernel
-                            .variant(types, group_size)
-                            .with_operation(squares)
-                            .with_dynamic_local_bytes(self.totals_bytes),
-                        groups,
-                        &arguments,
-                    )
-                }
+                let parameters = AddProductsParameters {
+                    count,
+                    chunk: chunk as u32,
+                    row_stride: x.layout().strides()[0],
+                    variable_stride: x.layout().strides()[1],
+                    variables: size as u32,
+                    x: x.read(),
+                    table: table.start().read(),
+                    doubts: is_repeat.then(|| doubts.start()).into(),
+                    records: records.start().write(),
+                };
+                let kernel = kernel.variant(types, group_size).with_operation(squares);
+                let kernel = kernel.with_dynamic_local_bytes(self.totals_bytes);
+                // SAFETY: there is a record for each group.
+                unsafe { call.launch(&kernel, groups, &parameters) }
             })?;
             vm::sum(q, &records, Axis(0), &mut sums)?;
             call.with_resident([output.overwrite()], |[output]| {
                 let divisor = count.checked_sub(ddof.unwrap_or(0)).filter(|&divisor| divisor > 0);
-                let arguments = [
-                    Argument::value(size as u32),
-                    Argument::value(u32::from(ddof.is_none())),
-                    Argument::value(S::narrow((count as f64).recip())),
-                    Argument::value(S::narrow(
-                        divisor.map_or(f64::NAN, |divisor| count as f64 / divisor as f64),
-                    )),
-                    Argument::stride(output.layout().strides()[0]),
-                    Argument::stride(output.layout().strides()[1]),
-                    sums.start().read(),
-                    table.start().read(),
-                    doubts.start().write(),
-                    output.write(),
-                ];
+                let correction = divisor.map_or(f64::NAN, |divisor| count as f64 / divisor as f64);
+                let parameters = FinishCovarianceParameters {
+                    variables: size as u32,
+                    is_correlation: ddof.is_none(),
+                    share: Number::new(S::narrow((count as f64).recip())),
+                    correction: Number::new(S::narrow(correction)),
+                    row_stride: output.layout().strides()[0],
+                    column_stride: output.layout().strides()[1],
+                    sums: sums.start().read(),
+                    table: table.start().read(),
+                    doubts: doubts.start().write(),
+                    output: output.write(),
+                };
                 let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);
                 let variant = FinishCovariance { tile, width }.variant(types, group_size);
-                // SAFETY: these are the parameters of covariance.c.
-                unsafe { call.launch(&variant, (size * size).div_ceil(group_size), &arguments) }
+                // SAFETY: the sums are a whole record, and the output has an element for each pair.
+                unsafe { call.launch(&variant, (size * size).div_ceil(group_size), &parameters) }
             })?;
         }
         Ok(())

@@ -1,11 +1,13 @@
 //! Counts in bins.
 
-use crate::lines::{as_lines, chunks};
+use crate::lines::as_lines;
 use ndarray::{ArrayView1, ArrayViewMut1, Axis, IxDyn, Order, Zip};
-use omnimath_backends::routine::{Argument, Call, Layout, PARALLEL_ELEMENTS};
+use omnimath_backends::routine::{Call, Layout, PARALLEL_ELEMENTS};
 use omnimath_backends::{Buffer, Error, Input, Output, Queue, Real, Result, Usm, Vector};
 use omnimath_kernels::families::stats::Histogram;
+use omnimath_kernels::signatures::stats::{HistogramParameters, HistogramShape};
 use omnimath_kernels::tuning;
+use omnimath_primitives::partition::chunks;
 use omnimath_rng::Integer;
 use omnimath_vm as vm;
 use rayon::prelude::*;
@@ -130,23 +132,22 @@ pub fn histogram<T: Real, C: Integer>(
                     };
                 let variant = Histogram { local_bins }
                     .variant(T::PRECISION, info.fitting_group_size(tuning::GROUP_SIZE));
-                let shape = [
-                    lines as isize,
-                    length as isize,
-                    chunk as isize,
-                    x.layout().strides()[last],
-                    x.batch_stride(),
-                    bins.count() as isize,
-                ]
-                .map(|field| field as i64);
-                // SAFETY: these are the parameters of histogram.c, with a dense row of counts for each line.
-                unsafe {
-                    call.launch(
-                        &variant,
-                        lines * splits,
-                        &[Argument::fields(&shape), edges.read(), x.read(), counts.write()],
-                    )
-                }
+                let s = HistogramShape {
+                    lines: lines as i64,
+                    length: length as i64,
+                    chunk: chunk as i64,
+                    stride: x.layout().strides()[last] as i64,
+                    line_stride: x.batch_stride() as i64,
+                    bins: bins.count() as i64,
+                };
+                let parameters = HistogramParameters {
+                    s,
+                    edges: edges.read(),
+                    x: x.read(),
+                    counts: counts.write(),
+                };
+                // SAFETY: there is a dense row of counts for each line.
+                unsafe { call.launch(&variant, lines * splits, &parameters) }
             },
         )?;
     }

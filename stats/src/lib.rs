@@ -26,7 +26,6 @@ mod histogram;
 mod lines;
 mod moments;
 mod quantile;
-mod selection;
 mod summary;
 
 pub use accumulator::Accumulator;

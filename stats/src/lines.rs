@@ -1,9 +1,8 @@
-//! What quantiles and histograms share: an array as lines of observations, cut into chunks.
+//! What quantiles and histograms share: an array as lines of observations.
 
 use ndarray::Axis;
+use omnimath_backends::Result;
 use omnimath_backends::routine::{Call, Operand};
-use omnimath_backends::{DeviceInfo, Result};
-use omnimath_kernels::tuning::stats::{GROUPS_PER_UNIT, LEAST_CHUNK};
 
 /// The array with its observations along the last axis. Kernels count them in 32 bits.
 pub(crate) fn as_lines<'a, T>(call: Call, x: Operand<'a, T>, axis: Axis) -> Result<Operand<'a, T>> {
@@ -13,11 +12,4 @@ pub(crate) fn as_lines<'a, T>(call: Call, x: Operand<'a, T>, axis: Axis) -> Resu
         length => Err(call
             .invalid("x", format!("it has {length} observations, and the limit is {}", u32::MAX))),
     }
-}
-
-/// The groups that share each line, and the elements that each takes.
-pub(crate) fn chunks(info: &DeviceInfo, lines: usize, length: usize) -> (usize, usize) {
-    let chunk =
-        length.div_ceil((info.compute_units * GROUPS_PER_UNIT / lines).max(1)).max(LEAST_CHUNK);
-    (length.div_ceil(chunk), chunk)
 }

@@ -1,12 +1,11 @@
 //! Exact quantiles.
 
 use crate::lines::as_lines;
-use crate::selection::{Position, Selection};
 use ndarray::{ArrayView1, ArrayViewMut1, Axis, IxDyn, Zip};
 use omnimath_backends::routine::{Call, Operand, OperandMut, PARALLEL_ELEMENTS, expect_host_room};
 use omnimath_backends::{Input, Output, Queue, Real, Result, fill};
-use omnimath_kernels::tuning;
-use omnimath_kernels::tuning::stats::{COPIED_SHARE, SHORT_ITEMS, SHORT_LINE};
+use omnimath_kernels::tuning::stats::COPIED_SHARE;
+use omnimath_primitives::select::{Position, Selection, is_short};
 
 /// The quantile of each variable at a probability p, by NumPy's linear rule: the value at rank
 /// p (n − 1), between its two neighbours.
@@ -101,10 +100,8 @@ fn select<T: Real>(
         }
         return Ok(());
     }
-    let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);
-    let is_short = length <= SHORT_LINE.min(group_size * SHORT_ITEMS);
     // Each pass over a long line would otherwise fetch its neighbours too.
-    let is_copied = !is_short
+    let is_copied = !is_short(call, length)
         && x.layout().strides()[last].unsigned_abs() > 1
         && x.layout().len() <= call.info().memory_bytes / COPIED_SHARE / size_of::<T>();
     let request = if is_copied { x.read().dense() } else { x.read().batched(last) };
@@ -123,11 +120,8 @@ fn select<T: Real>(
                 result_stride: output.batch_stride(),
                 position,
             };
-            if is_short {
-                selection.by_counting(call, group_size)
-            } else {
-                selection.by_digits(call)
-            }
+            // SAFETY: these are the lines of `x`, and the output has a place for each.
+            unsafe { selection.launch(call) }
         })
     })
 }

@@ -98,6 +98,7 @@ pub fn entries() -> impl Iterator<Item = &'static str> {
     [
         families::ENTRIES,
         families::blas::ENTRIES,
+        families::primitives::ENTRIES,
         families::rng::ENTRIES,
         families::stats::ENTRIES,
         families::vm::ENTRIES,
@@ -120,10 +121,13 @@ pub fn card(architecture: &str) -> Option<(Deferring, DeviceInfo)> {
         }
     };
     let mut info = DeviceInfo::minimal(backend, 0);
-    (info.sub_group_size, info.compute_capability, info.capabilities) =
-        (sub_group_size, compute_capability, Capabilities::all());
+    (info.sub_group_size, info.capabilities) = (sub_group_size, Capabilities::all());
+    match compute_capability {
+        Some(generation) => info.set_compute_capability(generation),
+        None => info.profile = omnimath::Profile::amd(architecture),
+    }
     (info.compute_units, info.max_group_size) = (108, 1024);
-    info.local_memory_bytes = if backend == Backend::Cuda { 227 << 10 } else { 64 << 10 };
+    info.local_memory_bytes = info.profile.local_memory_bytes;
     info.workspace_bytes = 8 << 20;
     Some((Deferring::new(0, Some(compiler.into())), info))
 }

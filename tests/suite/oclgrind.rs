@@ -123,7 +123,7 @@ fn no_race_or_overrun() {
     let is_excused = |entry: &&str| match *entry {
         "gemm_f64_mma" | "gemm_pack" | "gemm_wgmma" | "sequence_planes" | "jump_by_bits" => true,
         // It needs groups that may wait for each other.
-        "settle" => true,
+        "verify_speculation" => true,
         "gemm_matrix_cores" | "symmetric_matvec" => !is_full,
         _ => false,
     };

@@ -3,9 +3,13 @@
 use crate::trace::Shape;
 use ndarray::{ArrayViewD, ArrayViewMutD, Axis, IxDyn, Zip};
 use num_traits::PrimInt;
-use omnimath_backends::routine::{Argument, Call, FailureKind, PARALLEL_ELEMENTS, Resident};
+use omnimath_backends::routine::{
+    Call, FailureKind, Number, Opaque, PARALLEL_ELEMENTS, Place, Resident,
+};
 use omnimath_backends::{Element, Input, Output, Queue, Result};
 use omnimath_kernels::families::vm::Gather;
+use omnimath_kernels::signatures::memory::StatusParameters;
+use omnimath_kernels::signatures::vm::{GatherAxis, GatherParameters};
 use omnimath_kernels::{Format, Types, tuning};
 
 /// A type of indices: an integer of 32 or 64 bits.
@@ -63,9 +67,10 @@ pub fn gather<T: Element, I: Index>(
     let kind = FailureKind { routine: "gather", describe: out_of_bounds::<I> };
     let status = output.shared().is_on_host().then(|| call.status(kind)).transpose()?;
     call.with_resident([x.read(), indices.read(), output.overwrite()], |operands| {
-        let launch = |status: [Argument; 2]| on_device::<T, I>(call, axis.0, operands, status);
+        let launch =
+            |status: StatusParameters<Place>| on_device::<T, I>(call, axis.0, operands, status);
         match &status {
-            Some(status) => launch(status.arguments()),
+            Some(status) => launch(status.parameters()),
             None => call.with_queue_status(kind, launch),
         }
     })?;
@@ -120,7 +125,7 @@ fn on_device<T: Element, I: Index>(
     call: Call,
     axis: usize,
     [x, indices, output]: [Resident; 3],
-    [status, failure_kind]: [Argument; 2],
+    status: StatusParameters<Place>,
 ) -> Result<()> {
     let [x_strides, index_strides, strides] =
         [x, indices, output].map(|array| array.layout().strides());
@@ -135,10 +140,16 @@ fn on_device<T: Element, I: Index>(
             }
             _ => (x_strides[own + 1 - picked.len()], 0, 0usize),
         };
-        [shape[own] as isize, strides[own], of_x, of_indices, of_items as isize]
-            .map(|field| field as i64)
+        GatherAxis {
+            length: shape[own] as i64,
+            output: strides[own] as i64,
+            x: of_x as i64,
+            indices: of_indices as i64,
+            item: of_items as i64,
+        }
     };
-    let of_a_scalar = shape.is_empty().then_some([1, 0, 0, 0, 0]);
+    let of_a_scalar =
+        shape.is_empty().then_some(GatherAxis { length: 1, output: 0, x: 0, indices: 0, item: 0 });
     let axes: Vec<_> = order.into_iter().map(describe).chain(of_a_scalar).collect();
     let is_word = size_of::<I>() == 4;
     let kernel =
@@ -149,20 +160,19 @@ fn on_device<T: Element, I: Index>(
     };
     let (count, group_size) =
         (output.layout().len(), call.info().fitting_group_size(tuning::GROUP_SIZE));
-    let arguments = [
-        Argument::size(count),
-        Argument::fields(&axes),
-        Argument::size(x.layout().shape()[axis]),
-        Argument::stride(x_strides[axis]),
-        Argument::value(T::UNDEFINED),
-        x.read(),
-        indices.read(),
-        output.write(),
+    let parameters = GatherParameters {
+        count,
+        axes: Opaque(&axes),
+        limit: x.layout().shape()[axis] as u64,
+        step: x_strides[axis],
+        undefined: Number::new(T::UNDEFINED),
+        x: x.read(),
+        indices: indices.read(),
+        output: output.write(),
         status,
-        failure_kind,
-    ];
-    // SAFETY: these are the parameters of gather.c, which checks each index.
+    };
+    // SAFETY: the kernel checks each index.
     unsafe {
-        call.launch(&kernel.variant(types, group_size), count.div_ceil(group_size), &arguments)
+        call.launch(&kernel.variant(types, group_size), count.div_ceil(group_size), &parameters)
     }
 }

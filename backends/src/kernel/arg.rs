@@ -42,7 +42,7 @@ impl<T, A: Output<T>> Array for Updated<A, T> {
 impl<'a> Arg<'a> {
     /// A number, or a struct of the same layout as the kernel's.
     pub fn value(value: impl Pod) -> Self {
-        Self::supplied(move |_, work| work(&[Argument::fields(&[value])]))
+        Self::supplied(move |_, work| work(&[Argument::Bytes(bytemuck::bytes_of(&value))]))
     }
 
     /// A `MEMORY` or `UNALIASED` parameter that the kernel only reads.
@@ -104,7 +104,8 @@ fn gather(
     match pending {
         [] => work(done),
         [Pending::Array { is_written }, rest @ ..] => {
-            let own = if *is_written { residents[0].write() } else { residents[0].read() };
+            let own =
+                if *is_written { residents[0].write().into() } else { residents[0].read().into() };
             gather(call, &[done, &[own]].concat(), rest, &residents[1..], work)
         }
         [Pending::Supplied(supply), rest @ ..] => {

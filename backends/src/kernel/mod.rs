@@ -26,7 +26,8 @@ pub use resources::Resources;
 pub use source::{Header, Source};
 
 use crate::driver::MAX_PARAMETERS;
-use crate::routine::{Call, Code, OwnedKernel};
+use crate::routine::Call;
+use crate::runtime::{Code, OwnedKernel};
 use crate::{Queue, Result};
 use std::fmt;
 use std::sync::Arc;
@@ -79,7 +80,7 @@ impl Kernel {
             }
             // SAFETY: the caller vouches for the kernel, which is this device's.
             unsafe {
-                call.launch(
+                call.launch_code(
                     Code::Owned(&self.code),
                     work_items.div_ceil(self.group_size()),
                     arguments,

@@ -2,7 +2,8 @@
 
 use super::{Kernel, Resources};
 use crate::driver::{Program, cross_compiler};
-use crate::routine::{Call, OwnedKernel};
+use crate::routine::Call;
+use crate::runtime::OwnedKernel;
 use crate::{Backend, Error, Queue, Real, Result};
 use omnimath_kernels::{Dialect, Precision, Target, tuning, under_name};
 use std::sync::Arc;

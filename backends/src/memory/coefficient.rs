@@ -1,12 +1,11 @@
 //! Scalars such as alpha and beta, by value or on the device.
 
 use super::scalar::Slot;
-use crate::routine::Argument;
-use crate::runtime::Access;
+use crate::routine::{Number, Place, Read};
 use crate::{DeviceScalar, Floating, Real, Result, Scalar};
 use half::{bf16, f16};
 use num_complex::Complex;
-use omnimath_kernels::Format;
+use omnimath_kernels::{Format, parameter};
 use std::{fmt, ptr};
 
 /// An alpha or beta. Routines convert a number or a `&DeviceScalar` into one: a real also stands
@@ -75,12 +74,14 @@ impl<'a, T: Scalar> Coefficient<'a, T> {
         if let Source::Stored { slot, .. } = self.0 { Some(slot) } else { None }
     }
 
-    /// The two parameters that the dialect's `COEFFICIENT` declares.
+    /// As a kernel takes it.
     #[doc(hidden)]
     #[inline]
-    pub fn arguments(self) -> [Argument<'a>; 2] {
+    pub fn arguments(self) -> parameter::Coefficient<Place<'a>> {
         match self.0 {
-            Source::Value(value) => [Argument::value(value), Argument::NULL],
+            Source::Value(value) => {
+                parameter::Coefficient { given: Number::new(value), stored: Read::NULL }
+            }
             Source::Stored { slot, format, conjugated } => {
                 // As prelude/numbers.h numbers them.
                 let mut form = T::zero();
@@ -90,7 +91,8 @@ impl<'a, T: Scalar> Coefficient<'a, T> {
                     Format::Bf16 => 4,
                     _ => 0,
                 };
-                [Argument::value(form), Argument::memory(slot.allocation.block(), 0, Access::Read)]
+                let stored = Place::start_of(slot.allocation.block()).read();
+                parameter::Coefficient { given: Number::new(form), stored }
             }
         }
     }

@@ -6,65 +6,41 @@ use crate::runtime::{Access, Allocation, Block, Code, Direction, OwnedKernel};
 use crate::view::HostPointer;
 use crate::{Element, Result, Usm, UsmKind};
 use arrayvec::ArrayVec;
-use bytemuck::Pod;
 use ndarray::Order;
-use omnimath_kernels::Variant;
+use omnimath_kernels::parameter::{self, Parameters};
+use omnimath_kernels::{Kernel, Variant};
+use std::marker::PhantomData;
 
 /// The number of words behind [`Call::tickets`].
 pub const TICKETS: usize = 1 << 14;
 
 /// One parameter of a kernel, and what the kernel does to the memory behind it.
-#[derive(Clone, Copy)]
-pub struct Argument<'a>(Kind<'a>);
+pub type Argument<'a> = parameter::Argument<'a, Place<'a>>;
+/// Memory that a kernel only reads.
+pub type Read<'a> = parameter::Read<Place<'a>>;
+/// Memory that a kernel writes, and may read.
+pub type Write<'a> = parameter::Write<Place<'a>>;
 
-#[derive(Clone, Copy)]
-enum Kind<'a> {
-    Word([u8; 16], u8),
-    Bytes(&'a [u8]),
-    Memory(&'a Block, usize, Access),
-    Null,
+/// A kernel whose parameters are the signature `S`.
+pub trait Launchable<S> {
+    /// What a launch runs.
+    fn code(&self) -> Code<'_>;
 }
 
-impl<'a> Argument<'a> {
-    /// A `MEMORY` parameter that the kernel does not touch.
-    pub const NULL: Self = Self(Kind::Null);
-
-    /// A value of at most 16 bytes.
+impl<S> Launchable<S> for Kernel<S> {
     #[inline]
-    pub fn value<V: Pod>(value: V) -> Self {
-        const { assert!(size_of::<V>() <= 16) };
-        let mut word = [0; 16];
-        word[..size_of::<V>()].copy_from_slice(bytemuck::bytes_of(&value));
-        Self(Kind::Word(word, size_of::<V>() as u8))
+    fn code(&self) -> Code<'_> {
+        Code::Cached(&self.variant)
     }
+}
 
-    /// A length, as an `i64`.
+/// A kernel with a generated part, which lives as long as its owner.
+pub struct Built<S>(pub(crate) OwnedKernel, pub(crate) PhantomData<fn(S)>);
+
+impl<S> Launchable<S> for Built<S> {
     #[inline]
-    pub fn size(length: usize) -> Self {
-        Self::value(length as i64)
-    }
-
-    /// A stride, as an `i64`.
-    #[inline]
-    pub fn stride(stride: isize) -> Self {
-        Self::value(stride as i64)
-    }
-
-    /// A struct, passed by value.
-    #[inline]
-    pub fn fields<V: Pod>(fields: &'a [V]) -> Self {
-        Self(Kind::Bytes(bytemuck::cast_slice(fields)))
-    }
-
-    #[inline]
-    pub(crate) fn memory(block: &'a Block, offset: usize, access: Access) -> Self {
-        Self(Kind::Memory(block, offset, access))
-    }
-
-    /// Its block, its offset in bytes and its access, if it is memory.
-    pub(crate) fn as_memory(&self) -> Option<(&'a Block, usize, Access)> {
-        let Kind::Memory(block, offset, access) = self.0 else { return None };
-        Some((block, offset, access))
+    fn code(&self) -> Code<'_> {
+        Code::Owned(&self.0)
     }
 }
 
@@ -77,6 +53,19 @@ pub struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
+    /// The first byte of a block.
+    #[inline]
+    pub(crate) fn start_of(block: &'a Block) -> Self {
+        Self { block, offset: 0, element_bytes: 1 }
+    }
+
+    /// Its block, and its address as the driver takes it.
+    #[inline]
+    pub(crate) fn locate(&self) -> (&'a Block, Address) {
+        let offset = self.offset as usize * self.element_bytes;
+        (self.block, Address { handle: self.block.memory.handle, offset })
+    }
+
     /// The element `step` further on.
     #[inline]
     pub fn shifted(self, step: isize) -> Self {
@@ -108,14 +97,14 @@ impl<'a> Place<'a> {
 
     /// For a kernel that reads from here.
     #[inline]
-    pub fn read(&self) -> Argument<'a> {
-        Argument::memory(self.block, self.offset as usize * self.element_bytes, Access::Read)
+    pub fn read(&self) -> Read<'a> {
+        parameter::Read(Some(*self))
     }
 
     /// For a kernel that writes from here, and may read.
     #[inline]
-    pub fn write(&self) -> Argument<'a> {
-        Argument::memory(self.block, self.offset as usize * self.element_bytes, Access::Write)
+    pub fn write(&self) -> Write<'a> {
+        parameter::Write(Some(*self))
     }
 }
 
@@ -175,7 +164,7 @@ impl<'q> Call<'q> {
 
     /// [`TICKETS`] words of this queue's own, which are zero before and must be zero after a kernel.
     #[inline]
-    pub fn tickets(&self) -> Result<Argument<'q>> {
+    pub fn tickets(&self) -> Result<Write<'q>> {
         let tickets = match self.queue().tickets().get() {
             Some(tickets) => tickets,
             None => {
@@ -195,7 +184,7 @@ impl<'q> Call<'q> {
                 self.queue().tickets().get_or_init(|| fresh)
             }
         };
-        Ok(Argument::memory(tickets.block(), 0, Access::Write))
+        Ok(Place::start_of(tickets.block()).write())
     }
 
     /// Compiles kernels that are about to be launched side by side, if they are new.
@@ -204,22 +193,16 @@ impl<'q> Call<'q> {
     }
 
     /// Compiles a kernel with a `generated` part, or loads it from the disk cache.
-    pub fn build(&self, variant: &Variant, generated: &str) -> Result<OwnedKernel> {
-        OwnedKernel::build(
-            self.allocate(1)?,
-            &variant.program(&self.queue().context().target(), generated),
-        )
+    pub fn build<S>(&self, kernel: &Kernel<S>, generated: &str) -> Result<Built<S>> {
+        let program = kernel.variant.program(&self.queue().context().target(), generated);
+        Ok(Built(OwnedKernel::build(self.allocate(1)?, &program)?, PhantomData))
     }
 
     /// The `tensor_map` parameter of a tensor at `start`. Its memory must be an argument too.
     pub fn tensor_map(&self, start: Place, tensor: &Tensor) -> Result<[u8; 128]> {
-        let start = Address {
-            handle: start.block.memory.handle,
-            offset: start.offset as usize * start.element_bytes,
-        };
         self.queue()
             .context()
-            .tensor_map(start, tensor)?
+            .tensor_map(start.locate().1, tensor)?
             .ok_or_else(|| self.unsupported("it has no tensor maps"))
     }
 
@@ -227,23 +210,30 @@ impl<'q> Call<'q> {
     ///
     /// # Safety
     ///
-    /// The kernel and arguments must be this device's, and match. The kernel must keep to the
-    /// elements of its operands, and write only those that are passed for writing.
-    #[inline]
-    pub unsafe fn launch<'k>(
+    /// The kernel and the memory must be this device's, and a value's size that of its C type. The kernel
+    /// must keep to the elements of its operands.
+    #[inline(always)]
+    pub unsafe fn launch<'a, S: Parameters<Place<'a>>>(
         &self,
-        code: impl Into<Code<'k>>,
+        kernel: &impl Launchable<S::Signature>,
         groups: usize,
-        arguments: &[Argument],
+        parameters: &S,
     ) -> Result<()> {
+        let mut arguments = ArrayVec::<_, MAX_PARAMETERS>::new();
+        parameters.pass(&mut |argument| arguments.push(argument));
         // SAFETY: the caller's promises are the same.
-        unsafe { self.launch_code(code.into(), groups, arguments) }
+        unsafe { self.launch_code(kernel.code(), groups, &arguments) }
     }
 
     /// # Safety
     ///
-    /// As for [`launch`](Self::launch).
-    unsafe fn launch_code(&self, code: Code, groups: usize, arguments: &[Argument]) -> Result<()> {
+    /// As for [`launch`](Self::launch), and the arguments must be the kernel's parameters.
+    pub(crate) unsafe fn launch_code(
+        &self,
+        code: Code,
+        groups: usize,
+        arguments: &[Argument],
+    ) -> Result<()> {
         if groups == 0 {
             return Ok(());
         }
@@ -262,14 +252,15 @@ impl<'q> Call<'q> {
             uses.push((kernel.token.block(), Access::Read));
         }
         for argument in arguments {
-            parameters.push(match &argument.0 {
-                Kind::Word(word, length) => Parameter::Value(&word[..usize::from(*length)]),
-                Kind::Bytes(bytes) => Parameter::Value(bytes),
-                &Kind::Memory(block, offset, access) => {
+            parameters.push(match (argument, memory_of(argument)) {
+                (_, Some((place, access))) => {
+                    let (block, address) = place.locate();
                     uses.push((block, access));
-                    Parameter::Memory(Address { handle: block.memory.handle, offset })
+                    Parameter::Memory(address)
                 }
-                Kind::Null => Parameter::Memory(Address::default()),
+                (Argument::Number(number), _) => Parameter::Value(number.as_bytes()),
+                (Argument::Bytes(bytes), _) => Parameter::Value(bytes),
+                _ => Parameter::Memory(Address::default()),
             });
         }
         // SAFETY: the caller vouches for the arguments, which give `uses`.
@@ -290,7 +281,17 @@ impl<'q> Call<'q> {
         launch: impl FnOnce(Argument) -> Result<()>,
     ) -> Result<()> {
         let (context, timeline) = (self.queue().context(), self.queue().timeline());
-        launch(Argument::memory(context.fault_word(timeline)?, 0, Access::Write))?;
+        launch(Argument::Write(Place::start_of(context.fault_word(timeline)?)))?;
         context.echo_fault_word(timeline)
+    }
+}
+
+/// The place behind an argument and what the kernel does to it, if it is memory.
+#[inline]
+pub(crate) fn memory_of<'a>(argument: &Argument<'a>) -> Option<(Place<'a>, Access)> {
+    match *argument {
+        Argument::Read(place) => Some((place, Access::Read)),
+        Argument::Write(place) => Some((place, Access::Write)),
+        _ => None,
     }
 }

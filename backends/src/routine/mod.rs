@@ -6,6 +6,7 @@
 
 mod cache;
 mod call;
+mod compile;
 mod erased;
 mod host;
 mod host_memory;
@@ -16,16 +17,19 @@ mod status;
 mod strided;
 mod transfer;
 
-pub use crate::runtime::{Code, FailureKind, OwnedKernel};
+pub use crate::runtime::FailureKind;
 pub use crate::trace::Span;
 pub use crate::view::{Layout, MAX_ELEMENTS, Operand, OperandMut, broadcast_shape};
 pub use cache::{Recent, Shared};
 pub use call::{Call, Factor, RankMarker};
+pub use compile::in_parallel;
 pub use erased::Erased;
 pub use host::{HostMut, HostRef, PARALLEL_ELEMENTS, dispatch};
 pub(crate) use host::{host_array, host_array_mut};
 pub use host_memory::{expect_host_room, host_zeros};
-pub use launch::{Argument, Place, Scratch, TICKETS};
+pub(crate) use launch::memory_of;
+pub use launch::{Argument, Built, Launchable, Place, Read, Scratch, TICKETS, Write};
+pub use omnimath_kernels::parameter::{Constant, Generated, Number, Opaque};
 pub use residency::{Request, Resident};
 pub use stack::Stack;
 pub use status::Status;

@@ -1,6 +1,6 @@
 //! Brings operands to the queue's device for the length of a call, and results back.
 
-use super::{Argument, Call, Erased, Layout, Operand, OperandMut, Place, copy_within, transfer};
+use super::{Call, Erased, Layout, Operand, OperandMut, Place, Read, Write, copy_within, transfer};
 use crate::Result;
 use crate::driver::Address;
 use crate::memory::{MirrorLock, Mirrors};
@@ -154,13 +154,13 @@ impl<'a> Resident<'a> {
 
     /// Its first element, for a kernel that reads it.
     #[inline]
-    pub fn read(&self) -> Argument<'a> {
+    pub fn read(&self) -> Read<'a> {
         self.start().read()
     }
 
     /// Its first element, for a kernel that writes it, and may read it.
     #[inline]
-    pub fn write(&self) -> Argument<'a> {
+    pub fn write(&self) -> Write<'a> {
         self.start().write()
     }
 }

@@ -1,15 +1,12 @@
 //! Batches of matrices from anywhere, copied into one batch so that one launch serves them all.
 
-use super::{Argument, Call, Operand, OperandMut, Place, Request, Resident};
+use super::{Argument, Call, Generated, Opaque, Operand, OperandMut, Place, Request, Resident};
 use crate::memory::copy_operands;
 use crate::{Element, Result, Usm, View, ViewMut};
-use arrayvec::ArrayVec;
 use ndarray::{Array3, Order};
 use omnimath_kernels::families::StackItems;
+use omnimath_kernels::signatures::memory::{CopyAxis, STACK_SLOTS, StackItemsParameters};
 use omnimath_kernels::{Precision, tuning};
-
-/// The matrices that a launch of stack.c takes.
-const SLOTS: usize = 48;
 
 enum Memory<T: Element> {
     Host(Array3<T>),
@@ -109,35 +106,49 @@ impl<T: Element> Stack<T> {
         let variant = StackItems { element_bytes: size_of::<T>(), rank: 2 }
             .variant(Precision::Single, group_size);
         let mut launch = |strides: [isize; 2], matrices: &[Place]| {
-            let axes = [[inner as isize, 1, strides[0]], [outer as isize, 0, strides[1]]]
-                .map(|axis| axis.map(|field| field as i64));
-            let mut arguments = ArrayVec::<_, { SLOTS + 4 }>::from_iter([
-                Argument::value(count),
-                Argument::fields(&axes),
-                Argument::value(u32::from(unstacking)),
-                if unstacking { next.read() } else { next.write() },
-            ]);
-            arguments.extend(matrices.iter().map(if unstacking {
-                Place::write
-            } else {
-                Place::read
-            }));
-            arguments.extend(std::iter::repeat_n(Argument::NULL, SLOTS - matrices.len()));
+            let axes = [
+                CopyAxis {
+                    length: inner as i64,
+                    target_stride: 1,
+                    source_stride: strides[0] as i64,
+                },
+                CopyAxis {
+                    length: outer as i64,
+                    target_stride: 0,
+                    source_stride: strides[1] as i64,
+                },
+            ];
+            let memory = |place, is_written| {
+                if is_written { Argument::Write(place) } else { Argument::Read(place) }
+            };
+            let mut places = [Argument::Null; STACK_SLOTS + 1];
+            places
+                .iter_mut()
+                .zip(matrices)
+                .for_each(|(slot, &matrix)| *slot = memory(matrix, unstacking));
+            places[STACK_SLOTS] = memory(next, !unstacking);
+            let parameters = StackItemsParameters {
+                count,
+                shape: Opaque(&axes),
+                unstacking,
+                matrices: Generated(&places),
+            };
             next = next.shifted((matrices.len() * outer * inner) as isize);
             let groups = matrices.len() * (outer * inner).div_ceil(group_size);
-            // SAFETY: these are the parameters of stack.c. The matrices have these strides and the
-            // shape of the stack's items, which are as many.
-            unsafe { call.launch(&variant, groups, &arguments) }
+            // SAFETY: the matrices have these strides and the shape of the stack's items, which are as many.
+            unsafe { call.launch(&variant, groups, &parameters) }
         };
         let strides_of = |part: &Resident| {
             let strides = part.layout().strides();
             if self.is_turned { [strides[1], strides[2]] } else { [strides[2], strides[1]] }
         };
-        parts.chunks(SLOTS).try_for_each(|parts| {
+        parts.chunks(STACK_SLOTS).try_for_each(|parts| {
             call.with_all_resident(parts, |parts| {
                 parts.chunk_by(|a, b| strides_of(a) == strides_of(b)).try_for_each(|alike| {
                     let matrices: Vec<_> = alike.iter().flat_map(first_elements).collect();
-                    matrices.chunks(SLOTS).try_for_each(|own| launch(strides_of(&alike[0]), own))
+                    matrices
+                        .chunks(STACK_SLOTS)
+                        .try_for_each(|own| launch(strides_of(&alike[0]), own))
                 })
             })
         })

@@ -1,10 +1,11 @@
 //! How a kernel reports a failure that depends on its data. kernels/device/status.h is the device's side.
 
-use super::{Argument, Call, Layout, Resident, transfer};
-use crate::runtime::{Access, Direction, FailureKind, FailureRecord};
+use super::{Call, Layout, Place, Resident, transfer};
+use crate::runtime::{Direction, FailureKind, failure_in};
 use crate::view::HostPointer;
 use crate::{Queue, Result, Usm};
 use bytemuck::Zeroable;
+use omnimath_kernels::signatures::memory::{FailureRecord, StatusParameters};
 
 const RECORD_BYTES: usize = size_of::<FailureRecord>();
 
@@ -17,9 +18,9 @@ pub struct Status {
 }
 
 impl Status {
-    /// The `STATUS_PARAMETERS` of the call's kernels.
-    pub fn arguments(&self) -> [Argument<'_>; 2] {
-        [self.record.start().write(), Argument::value(0u32)]
+    /// What the call's kernels take.
+    pub fn parameters(&self) -> StatusParameters<Place<'_>> {
+        StatusParameters { status: self.record.start().write(), failure_kind: 0 }
     }
 
     /// Waits for the call, and gives its failure, however often it is asked.
@@ -29,7 +30,7 @@ impl Status {
         let on_device = Resident::new(&self.record.allocation, &layout, 1);
         // SAFETY: both sides are ours, and hold a record.
         unsafe { transfer(&self.queue, Direction::ToHost, on_host, &layout, on_device) }?;
-        record.outcome(&[self.kind])
+        failure_in(record, &[self.kind])
     }
 }
 
@@ -40,16 +41,19 @@ impl Call<'_> {
         Ok(Status { record, kind, queue: self.queue().clone() })
     }
 
-    /// For a routine that returns no status: gives `launch` the `STATUS_PARAMETERS` whose failure the
+    /// For a routine that returns no status: gives `launch` the parameters whose failure the
     /// queue's next wait reports.
     pub fn with_queue_status(
         &self,
         kind: FailureKind,
-        launch: impl FnOnce([Argument; 2]) -> Result<()>,
+        launch: impl FnOnce(StatusParameters<Place>) -> Result<()>,
     ) -> Result<()> {
         let queue = self.queue();
         queue.context().with_failure_record(queue.timeline(), kind, |record, number| {
-            launch([Argument::memory(record, 0, Access::Write), Argument::value(number)])
+            launch(StatusParameters {
+                status: Place::start_of(record).write(),
+                failure_kind: number,
+            })
         })
     }
 }

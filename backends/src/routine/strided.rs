@@ -1,22 +1,20 @@
 //! Copy and fill within a device.
 
-use super::{Argument, Call, Layout, Resident};
+use super::{Call, Layout, Opaque, Resident};
 use crate::driver::Transfer;
 use crate::runtime::Access;
 use crate::{MAX_RANK, Queue, Result};
 use arrayvec::ArrayVec;
 use omnimath_kernels::families::{StridedCopy, Transpose};
+use omnimath_kernels::signatures::memory::{CopyAxis, StridedCopyParameters, TransposeParameters};
 use omnimath_kernels::{Precision, tuning};
 
-/// The kernels' `axes`.
-fn axes(target: &Layout, source: &Layout) -> ArrayVec<[i64; 3], MAX_RANK> {
+fn axes(target: &Layout, source: &Layout) -> ArrayVec<CopyAxis, MAX_RANK> {
     (0..target.shape().len())
-        .map(|axis| {
-            [
-                target.shape()[axis] as i64,
-                target.strides()[axis] as i64,
-                source.strides()[axis] as i64,
-            ]
+        .map(|axis| CopyAxis {
+            length: target.shape()[axis] as i64,
+            target_stride: target.strides()[axis] as i64,
+            source_stride: source.strides()[axis] as i64,
         })
         .collect()
 }
@@ -42,22 +40,16 @@ fn copy_elementwise(
         items,
         fill: source.is_none(),
     };
-    let source = source.map_or(Argument::NULL, |source| source.read());
-    let arguments = [
-        Argument::size(count),
-        Argument::fields(&axes),
-        target.write(),
-        source,
-        Argument::fields(filler),
-    ];
-    // SAFETY: these are the parameters of copy.c, which visits just the layouts' elements.
-    unsafe {
-        call.launch(
-            &kernel.variant(Precision::Single, group_size),
-            count.div_ceil(group_size * items),
-            &arguments,
-        )
-    }
+    let kernel = kernel.variant(Precision::Single, group_size);
+    let parameters = StridedCopyParameters {
+        count,
+        shape: Opaque(&axes),
+        target: target.write(),
+        source: source.map(|source| source.start()).into(),
+        filler: Opaque(filler),
+    };
+    // SAFETY: the kernel visits just the layouts' elements.
+    unsafe { call.launch(&kernel, count.div_ceil(group_size * items), &parameters) }
 }
 
 /// Both must have one shape, and share no element.
@@ -101,11 +93,14 @@ pub(crate) fn copy_within(queue: &Queue, source: Resident, target: Resident) -> 
         .map(|(axis, &length)| if axis < 2 { length.div_ceil(tile) } else { length })
         .product();
     let axes = axes(&to, &from);
-    let arguments =
-        [Argument::fields(&axes), relaid(target, &to).write(), relaid(source, &from).read()];
+    let parameters = TransposeParameters {
+        shape: Opaque(&axes),
+        target: relaid(target, &to).write(),
+        source: relaid(source, &from).read(),
+    };
     let kernel = Transpose { element_bytes, rank, tile }.variant(Precision::Single, group_size);
-    // SAFETY: these are the parameters of transpose.c, which visits just the layouts' elements.
-    unsafe { call.launch(&kernel, tiles, &arguments) }
+    // SAFETY: the kernel visits just the layouts' elements.
+    unsafe { call.launch(&kernel, tiles, &parameters) }
 }
 
 /// `value` is one element, and the target is not empty.

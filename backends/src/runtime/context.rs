@@ -213,13 +213,7 @@ impl Context {
         if missing.is_empty() {
             return Ok(());
         }
-        std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                missing.into_iter().map(|variant| scope.spawn(move || build(variant))).collect();
-            threads
-                .into_iter()
-                .try_for_each(|thread| thread.join().expect("compiling does not panic"))
-        })
+        crate::routine::in_parallel(missing, build).map(drop)
     }
 
     pub fn tensor_map(&self, start: Address, tensor: &Tensor) -> Result<Option<[u8; 128]>> {

@@ -5,23 +5,12 @@ use super::echoed::Echoed;
 use super::ordering::Stamp;
 use super::{Block, Context, TimelineId};
 use crate::{Error, Result};
-use bytemuck::{Pod, Zeroable};
+use omnimath_kernels::signatures::memory::FailureRecord;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::ptr;
 use std::sync::Arc;
-
-/// The `failure_record` of kernels/device/status.h.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct FailureRecord {
-    is_claimed: u32,
-    kind: u32,
-    item: u64,
-    index: i64,
-    limit: i64,
-}
 
 /// One way in which a routine's data can make it fail.
 #[derive(Clone, Copy)]
@@ -32,15 +21,13 @@ pub struct FailureKind {
     pub describe: fn(i64, i64) -> (i128, String),
 }
 
-impl FailureRecord {
-    /// `kinds` are those that its kernels were given numbers of.
-    pub fn outcome(self, kinds: &[FailureKind]) -> Result<()> {
-        let Some(kind) = kinds.get(self.kind as usize).filter(|_| self.is_claimed != 0) else {
-            return Ok(());
-        };
-        let (index, reason) = (kind.describe)(self.index, self.limit);
-        Err(Error::InvalidData { routine: kind.routine, item: self.item as usize, index, reason })
-    }
+/// `kinds` are those that the record's kernels were given numbers of.
+pub(crate) fn failure_in(record: FailureRecord, kinds: &[FailureKind]) -> Result<()> {
+    let Some(kind) = kinds.get(record.kind as usize).filter(|_| record.is_claimed != 0) else {
+        return Ok(());
+    };
+    let (index, reason) = (kind.describe)(record.index, record.limit);
+    Err(Error::InvalidData { routine: kind.routine, item: record.item as usize, index, reason })
 }
 
 struct QueueRecord {
@@ -58,7 +45,7 @@ impl QueueRecord {
 
     fn report(&mut self, context: &Context, timeline: TimelineId) -> Result<()> {
         context.wait_for_stamp(self.echo(context, timeline)?)?;
-        let outcome = self.record.read().outcome(&self.kinds);
+        let outcome = failure_in(self.record.read(), &self.kinds);
         if outcome.is_err() {
             // SAFETY: the last echo is over.
             unsafe { self.record.clear(context, timeline) }?;

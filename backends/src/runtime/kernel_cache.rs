@@ -21,7 +21,7 @@ impl Context {
             Backend::Hip => Dialect::Hip,
             Backend::OpenCl | Backend::Cpu => Dialect::OpenCl,
         };
-        let inline_ptx = info.compute_capability.is_some();
+        let inline_ptx = info.profile.has_inline_ptx;
         Target {
             dialect,
             has_f64: info.has(Capabilities::F64),

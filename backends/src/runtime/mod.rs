@@ -19,7 +19,7 @@ pub(crate) use allocation::{Allocation, Block};
 pub(crate) use caches::Caches;
 pub(crate) use context::Context;
 pub use data_failure::FailureKind;
-pub(crate) use data_failure::FailureRecord;
+pub(crate) use data_failure::failure_in;
 pub(crate) use ordering::{Access, Marker, TimelineId};
 pub use owned_kernel::{Code, OwnedKernel};
 pub(crate) use staging::Direction;

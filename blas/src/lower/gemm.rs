@@ -2,11 +2,15 @@
 
 use super::tiling::{Problem, Tiling, local_bytes, store_passes};
 use super::{Lowering, Matrix, Weight};
-use omnimath_backends::routine::{Argument, Place};
-use omnimath_backends::{ComputeMode, Result};
+use omnimath_backends::routine::Place;
+use omnimath_backends::{ComputeMode, F64Mma, Result};
 use omnimath_kernels::families::blas::{Gemm, GemmCombine, GemmF64Mma};
-use omnimath_kernels::{Format, Types, Variant, tuning};
+use omnimath_kernels::signatures::gemm::*;
+use omnimath_kernels::{Format, Kernel, Types, tuning};
 use std::ops::Range;
+
+/// Any of the kernels that compute tiles of a product.
+pub(super) type GemmKernel = Kernel<GemmParameters<'static, ()>>;
 
 /// C = αABᵀ + βC + bias as the kernels take it, with C densest down its columns.
 #[derive(Clone, Copy)]
@@ -39,19 +43,14 @@ impl Product<'_> {
         }
     }
 
-    /// `GEMM_PARAMETERS`.
     #[inline]
-    #[rustfmt::skip]
-    pub fn arguments(&self, k_chunk: usize) -> [Argument<'_>; 13] {
-        let (Self { a, b, c, weights: [alpha, beta], .. }, [bias, bias_strides]) = (self, bias_arguments(self.bias.as_ref()));
-        [
-            a.describe(), a.read(), b.describe(), b.read(), Argument::size(k_chunk),
-            c.describe(), c.write(), alpha[0], alpha[1], beta[0], beta[1], bias, bias_strides,
-        ]
+    pub fn parameters(&self, k_chunk: usize) -> GemmParameters<'_, Place<'_>> {
+        let epilogue = epilogue(self.weights, &self.c, self.bias.as_ref());
+        GemmParameters { a: self.a.read(), b: self.b.read(), k_chunk, epilogue }
     }
 
     #[inline]
-    pub fn variant(&self, problem: &Problem, tiling: &Tiling, gated: bool) -> Variant {
+    pub fn variant(&self, problem: &Problem, tiling: &Tiling, gated: bool) -> GemmKernel {
         let (tile, [a_k_fastest, b_k_fastest]) = (&tiling.tile, problem.k_fastest);
         let ([tile_m, tile_n, tile_k], [part_m, part_n], residency) =
             (tile.size, tile.part, tile.residency);
@@ -76,9 +75,9 @@ impl Product<'_> {
             .variant(self.types, tile.group_size)
         } else {
             let is_complex = self.types.scalar.is_complex();
-            let mma_k = match problem.tensor_cores {
-                Some(90..) if is_complex => 4,
-                Some(90..) => 8,
+            let mma_k = match problem.f64_mma {
+                Some(F64Mma::M16N8) if is_complex => 4,
+                Some(F64Mma::M16N8) => 8,
                 _ => 0,
             };
             let [a_pairs, b_pairs] =
@@ -194,12 +193,12 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn launch_tiles(
         &self,
-        variant: &Variant,
+        variant: &GemmKernel,
         product: &Product,
         tiling: &Tiling,
     ) -> Result<()> {
-        // SAFETY: these are GEMM_PARAMETERS, and the tiles keep to their matrices.
-        unsafe { self.call.launch(variant, tiling.groups, &product.arguments(tiling.k_chunk)) }
+        // SAFETY: the tiles keep to their matrices.
+        unsafe { self.call.launch(variant, tiling.groups, &product.parameters(tiling.k_chunk)) }
     }
 
     /// Gives `launch` the product itself, or else one into a batch of partial sums for each split.
@@ -233,7 +232,7 @@ impl Lowering<'_> {
     /// C = α(the sum of `count` dense column-major batches like it) + βC + bias.
     pub(super) fn combine(
         &self,
-        [alpha, beta]: [Weight; 2],
+        weights: [Weight; 2],
         (partials, count): (Place, usize),
         compensated: bool,
         c: Matrix,
@@ -246,26 +245,29 @@ impl Lowering<'_> {
         let strips = m * n.div_ceil(columns) * c.items();
         let lanes =
             1usize << (enough / (strips * columns)).min(count / 4).clamp(1, group_size / 8).ilog2();
-        let [bias, bias_strides] = bias_arguments(bias.as_ref());
-        #[rustfmt::skip]
-        let arguments = [
-            partials.read(), Argument::value(count as u32), Argument::value(lanes as u32),
-            c.describe(), c.write(), alpha[0], alpha[1], beta[0], beta[1], bias, bias_strides,
-        ];
-        // SAFETY: these are the parameters of combine.c, which keeps to the elements of each.
-        unsafe {
-            self.call.launch(
-                &GemmCombine { columns, compensated }.variant(self.types, group_size),
-                (strips * lanes).div_ceil(group_size),
-                &arguments,
-            )
-        }
+        let kernel = GemmCombine { columns, compensated }.variant(self.types, group_size);
+        let parameters = GemmCombineParameters {
+            partials: partials.read(),
+            splits: count as u32,
+            lanes: lanes as u32,
+            epilogue: epilogue(weights, &c, bias.as_ref()),
+        };
+        // SAFETY: the kernel keeps to C's shape in each.
+        unsafe { self.call.launch(&kernel, (strips * lanes).div_ceil(group_size), &parameters) }
     }
 }
 
 #[inline]
-fn bias_arguments<'a>(bias: Option<&Matrix<'a>>) -> [Argument<'a>; 2] {
-    bias.map_or([Argument::NULL, Argument::value([0i64; 2])], |bias| {
-        [bias.read(), Argument::value(bias.geometry.strides)]
-    })
+fn epilogue<'a>(
+    [alpha, beta]: [Weight<'a>; 2],
+    c: &'a Matrix,
+    bias: Option<&Matrix<'a>>,
+) -> EpilogueParameters<'a, Place<'a>> {
+    EpilogueParameters {
+        c: c.write(),
+        alpha,
+        beta,
+        bias: bias.map(|bias| bias.origin).into(),
+        bias_stride: BiasStrides { strides: bias.map_or([0; 2], |bias| bias.geometry.strides) },
+    }
 }

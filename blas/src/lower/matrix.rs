@@ -2,35 +2,20 @@
 
 use crate::form::{Diagonal, Form, Mirror, Storage, UNLIMITED, items_of};
 use crate::types::encoding;
-use bytemuck::{Pod, Zeroable};
-use omnimath_backends::routine::{Argument, Place, Resident};
+use bytemuck::Zeroable;
+use omnimath_backends::routine::{Place, Read, Resident, Write};
+use omnimath_kernels::parameter;
+use omnimath_kernels::signatures::blas::MatrixShape;
 use std::ops::Range;
 
 const NO_LIMIT: i64 = UNLIMITED as i64;
-
-/// The `matrix` of `matrix.h`. Each pair is for rows, then columns.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Geometry {
-    shape: [i64; 2],
-    items: i64,
-    pub strides: [i64; 2],
-    pub item_stride: i64,
-    curves: [i64; 2],
-    /// Below and above the diagonal.
-    pub reach: [i64; 2],
-    diagonal: u32,
-    mirror: u32,
-    conjugated: u32,
-    encoding: u32,
-}
 
 /// A batch of matrices. Every method keeps to the elements that it was made with.
 #[derive(Clone, Copy)]
 pub(crate) struct Matrix<'a> {
     /// Element (0, 0) of the first item.
     pub(super) origin: Place<'a>,
-    pub(super) geometry: Geometry,
+    pub(super) geometry: MatrixShape,
     /// Whether memory holds every element, with any zeros.
     pub(super) is_written_out: bool,
 }
@@ -71,13 +56,13 @@ impl<'a> Matrix<'a> {
     pub fn strided(origin: Place<'a>, shape: [usize; 2], strides: [isize; 2]) -> Self {
         let (shape, strides) =
             (shape.map(|length| length as i64), strides.map(|stride| stride as i64));
-        let geometry = Geometry {
+        let geometry = MatrixShape {
             shape,
             items: 1,
             strides,
             reach: [NO_LIMIT; 2],
             encoding: encoding(0i8),
-            ..Geometry::zeroed()
+            ..MatrixShape::zeroed()
         };
         Self { origin, geometry, is_written_out: true }
     }
@@ -122,7 +107,7 @@ impl<'a> Matrix<'a> {
 
     #[inline(always)]
     pub fn t(mut self) -> Self {
-        let Geometry { shape, strides, curves, reach, .. } = &mut self.geometry;
+        let MatrixShape { shape, strides, curves, reach, .. } = &mut self.geometry;
         [shape, strides, curves, reach].into_iter().for_each(|pair| pair.swap(0, 1));
         self
     }
@@ -163,7 +148,7 @@ impl<'a> Matrix<'a> {
     /// not the closer.
     #[inline]
     pub(super) fn rows_fastest(&self) -> bool {
-        let Geometry { shape, strides, curves, .. } = self.geometry;
+        let MatrixShape { shape, strides, curves, .. } = self.geometry;
         let gap = |axis: usize| {
             if curves[axis] != 0 || shape[axis] < 2 {
                 u64::MAX
@@ -234,7 +219,7 @@ impl<'a> Matrix<'a> {
     /// The rows, and the columns too if there is a structure, in reverse order. It must not be empty.
     pub(super) fn reversed(mut self) -> Self {
         for axis in 0..if self.is_general() { 1 } else { 2 } {
-            let Geometry { shape, strides, curves, .. } = &mut self.geometry;
+            let MatrixShape { shape, strides, curves, .. } = &mut self.geometry;
             let last = shape[axis] - 1;
             self.origin = self
                 .origin
@@ -245,21 +230,15 @@ impl<'a> Matrix<'a> {
         self
     }
 
-    /// The first parameter of a `MATRIX`.
+    /// For a kernel that reads it.
     #[inline]
-    pub(super) fn describe(&self) -> Argument<'_> {
-        Argument::fields(std::slice::from_ref(&self.geometry))
+    pub(super) fn read(&self) -> parameter::Matrix<'_, Read<'a>> {
+        parameter::Matrix { shape: &self.geometry, memory: self.origin.read() }
     }
 
-    /// The second, for a kernel that reads it.
+    /// For a kernel that writes it.
     #[inline]
-    pub(super) fn read(&self) -> Argument<'a> {
-        self.origin.read()
-    }
-
-    /// The second, for a kernel that writes it.
-    #[inline]
-    pub(super) fn write(&self) -> Argument<'a> {
-        self.origin.write()
+    pub(super) fn write(&self) -> parameter::Matrix<'_, Write<'a>> {
+        parameter::Matrix { shape: &self.geometry, memory: self.origin.write() }
     }
 }

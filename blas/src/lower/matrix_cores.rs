@@ -1,14 +1,14 @@
 //! Products on AMD's matrix cores. These kernels have never run on a card of ours, so each must first give
 //! the portable kernel's result on the card at hand.
 
-use super::gemm::Product;
+use super::gemm::{GemmKernel, Product};
 use super::tiling::{Problem, Tiling};
 use super::{Lowering, Matrix};
 use half::{bf16, f16};
 use omnimath_backends::routine::Recent;
 use omnimath_backends::{Backend, ComputeMode, MatrixCores, Result, Usm};
 use omnimath_kernels::families::blas::GemmMatrixCores;
-use omnimath_kernels::tuning::gemm::Tile;
+use omnimath_kernels::tuning::gemm::{Tile, portable_tiles};
 use omnimath_kernels::{Format, Types, Variant};
 
 /// Whether each variant has passed its trial.
@@ -100,72 +100,54 @@ impl Lowering<'_> {
             self.types
         };
         let variant = kernel.variant(types, group_size);
-        let trial = || {
-            Ok((
-                Lowering { types, ..*self }.passes_trial(
-                    &variant,
-                    tiling.tile,
-                    problem.k_fastest,
-                )?,
-                0,
-            ))
-        };
-        if !self.call.cache::<Verdicts>().get_or_make(&variant, trial)? {
+        let tester = Lowering { types, ..*self };
+        let trial = || tester.passes_trial(&variant, tiling.tile, problem.k_fastest);
+        let verdicts = self.call.cache::<Verdicts>();
+        if !verdicts.get_or_make(&variant.variant, || trial().map(|passes| (passes, 0)))? {
             return Ok(false);
         }
         self.split(product, tiling.splits, |product| self.launch_tiles(&variant, product, &tiling))
             .map(|()| true)
     }
 
-    #[cold]
-    fn passes_trial(&self, variant: &Variant, tile: Tile, k_fastest: [bool; 2]) -> Result<bool> {
+    /// The bytes of the trial's product. They start from `seed`, so a kernel that does nothing fails too.
+    fn trial_product(
+        &self,
+        kernel: Option<&GemmKernel>,
+        tile: Tile,
+        k_fastest: [bool; 2],
+        seed: usize,
+    ) -> Result<Vec<u8>> {
         let (q, types, [m, n, k]) = (self.call.queue(), self.types, TRIAL);
         let filled = |format, seed| Usm::<u8, 1>::copy_of(q, small_integers(format, seed));
-        let factors = [filled(types.input, 1)?, filled(types.input, 2)?];
+        let (inputs, output) =
+            ([filled(types.input, 1)?, filled(types.input, 2)?], filled(types.output, seed)?);
+        let [a, b] = [0, 1].map(|side| {
+            let pitch = TRIAL_PITCH as isize;
+            let strides = if k_fastest[side] { [pitch, 1] } else { [1, pitch] };
+            let start = inputs[side].start().of_elements(types.input.bytes());
+            Matrix::strided(start, [TRIAL[side], k], strides)
+        });
+        let c = Matrix::strided(
+            output.start().of_elements(types.output.bytes()),
+            [m, n],
+            [1, m as isize],
+        );
+        let weights = [self.constant(1.0), self.constant(0.0)];
+        let product = Product { types, weights, a, b, c, bias: None, compensation_interval: 0 };
         let problem = Problem::new(self.call.info(), types, TRIAL, 1, k_fastest);
-        // The two start from different contents, so a kernel that does nothing fails too.
-        let result_of = |seed: usize, tiling: Tiling, variant: Option<&Variant>| {
-            let c = filled(types.output, seed)?;
-            let [a, b] = [0, 1].map(|side| {
-                let strides = if k_fastest[side] {
-                    [TRIAL_PITCH as isize, 1]
-                } else {
-                    [1, TRIAL_PITCH as isize]
-                };
-                Matrix::strided(
-                    factors[side].start().of_elements(types.input.bytes()),
-                    [[m, n][side], k],
-                    strides,
-                )
-            });
-            let target = Matrix::strided(
-                c.start().of_elements(types.output.bytes()),
-                [m, n],
-                [1, m as isize],
-            );
-            let product = Product {
-                types,
-                weights: [self.constant(1.0), self.constant(0.0)],
-                a,
-                b,
-                c: target,
-                bias: None,
-                compensation_interval: 0,
-            };
-            self.launch_tiles(
-                variant.unwrap_or(&product.variant(&problem, &tiling, false)),
-                &product,
-                &tiling,
-            )?;
-            c.to_vec(q).map(|bytes| bytes[..m * n * types.output.bytes()].to_vec())
-        };
-        let portable = *omnimath_kernels::tuning::gemm::portable_tiles(types.scalar)
-            .last()
-            .expect("one fits any device");
-        let whole =
-            |tile: Tile| Tiling::in_chunks(&problem, tile, k.next_multiple_of(tile.size[2]));
-        let expected = result_of(3, whole(portable), None)?;
-        let fault = match result_of(4, whole(tile), Some(variant)) {
+        let tiling = Tiling::in_chunks(&problem, tile, k.next_multiple_of(tile.size[2]));
+        let portable = product.variant(&problem, &tiling, false);
+        self.launch_tiles(kernel.unwrap_or(&portable), &product, &tiling)?;
+        Ok(output.to_vec(q)?[..m * n * types.output.bytes()].to_vec())
+    }
+
+    #[cold]
+    fn passes_trial(&self, kernel: &GemmKernel, tile: Tile, k_fastest: [bool; 2]) -> Result<bool> {
+        let types = self.types;
+        let portable = *portable_tiles(types.scalar).last().expect("one fits any device");
+        let expected = self.trial_product(None, portable, k_fastest, 3)?;
+        let fault = match self.trial_product(Some(kernel), tile, k_fastest, 4) {
             Ok(found) if agree(types.output, &found, &expected) => return Ok(true),
             Ok(_) => "differs from the portable one".to_owned(),
             Err(error @ omnimath_backends::Error::Compile { .. }) => {

@@ -3,6 +3,7 @@
 use super::{Lowering, Matrix, Weight};
 use omnimath_backends::Result;
 use omnimath_kernels::families::blas::MatrixMap;
+use omnimath_kernels::signatures::blas::MatrixMapParameters;
 use omnimath_kernels::tuning;
 
 /// Groups that cost less than compiling a kernel for a better tile would.
@@ -82,19 +83,9 @@ impl Lowering<'_> {
             product,
             structured: !a.is_general(),
         };
-        let arguments = [
-            a.describe(),
-            a.read(),
-            b.describe(),
-            b.read(),
-            c.describe(),
-            c.write(),
-            alpha[0],
-            alpha[1],
-            beta[0],
-            beta[1],
-        ];
-        // SAFETY: these are the parameters of matrix_map.c, which keeps to C's shape in all three.
-        unsafe { self.call.launch(&kernel.variant(self.types, group_size), groups, &arguments) }
+        let parameters =
+            MatrixMapParameters { a: a.read(), b: b.read(), c: c.write(), alpha, beta };
+        // SAFETY: the kernel keeps to C's shape in all three.
+        unsafe { self.call.launch(&kernel.variant(self.types, group_size), groups, &parameters) }
     }
 }

@@ -1,11 +1,11 @@
 //! Products of one matrix with one vector.
 
-use super::shares::Lines;
 use super::{Lowering, Matrix, Weight};
 use omnimath_backends::Result;
-use omnimath_backends::routine::Argument;
 use omnimath_kernels::families::blas::{Matvec, SymmetricMatvec};
+use omnimath_kernels::signatures::blas::{MatvecParameters, SymmetricMatvecParameters};
 use omnimath_kernels::tuning;
+use omnimath_primitives::partition::Lines;
 
 impl Lowering<'_> {
     /// y = αAx + βy.
@@ -43,24 +43,22 @@ impl Lowering<'_> {
             run = if width < 4 * run { 1 } else { run };
             lines.length = columns.min(width + run - 1);
         }
-        let shares = self.share_out(&lines);
+        let partition = self.partition(&lines);
         let kernel = Matvec {
-            across: shares.across,
+            across: partition.across,
             lines_fastest: fastest,
-            batch: shares.batch,
-            split: shares.splits > 1,
+            batch: partition.batch,
+            split: partition.splits > 1,
             structured: usize::from(!a.is_general()) + usize::from(a.is_mirrored()),
             curved: a.is_curved(),
         };
-        #[rustfmt::skip]
-        let arguments = [
-            a.describe(), a.read(), x.describe(), x.read(), y.describe(), y.write(),
-            alpha[0], alpha[1], beta[0], beta[1], Argument::stride(-(run as isize)),
-        ];
-        // SAFETY: these are the parameters of matvec.c, which keeps to the stored elements.
-        unsafe {
-            self.launch_shared(&kernel.variant(self.types, self.group_size()), &shares, arguments)
-        }
+        let kernel = kernel.variant(self.types, self.group_size());
+        let (a, x, y, run_mask) = (a.read(), x.read(), y.write(), -(run as isize));
+        partition.each_launch(self.call, self.partial_bytes(), |groups, partition| {
+            let parameters = MatvecParameters { a, x, y, alpha, beta, run_mask, partition };
+            // SAFETY: the kernel keeps to the stored elements, and its lines are those of the partition.
+            unsafe { self.call.launch(&kernel, groups, &parameters) }
+        })
     }
 
     fn read_once(
@@ -76,9 +74,13 @@ impl Lowering<'_> {
         let partials = self.scratch((tiles + 1) * a.shape()[0])?;
         let variant =
             SymmetricMatvec { batch, curved: a.is_curved() }.variant(self.types, self.group_size());
-        let arguments = [a.describe(), a.read(), x.describe(), x.read(), partials.start().write()];
-        // SAFETY: these are the parameters of symmetric_matvec.c, with its `tiles + 1` vectors.
-        unsafe { self.call.launch(&variant, tiles * tiles, &arguments) }?;
+        let parameters = SymmetricMatvecParameters {
+            a: a.read(),
+            x: x.read(),
+            partials: partials.start().write(),
+        };
+        // SAFETY: there are the `tiles + 1` vectors of partial sums that the kernel writes.
+        unsafe { self.call.launch(&variant, tiles * tiles, &parameters) }?;
         self.combine(weights, (partials.start(), tiles + 1), false, y, None)
     }
 }

@@ -1,6 +1,5 @@
 //! Lowers checked operands on a device to launches. Types are values here, so it is compiled once.
 
-mod drafts;
 mod gemm;
 mod last_choices;
 mod map;
@@ -12,8 +11,8 @@ mod product;
 mod rank_update;
 mod reduce;
 mod rounds;
-mod shares;
 mod solve;
+mod speculative_solve;
 mod tensor;
 mod tensor_plan;
 mod three_m;
@@ -23,15 +22,15 @@ mod transpose;
 pub(crate) use map::Vectors;
 pub(crate) use matrix::Matrix;
 pub(crate) use reduce::Reduction;
-pub use shares::{Lines, Shares};
 pub use tiling::with_tile;
 
 use omnimath_backends::Result;
-use omnimath_backends::routine::{Argument, Call, Scratch};
-use omnimath_kernels::{Format, Types, tuning};
+use omnimath_backends::routine::{Call, Number, Place, Read, Scratch};
+use omnimath_kernels::{Format, Types, parameter, tuning};
+use omnimath_primitives::partition::{Lines, Partition};
 
-/// The two parameters of a `COEFFICIENT`.
-pub(crate) type Weight<'a> = [Argument<'a>; 2];
+/// An α or β as the kernels take it.
+pub type Weight<'a> = parameter::Coefficient<Place<'a>>;
 
 /// A call, and the types of its kernels.
 #[derive(Clone, Copy)]
@@ -50,13 +49,25 @@ impl Lowering<'_> {
 
     #[inline]
     fn complex_constant(&self, parts: [f32; 2]) -> Weight<'static> {
-        let value = match self.types.scalar {
-            Format::F64 => Argument::value(f64::from(parts[0])),
-            Format::C32 => Argument::value(parts),
-            Format::C64 => Argument::value(parts.map(f64::from)),
-            _ => Argument::value(parts[0]),
+        let given = match self.types.scalar {
+            Format::F64 => Number::new(f64::from(parts[0])),
+            Format::C32 => Number::new(parts),
+            Format::C64 => Number::new(parts.map(f64::from)),
+            _ => Number::new(parts[0]),
         };
-        [value, Argument::NULL]
+        Weight { given, stored: Read::NULL }
+    }
+
+    #[inline]
+    fn partition(&self, lines: &Lines) -> Partition {
+        let bytes = self.types.input.bytes();
+        lines.partition(self.call, bytes, tuning::REDUCE_BATCH_BYTES >> bytes.ilog2())
+    }
+
+    /// Room for the partial result of any of BLAS's reductions.
+    #[inline]
+    fn partial_bytes(&self) -> usize {
+        omnimath_kernels::families::blas::MAX_PARTIAL_REALS * self.types.scalar.precision().bytes()
     }
 
     #[inline]

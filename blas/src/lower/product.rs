@@ -1,7 +1,6 @@
 //! Sends a product to the kernel that suits it. A large triangular or symmetric factor is halved
 //! until most of the work is general.
 
-use super::tiling::f64_tensor_cores;
 use super::{Lowering, Matrix, Weight, pieces};
 use omnimath_backends::Result;
 use omnimath_kernels::{Precision, Types, tuning};
@@ -49,7 +48,7 @@ impl Lowering<'_> {
     fn writes_out(&self, a: &Matrix, columns: usize) -> bool {
         let (order, is_double) = (a.shape()[0], self.types.scalar.precision() == Precision::Double);
         let has_faster =
-            a.is_mirrored() || (is_double && f64_tensor_cores(self.call.info()).is_some());
+            a.is_mirrored() || (is_double && self.call.info().profile.f64_mma.is_some());
         let is_packed = self.packs(columns) && order >= 4 * tuning::LEAF_ORDER;
         has_faster && !is_packed && columns > tuning::FEW_COLUMNS && order >= tuning::LEAF_ORDER / 2
     }

@@ -3,6 +3,7 @@
 use super::{Lowering, Matrix, Weight};
 use omnimath_backends::Result;
 use omnimath_kernels::families::blas::RankUpdate;
+use omnimath_kernels::signatures::blas::RankUpdateParameters;
 use omnimath_kernels::tuning;
 
 impl Lowering<'_> {
@@ -26,17 +27,8 @@ impl Lowering<'_> {
         let groups = rows.div_ceil(tile_rows) * columns.div_ceil(group_size / tile_rows * items);
         let variant = RankUpdate { tile_rows, items, two_sided, curved: a.is_curved() }
             .variant(self.types, group_size);
-        let arguments = [
-            a.describe(),
-            a.write(),
-            x.describe(),
-            x.read(),
-            y.describe(),
-            y.read(),
-            alpha[0],
-            alpha[1],
-        ];
-        // SAFETY: these are the parameters of rank_update.c, which keeps to the stored elements.
-        unsafe { self.call.launch(&variant, groups, &arguments) }
+        let parameters = RankUpdateParameters { a: a.write(), x: x.read(), y: y.read(), alpha };
+        // SAFETY: the kernel keeps to the stored elements.
+        unsafe { self.call.launch(&variant, groups, &parameters) }
     }
 }

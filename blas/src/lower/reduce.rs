@@ -1,11 +1,12 @@
 //! Reductions of vectors.
 
 use super::Lowering;
-use super::shares::Lines;
 use omnimath_backends::Result;
-use omnimath_backends::routine::{Argument, Resident};
+use omnimath_backends::routine::{Number, Resident};
 use omnimath_kernels::families::blas::Reduce;
+use omnimath_kernels::signatures::blas::{ReduceParameters, ReductionShape};
 use omnimath_kernels::{Operation, Precision, tuning};
+use omnimath_primitives::partition::Lines;
 
 /// A reduction of a vector.
 #[derive(Clone, Copy)]
@@ -33,18 +34,26 @@ impl Lowering<'_> {
         assert!(y.is_none_or(|y| y.layout().shape() == [length]));
 
         let groups_per_unit = tuning::REDUCE_GROUPS_PER_UNIT;
-        let shares = self.share_out(&Lines { count: 1, length, fastest: false, groups_per_unit });
+        let partition =
+            self.partition(&Lines { count: 1, length, fastest: false, groups_per_unit });
         let packed = x.start().is_packed(stride) && y.is_none_or(|y| y.start().is_packed(y_stride));
-        let kernel = Reduce { batch: shares.batch, split: shares.splits > 1, packed };
+        let kernel = Reduce { batch: partition.batch, split: partition.splits > 1, packed };
         let variant = kernel.variant(self.types, self.group_size()).with_operation(source);
-        let reduction = [length as i64, stride as i64, y_stride as i64, conjugated.into()];
-        let parameter = match self.types.scalar.precision() {
-            Precision::Single => Argument::value(parameter as f32),
-            Precision::Double => Argument::value(parameter),
+        let r = ReductionShape {
+            length: length as i64,
+            x_stride: stride as i64,
+            y_stride: y_stride as i64,
+            conjugate_x: conjugated.into(),
         };
-        let y = y.map_or(Argument::NULL, |y| y.read());
-        let arguments = [Argument::fields(&reduction), x.read(), y, parameter, result.write()];
-        // SAFETY: these are the parameters of reduce.c, which keeps to `length` elements.
-        unsafe { self.launch_shared(&variant, &shares, arguments) }
+        let parameter = match self.types.scalar.precision() {
+            Precision::Single => Number::new(parameter as f32),
+            Precision::Double => Number::new(parameter),
+        };
+        let (x, y, result) = (x.read(), y.map(|y| y.start()).into(), result.write());
+        partition.each_launch(self.call, self.partial_bytes(), |groups, partition| {
+            let parameters = ReduceParameters { r, x, y, parameter, result, partition };
+            // SAFETY: the kernel keeps to `length` elements.
+            unsafe { self.call.launch(&variant, groups, &parameters) }
+        })
     }
 }

@@ -2,13 +2,11 @@
 
 use super::product::Halves;
 use super::{Lowering, Matrix, Weight};
-use omnimath_backends::routine::Argument;
+use omnimath_backends::routine::Write;
 use omnimath_backends::{Capabilities, Result};
 use omnimath_kernels::families::blas::Solve;
+use omnimath_kernels::signatures::blas::{FLAGS_HEADER, SolveParameters};
 use omnimath_kernels::tuning;
-
-/// Words before the first chain's, as in mail.h.
-const MAIL_HEADER: usize = 32;
 
 /// The local memory of solve.c, in scalars.
 fn local_scalars(kernel: &Solve, group_size: usize) -> usize {
@@ -101,32 +99,29 @@ impl Lowering<'_> {
             b.shape()[0].div_ceil(kernel.block),
             b.shape()[1].div_ceil(kernel.columns) * b.items(),
         );
-        let launch = |groups, first_block: usize, mail: Argument| {
-            #[rustfmt::skip]
-            let arguments = [
-                a.describe(), a.read(), b.describe(), b.write(), alpha[0], alpha[1],
-                Argument::value(u32::from(is_scaled)), Argument::value(first_block as u32), mail,
-            ];
-            // SAFETY: these are the parameters of solve.c, which keeps to the stored elements, and
-            // to the mail's words.
-            unsafe { self.call.launch(&variant, groups, &arguments) }
+        let launch = |groups, first_block: usize, flags: Write| {
+            let first_block = first_block as u32;
+            let parameters =
+                SolveParameters { a: a.read(), b: b.write(), alpha, is_scaled, first_block, flags };
+            // SAFETY: the kernel keeps to the stored elements, and to the words of the flags.
+            unsafe { self.call.launch(&variant, groups, &parameters) }
         };
         let scalar_words =
             (self.scalar_bytes() / 4) + 1 + usize::from(self.types.scalar.is_complex());
-        let words = MAIL_HEADER + chains * blocks * kernel.block * kernel.columns * scalar_words;
+        let words = FLAGS_HEADER + chains * blocks * kernel.block * kernel.columns * scalar_words;
         let info = self.call.info();
         // Where many chains fill the device, a launch for each block costs nothing.
         let is_worth_it = chains < 2 * info.compute_units || blocks > 8;
         let has_room = chains == 1 || 4 * words <= info.workspace_bytes;
         if kernel.chained && is_worth_it && has_room && info.has(Capabilities::GROUP_PROGRESS) {
-            let mail = self.call.zeroed_words(words)?;
+            let flags = self.call.zeroed_words(words)?;
             if !is_scaled {
-                self.try_drafts(alpha, a, b, mail.start())?;
+                self.solve_speculatively(alpha, a, b, flags.start())?;
             }
-            return launch(chains * blocks, 0, mail.start().write());
+            return launch(chains * blocks, 0, flags.start().write());
         }
         (0..blocks).try_for_each(|block| {
-            launch(chains.div_ceil(group_size / kernel.team), block, Argument::NULL)
+            launch(chains.div_ceil(group_size / kernel.team), block, Write::NULL)
         })
     }
 }

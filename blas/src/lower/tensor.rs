@@ -1,26 +1,30 @@
 //! Products of `f32`, 16-bit and 8-bit matrices on Hopper's tensor cores. `wgmma.cu` says how.
 
 use super::gemm::Product;
-use super::tensor_plan::{B_ROWS, Demand, GATE_SIDE, PACK_SIDE, Plan, is_converted};
+use super::tensor_plan::{Demand, Plan, is_converted};
 use super::tiling::{Problem, Tiling};
 use super::{Lowering, Matrix};
 use omnimath_backends::driver::Tensor;
-use omnimath_backends::routine::{Argument, Scratch};
-use omnimath_backends::{Backend, ComputeMode, Result};
+use omnimath_backends::routine::{Opaque, Scratch};
+use omnimath_backends::{ComputeMode, Result};
 use omnimath_kernels::Format;
-use omnimath_kernels::families::blas::{Access, GemmPack, GemmWgmma, Terms};
+use omnimath_kernels::families::blas::{GemmPack, GemmWgmma};
+use omnimath_kernels::signatures::gemm::*;
 use omnimath_kernels::tuning::gemm::{self as tuning, Scheme};
 use std::ops::Range;
 
-/// As in wgmma.cu.
-const LOCAL_BYTES: usize = tuning::RING_BYTES + 256 + 8 * 16 * 68 * 4;
+const LOCAL_BYTES: usize = tuning::RING_BYTES + CONTROL_BYTES + EPILOGUE_BYTES;
+/// A warp-group that loads, beside those that multiply.
+const WGMMA_GROUP_SIZE: usize = CONSUMERS + 128;
+const PACK_GROUP_SIZE: usize = 256;
 
 impl Lowering<'_> {
     /// The terms that an input becomes and how many, if the device and the mode allow any.
     pub(super) fn terms(&self) -> Option<(Terms, usize)> {
         let (info, mode) = (self.call.info(), self.call.queue().compute_mode());
-        let is_hopper = info.backend == Backend::Cuda && info.compute_capability == Some(90);
-        if !is_hopper || info.local_memory_bytes < LOCAL_BYTES || mode.contains(ComputeMode::PLAIN)
+        if !info.profile.has_wgmma
+            || info.local_memory_bytes < LOCAL_BYTES
+            || mode.contains(ComputeMode::PLAIN)
         {
             return None;
         }
@@ -46,8 +50,8 @@ impl Lowering<'_> {
         let runs_forwards = geometry.strides.iter().all(|&stride| stride > 0)
             && (items == 1 || geometry.item_stride > 0);
         match (!is_as_stored || !runs_forwards || !factor.has_packed_lines(), turned) {
-            (false, false) => Access::Mapped,
-            (false, true) if self.types.input.bytes() == 2 => Access::MappedTurned,
+            (false, false) => Access::Tma,
+            (false, true) if self.types.input.bytes() == 2 => Access::TmaTransposed,
             _ => Access::Packed,
         }
     }
@@ -66,6 +70,7 @@ impl Lowering<'_> {
             access: [a, b].map(|factor| self.access(factor, c.items(), terms)),
             is_halved: is_triangle(a) || is_triangle(b) || !c.is_general(),
             units: self.call.info().compute_units,
+            rates: self.call.info().profile.rates,
         })
     }
 
@@ -133,13 +138,18 @@ impl Lowering<'_> {
             return Ok([0; 128]);
         }
         let (lines, element_bytes) =
-            (if access == Access::Mapped { factor.t() } else { *factor }, self.types.input.bytes());
+            (if access == Access::Tma { factor.t() } else { *factor }, self.types.input.bytes());
         let stride_bytes = [lines.geometry.strides[1], lines.geometry.item_stride]
             .map(|stride| (stride as usize * element_bytes).max(16));
         let shape = [lines.shape()[0], lines.shape()[1], lines.items()];
         self.call.tensor_map(
             factor.origin,
-            &Tensor { element_bytes, shape, stride_bytes, box_shape: [128 / element_bytes, 64] },
+            &Tensor {
+                element_bytes,
+                shape,
+                stride_bytes,
+                box_shape: [128 / element_bytes, TMA_BOX_ROWS],
+            },
         )
     }
 
@@ -157,86 +167,79 @@ impl Lowering<'_> {
             row_bytes,
             tile_m,
             tile_n,
-            stages: stages.min(8),
+            stages: stages.min(MAX_STAGES),
             promoted,
             compensated: product.compensation_interval > 0,
             a_access,
             b_access,
         };
         let gated = Tiling::in_chunks(problem, tuning::GATED_TILE, plan.k_chunk);
-        let variants = [
-            multiply.variant(product.types, 384).with_dynamic_local_bytes(LOCAL_BYTES),
-            GemmPack { terms, planes, row_bytes, a_rows: width, structured: !is_general }
-                .variant(self.types, 256),
-            product.variant(problem, &gated, true),
-        ];
-        call.prepare(
-            &variants[..1 + usize::from(a_rows + b_rows > 0) + usize::from(self.converts())],
-        )?;
+        let multiply =
+            multiply.variant(product.types, WGMMA_GROUP_SIZE).with_dynamic_local_bytes(LOCAL_BYTES);
+        let pack = GemmPack { terms, planes, row_bytes, a_rows: width, structured: !is_general }
+            .variant(self.types, PACK_GROUP_SIZE);
+        let fallback = product.variant(problem, &gated, true).with_fallback_mask();
+        let needed = 1 + usize::from(a_rows + b_rows > 0) + usize::from(self.converts());
+        call.prepare(&[multiply.variant, pack.variant, fallback.variant][..needed])?;
 
-        let groups =
+        let [a_groups, b_groups] =
             [a_rows, b_rows].map(|rows| c.items() * rows / PACK_SIDE * (depth / PACK_SIDE));
-        let packing = [
-            a_rows as u64,
-            b_rows as u64,
-            depth as u64,
-            groups[0] as u64 | (groups[1] as u64) << 32,
-        ];
-        let gates = c.shape().map(|length| length.div_ceil(GATE_SIDE)).iter().product::<usize>()
-            * c.items()
-            * plan.splits;
-        let (memory, words) = (
-            call.scratch(plan.term_bytes(c.items()), 1)?,
-            call.scratch(groups[0] + groups[1] + gates, 4)?,
-        );
-        let (ranges, gate) = (
-            words.start().write(),
-            words.start().shifted((groups[0] + groups[1]) as isize).write(),
-        );
-        let peaks = (self.converts() && terms == Terms::F16)
+        let pack_groups = a_groups + b_groups;
+        let packing = Packing {
+            a_rows: a_rows as i64,
+            b_rows: b_rows as i64,
+            depth: depth as i64,
+            a_groups: a_groups as u32,
+            b_groups: b_groups as u32,
+        };
+        let squares: usize = c.shape().map(|length| length.div_ceil(MASK_SIDE)).iter().product();
+        let packed = call.scratch(plan.term_bytes(c.items()), 1)?;
+        let words =
+            call.scratch(pack_groups + squares * c.items() * plan.splits, size_of::<u32>())?;
+        let (ranges, fallback_mask) = (words.start(), words.start().shifted(pack_groups as isize));
+        let row_amax = (self.converts() && terms == Terms::F16)
             .then(|| call.zeroed_words(c.items() * (a_rows + b_rows)))
             .transpose()?;
-        let shared = [
-            Argument::fields(&packing),
-            memory.start().write(),
-            ranges,
-            peaks.as_ref().map(Scratch::start).map_or(Argument::NULL, |peaks| peaks.write()),
-        ];
-        for surveying in (0..=u32::from(peaks.is_some())).rev() {
-            let arguments = [
-                &[a.describe(), a.read(), b.describe(), b.read()][..],
-                &shared,
-                &[Argument::value(surveying)],
-            ]
-            .concat();
-            // SAFETY: these are the parameters of pack.cu, and the scratch has the sizes that `packing` gives.
-            unsafe { call.launch(&variants[1], groups[0] + groups[1], &arguments) }?;
+        let row_amax = row_amax.as_ref().map(Scratch::start);
+        for is_amax_pass in [true, false].into_iter().skip(usize::from(row_amax.is_none())) {
+            let parameters = GemmPackParameters {
+                a: a.read(),
+                b: b.read(),
+                p: packing,
+                terms: packed.start().write(),
+                ranges: ranges.write(),
+                row_amax: row_amax.into(),
+                is_amax_pass,
+            };
+            // SAFETY: the scratch has the sizes that `packing` gives.
+            unsafe { call.launch(&pack, pack_groups, &parameters) }?;
         }
 
-        let (maps, common) = (
-            [self.tensor_map(a, a_access)?, self.tensor_map(b, b_access)?],
-            product.arguments(plan.k_chunk),
-        );
-        let last = [gate, Argument::fields(&maps[0]), Argument::fields(&maps[1])];
         // Tiles that differ in their work are better dealt out by the device.
         let clusters = if is_general && c.is_general() {
             plan.tasks.min(call.info().compute_units / cluster)
         } else {
             plan.tasks
         };
-        // SAFETY: these are the parameters of wgmma.cu and of the gated portable.c, with a gate for
-        // each square of each split. The maps describe the factors, which are arguments too.
+        let gemm = product.parameters(plan.k_chunk);
+        let parameters = GemmWgmmaParameters {
+            gemm,
+            tasks: plan.tasks as u32,
+            p: packing,
+            terms: packed.start().read(),
+            ranges: ranges.read(),
+            row_amax: row_amax.into(),
+            fallback_mask: fallback_mask.write(),
+            a_map: Opaque(&self.tensor_map(a, a_access)?),
+            b_map: Opaque(&self.tensor_map(b, b_access)?),
+        };
+        // SAFETY: the mask has a word for each square of each split. The maps describe A and B, which
+        // are parameters too.
         unsafe {
-            call.launch(
-                &variants[0],
-                clusters * cluster,
-                &[&common[..], &[Argument::value(plan.tasks as u32)], &shared, &last].concat(),
-            )?;
-            call.launch(
-                &variants[2],
-                if self.converts() { gated.groups } else { 0 },
-                &[&common[..], &[gate]].concat(),
-            )
+            call.launch(&multiply, clusters * cluster, &parameters)?;
+            let groups = if self.converts() { gated.groups } else { 0 };
+            let fallback_mask = fallback_mask.read();
+            call.launch(&fallback, groups, &FallbackGemmParameters { gemm, fallback_mask })
         }
     }
 }

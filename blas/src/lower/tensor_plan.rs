@@ -2,15 +2,11 @@
 
 use super::last_choices::LastChoices;
 use super::tiling::{DEEPEST_INTEGER_CHUNK, splits_to_try};
-use omnimath_kernels::Types;
-use omnimath_kernels::families::blas::{Access, Terms};
+use omnimath_kernels::signatures::gemm::{Access, B_ROWS, MASK_SIDE, PACK_SIDE, Terms};
 use omnimath_kernels::tuning::gemm::{self as tuning, Scheme};
+use omnimath_kernels::{Rates, Types};
 use std::cell::RefCell;
 
-/// These are as in the kernels.
-pub(super) const B_ROWS: usize = 128;
-pub(super) const PACK_SIDE: usize = 64;
-pub(super) const GATE_SIDE: usize = 64;
 /// Chunks of k are multiples of this, which every block divides.
 const CHUNK_STEP: usize = 128;
 /// So many products of two `i8` add up within 32 bits.
@@ -39,6 +35,7 @@ pub(super) struct Demand {
     /// Whether a triangle leaves out half of the work.
     pub is_halved: bool,
     pub units: usize,
+    pub rates: Rates,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +84,7 @@ impl Demand {
         });
         // A complex tile must be whole squares of the gates.
         let schemes = tuning::schemes(terms, planes, planes == 3 || is_centred)
-            .filter(|scheme| !is_converted(types) || scheme.width.is_multiple_of(2 * GATE_SIDE));
+            .filter(|scheme| !is_converted(types) || scheme.width.is_multiple_of(2 * MASK_SIDE));
         let plans = schemes.flat_map(|scheme| {
             let (tasks, slots) = (self.plan(scheme, fewest).tasks, self.units / scheme.cluster);
             let splits = splits_to_try(shape, slots, tasks, shape[2] / CHUNK_STEP);
@@ -126,7 +123,9 @@ impl Demand {
             (k_chunk.min(k) * parts * scheme.terms.bytes()) as f32,
             scheme.planes * (scheme.planes + 1) / 2,
         );
-        let arithmetic = (scheme.width * B_ROWS * products) as f32 * row_bytes / tuning::TERM_RATE;
+        // A 16-bit multiply-add takes two bytes of each row.
+        let byte_rate = 2.0 * f32::from(self.rates.f16_matrix) * tuning::TENSOR_EFFICIENCY;
+        let arithmetic = (scheme.width * B_ROWS * products) as f32 * row_bytes / byte_rate;
         let fetching = (scheme.planes * (scheme.width / scheme.cluster + B_ROWS)) as f32
             * row_bytes
             / tuning::BYTES_PER_CYCLE;
@@ -140,7 +139,7 @@ impl Demand {
             + usize::from(splits > 1)
             + 2 * usize::from(scheme.planes == 2);
         let busy = rounds * (arithmetic.max(fetching) + tuning::GROUP_LATENCY)
-            + (packed + written) / units as f32 / tuning::MEMORY_BYTES_PER_CYCLE;
+            + (packed + written) / units as f32 / self.rates.memory_bytes;
         plan.cycles = (busy + launches as f32 * tuning::LAUNCH_CYCLES)
             .max(launches as f32 * tuning::HOST_LAUNCH_CYCLES);
         plan

@@ -1,7 +1,7 @@
 //! Chooses a product's kernel, tile and split of k, from a model of their cost. Nothing is timed.
 
 use super::last_choices::LastChoices;
-use omnimath_backends::{Backend, DeviceInfo};
+use omnimath_backends::{DeviceInfo, F64Mma, Rates};
 use omnimath_kernels::Types;
 use omnimath_kernels::tuning::gemm::{self as tuning, Tile};
 use std::cell::{Cell, RefCell};
@@ -38,16 +38,11 @@ pub(super) struct Problem {
     has_structured_factor: bool,
     has_triangular_result: bool,
     is_compensated: bool,
-    pub tensor_cores: Option<u32>,
+    pub f64_mma: Option<F64Mma>,
+    rates: Rates,
     units: usize,
     max_group_size: usize,
     local_memory_bytes: usize,
-}
-
-/// NVIDIA's generation, if it has `f64` tensor cores.
-#[inline]
-pub(super) fn f64_tensor_cores(info: &DeviceInfo) -> Option<u32> {
-    info.compute_capability.filter(|&generation| generation >= 80 && info.backend == Backend::Cuda)
 }
 
 impl Problem {
@@ -67,7 +62,8 @@ impl Problem {
             has_structured_factor: false,
             has_triangular_result: false,
             is_compensated: false,
-            tensor_cores: f64_tensor_cores(info),
+            f64_mma: info.profile.f64_mma,
+            rates: info.profile.rates,
             units: info.compute_units,
             max_group_size: info.max_group_size,
             local_memory_bytes: info.local_memory_bytes,
@@ -96,7 +92,7 @@ impl Problem {
 
     /// The tiles that can do it, the most general first.
     fn tiles(&self) -> impl Iterator<Item = Tile> {
-        let on_tensor_cores = self.tensor_cores.is_some() && !self.has_structured_factor;
+        let on_tensor_cores = self.f64_mma.is_some() && !self.has_structured_factor;
         let tensor = if on_tensor_cores { tuning::tensor_tiles(self.types.scalar) } else { &[] };
         let can_stack = self.items > 1 && self.fewest_splits() == 1;
         let upright = tuning::portable_tiles(self.types.scalar).iter().rev().chain(tensor);
@@ -104,12 +100,14 @@ impl Problem {
             true => tile.with_sums_doubled(self.types.scalar),
             false => Some(*tile),
         });
-        upright.flat_map(|tile| std::iter::once(tile).chain(tile.mirrored())).filter(move |tile| {
+        let tiles = upright.flat_map(|tile| std::iter::once(tile).chain(tile.mirrored()));
+        let fitting = tiles.filter(move |tile| {
             (can_stack || tile.stack == 1)
                 && FORCED.get().is_none_or(|forced| forced == *tile)
                 && tile.group_size <= self.max_group_size
                 && local_bytes(tile, self) <= self.local_memory_bytes
-        })
+        });
+        fitting.map(|tile| tile.on_device(&self.rates, self.types.scalar))
     }
 }
 
@@ -211,7 +209,7 @@ impl Tiling {
         let products = if types.scalar.is_complex() { 4 } else { 1 };
         let per_unit = self.busy_groups(problem).div_ceil(problem.units);
         let is_thin = tile.stages == 0 && per_unit * tile.group_size < tuning::BUSY_WORK_ITEMS;
-        let rate = tile.rate as f32 * if is_thin { tuning::THIN_SHARE } else { 1.0 };
+        let rate = tile.rate * if is_thin { tuning::THIN_SHARE } else { 1.0 };
         let arithmetic = (tile_m * tile_n * products) as f32 * self.k_chunk as f32 / rate;
         let panel_bytes = |lines: usize, k_fastest: bool| {
             let (run, is_cut_short) = (tile_k * types.input.bytes(), k_fastest && k > 4 * tile_k);
@@ -232,7 +230,7 @@ impl Tiling {
             (m * n * problem.items) as f32 * (self.splits * types.scalar.bytes()) as f32;
         // They are written and read again.
         let combining = tuning::SPLIT_LATENCY
-            + 2.0 * partial_bytes / problem.units as f32 / tuning::MEMORY_BYTES_PER_CYCLE;
+            + 2.0 * partial_bytes / problem.units as f32 / problem.rates.memory_bytes;
         // A group's start and end hide only behind the others on its unit.
         let ends = 2.0 * tuning::GROUP_LATENCY
             + (rows * columns * types.output.bytes()) as f32 / tuning::BYTES_PER_CYCLE;
@@ -269,11 +267,13 @@ fn softly_larger(a: f32, b: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use omnimath_backends::Backend;
     use omnimath_kernels::Format;
 
     fn hopper() -> DeviceInfo {
         let mut info = DeviceInfo::minimal(Backend::Cuda, 0);
-        (info.compute_capability, info.compute_units) = (Some(90), 132);
+        info.set_compute_capability(90);
+        info.compute_units = 132;
         (info.max_group_size, info.local_memory_bytes) = (1024, 227 << 10);
         info
     }

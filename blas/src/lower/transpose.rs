@@ -2,16 +2,10 @@
 
 use super::{Lowering, Matrix, Weight, pieces};
 use omnimath_backends::Result;
-use omnimath_backends::routine::Argument;
 use omnimath_kernels::families::blas::Reshuffle;
-
-/// The passes of reshuffle.c, as it numbers them.
-#[derive(Clone, Copy, PartialEq)]
-enum Pass {
-    RotateColumns,
-    ShuffleRows,
-    ShuffleColumns,
-}
+use omnimath_kernels::signatures::blas::{
+    ReshuffleParameters, ReshufflePass as Pass, Transposition,
+};
 
 fn gcd(a: usize, b: usize) -> usize {
     if b == 0 { a } else { gcd(b, a % b) }
@@ -142,30 +136,25 @@ impl Lowering<'_> {
             for (rows, columns) in pieces(m, height)
                 .flat_map(|rows| pieces(n, width).map(move |columns| (rows.clone(), columns)))
             {
-                let transposition = [
-                    m as isize,
-                    n as isize,
-                    period as isize,
-                    step,
-                    rows.start as isize,
-                    columns.start as isize,
-                    pass as isize,
-                ]
-                .map(|field| field as i64);
+                let t = Transposition {
+                    m: m as i64,
+                    n: n as i64,
+                    period: period as i64,
+                    stride: step as i64,
+                    first_row: rows.start as i64,
+                    first_column: columns.start as i64,
+                    pass: pass as i64,
+                };
                 let (groups, panel) = (
                     (rows.len() * columns.len()).div_ceil(self.group_size()),
                     matrix.block(rows, columns),
                 );
                 let copy = panel.dense_like(scratch.start(), false);
                 self.copy(self.constant(1.0), panel, copy)?;
-                let arguments = [
-                    Argument::fields(&transposition),
-                    copy.describe(),
-                    copy.read(),
-                    matrix.write(),
-                ];
-                // SAFETY: these are the parameters of reshuffle.c, which permutes the panel's elements.
-                unsafe { self.call.launch(&variant, groups, &arguments) }?;
+                let parameters =
+                    ReshuffleParameters { t, copy: copy.read(), memory: matrix.origin.write() };
+                // SAFETY: the kernel permutes the panel's elements.
+                unsafe { self.call.launch(&variant, groups, &parameters) }?;
             }
         }
         Ok(())

@@ -10,21 +10,20 @@ pub(crate) use sweep::{Factors, Places};
 use crate::planner::Recipe;
 use crate::problem::Problem;
 use crate::scale::Scale;
-use omnimath_backends::routine::{Call, OwnedKernel};
-use omnimath_backends::routine::{Recent, Shared};
+use omnimath_backends::routine::{Call, Recent, Shared, in_parallel};
 use omnimath_backends::{Error, Real, Result, Usm};
 use omnimath_kernels::Precision;
 use source::{Lowered, Source};
 use std::fmt;
 use std::sync::Arc;
-use sweep::{Launch, Sweep};
+use sweep::{Launch, PassKernel, Sweep};
 use tables::Table;
 
 /// What a device keeps of its plans. Schedules that differ only in their batch share all else.
 #[derive(Default)]
 struct Cache {
     schedules: Recent<Problem, Arc<Schedule>>,
-    kernels: Shared<Source, OwnedKernel>,
+    kernels: Shared<Source, PassKernel>,
     tables: Shared<(Table, Precision), Usm<u32, 1>>,
 }
 
@@ -45,22 +44,6 @@ impl Cache {
         }
         Ok(Launch { kernel, tables, geometry, item_lines })
     }
-}
-
-/// Each on a thread of its own, since compiling is slow. Not in rayon: a caller that waited there
-/// would run other tasks, which could need a buffer that it has locked.
-pub(crate) fn side_by_side<A: Send, B: Send>(
-    items: impl IntoIterator<Item = A>,
-    make: impl Fn(A) -> Result<B> + Sync,
-) -> Result<Vec<B>> {
-    std::thread::scope(|scope| {
-        let (mut items, make) = (items.into_iter(), &make);
-        let first = items.next();
-        let threads: Vec<_> = items.map(|item| scope.spawn(move || make(item))).collect();
-        let others =
-            threads.into_iter().map(|thread| thread.join().expect("planning does not panic"));
-        first.map(make).into_iter().chain(others).collect()
-    })
 }
 
 /// A problem's passes, ready to run.
@@ -97,8 +80,8 @@ impl Schedule {
                 format!("the workspace takes {bytes} bytes, but {info} allocates at most {limit}");
             return Err(Error::DeviceBadAlloc { reason });
         }
-        let sweeps = side_by_side(recipes, |recipe| {
-            let launches = side_by_side(&recipe.passes, |(pass, tile)| {
+        let sweeps = in_parallel(recipes, |recipe| {
+            let launches = in_parallel(&recipe.passes, |(pass, tile)| {
                 cache.launch(
                     call,
                     source::lower(pass, tile, recipe.outermost, precision),

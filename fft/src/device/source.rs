@@ -6,13 +6,14 @@ use crate::planner::{Array, Filter, Form, Method, Pass, StageKind, Tile};
 use crate::problem::Storage;
 use crate::roots::low_bits;
 use omnimath_kernels::families::FourierPass;
-use omnimath_kernels::{Precision, Variant};
+use omnimath_kernels::signatures::fft::FourierPassParameters;
+use omnimath_kernels::{Kernel, Precision};
 use std::fmt::Display;
 
 /// A kernel, whole.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Source {
-    pub variant: Variant,
+    pub variant: Kernel<FourierPassParameters<'static, ()>>,
     pub generated: String,
 }
 

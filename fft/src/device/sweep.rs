@@ -2,18 +2,17 @@
 
 use crate::planner::{Array, Home, Method, Pass, Recipe, Tile};
 use crate::scale::Scale;
-use omnimath_backends::routine::{Argument, Call, Code, OwnedKernel, Place};
+use omnimath_backends::routine::{Built, Call, Constant, Opaque, Place};
 use omnimath_backends::{Real, Result, Usm};
+use omnimath_kernels::signatures::fft::{FourierPassParameters, PassFactors};
 use std::fmt;
 use std::sync::Arc;
 
-/// As in `pass.c`.
-const FOLLOWS_ANOTHER_CHUNK: u32 = 1;
-const HAS_SUCCESSOR: u32 = 2;
+pub(super) type PassKernel = Built<FourierPassParameters<'static, ()>>;
 
 /// What a pass has on the device.
 pub(super) struct Launch {
-    pub kernel: Arc<OwnedKernel>,
+    pub kernel: Arc<PassKernel>,
     pub tables: [Option<Arc<Usm<u32, 1>>>; 6],
     pub geometry: Vec<i64>,
     pub item_lines: usize,
@@ -40,10 +39,6 @@ pub(crate) struct Factors<T> {
     pub conjugates_filter: bool,
     pub alternates: bool,
     pub edge: T,
-}
-
-fn read(place: Option<Place>) -> Argument {
-    place.map_or(Argument::NULL, |place| place.read())
 }
 
 impl Sweep {
@@ -85,30 +80,38 @@ impl Sweep {
                 let scale = if pass.pairs()[0] { T::narrow(0.5) } else { T::one() }
                     * if is_last { factors.scale.output } else { T::one() };
                 let input_scale = if index == 0 { factors.scale.input } else { T::one() };
-                let by = [
-                    input_scale,
-                    input_scale * sign(pass.conjugates[0]),
-                    sign(pass.conjugates[1]),
-                    sign(factors.conjugates_filter),
-                    sign(factors.alternates),
-                    factors.edge,
+                let by = PassFactors {
+                    input_re: input_scale,
+                    input_im: input_scale * sign(pass.conjugates[0]),
+                    output_sign: sign(pass.conjugates[1]),
+                    filter_sign: sign(factors.conjugates_filter),
+                    odd_sign: sign(factors.alternates),
+                    edge: factors.edge,
                     scale,
-                ];
+                };
                 let lines = launch.item_lines * (items - start).min(chunk);
-                let order =
-                    if overlaps && number > 0 && index == 0 { FOLLOWS_ANOTHER_CHUNK } else { 0 }
-                        | if is_last && start + chunk >= items { 0 } else { HAS_SUCCESSOR };
-                #[rustfmt::skip]
-                let arguments = [
-                    Argument::size(lines), Argument::value(order), Argument::fields(&launch.geometry), Argument::fields(&by),
-                    input[0].read(), input[1].read(), read(filter), output[0].write(), output[1].write(),
-                    read(tables[1]), read(tables[2]), read(tables[3]), read(tables[4]), read(tables[5]),
-                ];
-                // SAFETY: these are the parameters of pass.c, which keeps to the arrays of its pass.
-                // Chunks that overlap in time share no element.
-                unsafe {
-                    call.launch(Code::Owned(&launch.kernel), lines.div_ceil(tile.lines), &arguments)
-                }?;
+                let [_, twiddles, roots, chirp, cosines, places] =
+                    tables.map(|table| Constant(table.into()));
+                let parameters = FourierPassParameters {
+                    lines,
+                    follows_another_chunk: overlaps && number > 0 && index == 0,
+                    has_successor: !is_last || start + chunk < items,
+                    strides: Opaque(&launch.geometry),
+                    by: Opaque(bytemuck::bytes_of(&by)),
+                    input: input[0].read(),
+                    input_im: input[1].read(),
+                    filter: filter.into(),
+                    output: output[0].write(),
+                    output_im: output[1].write(),
+                    twiddles,
+                    roots,
+                    chirp,
+                    cosines,
+                    places,
+                };
+                // SAFETY: the kernel keeps to the arrays of its pass. Chunks that overlap in time share
+                // no element.
+                unsafe { call.launch(&*launch.kernel, lines.div_ceil(tile.lines), &parameters) }?;
             }
         }
         Ok(())

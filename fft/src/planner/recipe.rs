@@ -54,7 +54,7 @@ impl Recipe {
             bounded,
         )?;
         // Without scratch, passes suit a chunk of any size. With it, too little of the cache is left to gain.
-        let cached_bytes = tuning::cached_bytes(machine.workspace_bytes);
+        let cached_bytes = tuning::cached_bytes(machine.l2_bytes);
         let cached = (planned.scratch_reals == 0
             && machine.has_cheap_launches
             && output_reals <= cached_bytes / real_bytes)

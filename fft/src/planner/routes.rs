@@ -1,7 +1,7 @@
 //! Which passes an axis takes: the cheapest by the costs in `tuning::fft`.
 
 use super::methods::{Method, Methods, Way};
-use omnimath_backends::{Backend, DeviceInfo, DeviceKind};
+use omnimath_backends::{DeviceInfo, DeviceKind};
 use omnimath_kernels::Precision;
 use omnimath_kernels::tuning::fft as tuning;
 use rustc_hash::FxHashMap;
@@ -14,6 +14,7 @@ pub(crate) struct Machine {
     pub sub_group_size: usize,
     pub compute_units: usize,
     pub workspace_bytes: usize,
+    pub l2_bytes: usize,
     /// Whether a launch for each part of a batch costs less than the cache saves.
     pub has_cheap_launches: bool,
 }
@@ -26,9 +27,8 @@ impl From<&DeviceInfo> for Machine {
             sub_group_size: info.sub_group_size,
             compute_units: info.compute_units,
             workspace_bytes: info.workspace_bytes,
-            // A GPU's kernels must overlap for that, as they do from Hopper on.
-            has_cheap_launches: info.kind == DeviceKind::Cpu
-                || (info.backend == Backend::Cuda && info.compute_capability >= Some(90)),
+            l2_bytes: info.profile.l2_bytes,
+            has_cheap_launches: info.kind == DeviceKind::Cpu || info.profile.has_dependent_launch,
         }
     }
 }

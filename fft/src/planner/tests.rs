@@ -12,6 +12,7 @@ const LARGE: Machine = Machine {
     sub_group_size: 32,
     compute_units: 132,
     workspace_bytes: 32 << 20,
+    l2_bytes: 50 << 20,
 };
 const SMALL: Machine = Machine { local_bytes: 4 << 10, max_group_size: 64, ..LARGE };
 const FORWARD: Kind = Kind::Fourier(Direction::Forward);

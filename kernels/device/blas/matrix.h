@@ -7,19 +7,6 @@
 #define CURVED 0
 #endif
 
-enum { STORED_DIAGONAL, UNIT_DIAGONAL, REAL_DIAGONAL };
-enum { UNMIRRORED, SYMMETRIC, HERMITIAN };
-
-typedef struct {
-    i64 rows, columns, items;
-    i64 row_stride, column_stride, item_stride;
-    i64 row_curve, column_curve;
-    i64 below, above;  // how many diagonals are stored on each side
-    u32 diagonal, mirror;
-    u32 conjugated;
-    u32 encoding;  // of bytes
-} matrix;
-
 #if INPUT_IS_INTEGER
 // An encoding holds the bit that makes a byte unsigned, and above it the byte that then means zero.
 #define decoded(shape, byte) ((i32)((byte) ^ ((shape).encoding & 255)) - (i32)((shape).encoding >> 8))
@@ -28,8 +15,6 @@ typedef struct {
 #define decoded(shape, element) conjugated_if((shape).conjugated, widen_input(element))
 #define encoded_zero(shape) narrow_input(ZERO)
 #endif
-
-#define MATRIX(type, name) matrix name##_shape, MEMORY(type, name)
 
 FUNCTION i64 curved_offset(i64 index, i64 stride, i64 curve) {
     return index * stride + (CURVED ? curve * (index * (index + 1) >> 1) : 0);

@@ -36,8 +36,7 @@ FUNCTION void transpose(scalar* values, LOCAL scalar* staged) {
     UNROLL for (int i = 0; i < ITEMS; i++) values[i] = staged[to + staged_index(spot_of(i * GROUP_SIZE, false))];
 }
 
-KERNEL matrix_map(MATRIX(const scalar, a), MATRIX(const scalar, b), MATRIX(scalar, c), COEFFICIENT(alpha),
-                  COEFFICIENT(beta)) {
+KERNEL matrix_map(MATRIX_MAP_PARAMETERS) {
     LOCAL_ARRAY(scalar, staged, A_TRANSPOSED || B_TRANSPOSED ? STAGED_SIZE : 1);
     u32 tile_rows = (c_shape.rows + TILE_ROWS - 1) / TILE_ROWS, tile_columns = (c_shape.columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
     region r;

@@ -38,8 +38,7 @@ FUNCTION scalar row_sum(matrix m, GLOBAL const scalar* a, matrix x_shape, GLOBAL
     return sum;
 }
 
-KERNEL_WITH_RESIDENCY(4) matvec(MATRIX(const scalar, a), MATRIX(const scalar, x), MATRIX(scalar, y), COEFFICIENT(alpha),
-                                COEFFICIENT(beta), i64 run_mask, SPLIT_PARAMETERS) {
+KERNEL_WITH_RESIDENCY(4) matvec(MATVEC_PARAMETERS) {
     COLLECTIVES(scratch);
     share own = find_share(chunk, splits);
     i64 row = own.line, start = own.split * chunk + (STRUCTURED ? first_column(a_shape, row & run_mask) : 0);

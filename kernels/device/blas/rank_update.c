@@ -4,7 +4,7 @@
 #define LANES (GROUP_SIZE / TILE_ROWS)
 #define TILE_COLUMNS (LANES * ITEMS)
 
-KERNEL_WITH_RESIDENCY(4) rank_update(MATRIX(scalar, a), MATRIX(const scalar, x), MATRIX(const scalar, y), COEFFICIENT(alpha)) {
+KERNEL_WITH_RESIDENCY(4) rank_update(RANK_UPDATE_PARAMETERS) {
     LOCAL_ARRAY(scalar, ys, TILE_COLUMNS);
     LOCAL_ARRAY(scalar, xs, TWO_SIDED ? TILE_COLUMNS : 1);
     u32 tile_rows = (a_shape.rows + TILE_ROWS - 1) / TILE_ROWS, lane = local_id() / TILE_ROWS;

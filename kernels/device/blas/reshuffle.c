@@ -5,13 +5,9 @@
 // down by j / period. Then no two elements of a row need the same column, so they move to their
 // columns, and last to their rows. `copy` holds the panel that a launch rewrites.
 
-enum { ROTATE_COLUMNS, SHUFFLE_ROWS, SHUFFLE_COLUMNS };
-
-typedef struct { i64 m, n, period, stride, first_row, first_column, pass; } transposition;
-
 FUNCTION u64 modulo(u64 a, u64 b) { return a - quotient(a, b) * b; }
 
-KERNEL reshuffle(transposition t, MATRIX(const scalar, copy), MEMORY(scalar, memory)) {
+KERNEL reshuffle(RESHUFFLE_PARAMETERS) {
     BIND(copy);
     BIND(memory);
     i64 index = (i64)group_id() * GROUP_SIZE + local_id(), width = copy_shape.columns;

@@ -3,7 +3,7 @@
 FUNCTION real modulus(scalar z) { return hypot(real_part(z), imaginary_part(z)); }
 FUNCTION scalar divided(scalar z, real x) { return from_parts(real_part(z) / x, imaginary_part(z) / x); }
 
-KERNEL rotg(MEMORY(scalar, a), MEMORY(scalar, b), MEMORY(real, cosine), MEMORY(scalar, sine)) {
+KERNEL rotg(ROTG_PARAMETERS) {
     BIND(a);
     BIND(b);
     BIND(cosine);

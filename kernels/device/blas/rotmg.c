@@ -14,7 +14,7 @@ FUNCTION real rescale(real* d) {
     return factor;
 }
 
-KERNEL rotmg(MEMORY(real, d1), MEMORY(real, d2), MEMORY(real, x1), COEFFICIENT(y1), MEMORY(real, list), i64 stride) {
+KERNEL rotmg(ROTMG_PARAMETERS) {
     BIND(d1);
     BIND(d2);
     BIND(x1);

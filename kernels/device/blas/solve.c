@@ -5,10 +5,10 @@
 // each work-item solves STEP rows of its column in registers, and then updates some rows below.
 //
 // If CHAINED, the team is a whole group, and first subtracts what the earlier blocks contribute.
-// With `mail`, which must start as zeros, all blocks run in one launch. Groups count themselves in
+// With `flags`, which must start as zeros, all blocks run in one launch. Groups count themselves in
 // its first word and take their blocks in that order, so each waits only for groups that are
 // running. A solved value travels in words that each say that they have arrived, so no fence is needed.
-// Blocks of a band that settle.c has dealt with are left out.
+// Blocks of a band that verify_speculation.c has dealt with are left out.
 
 #define STACK (GROUP_SIZE / TEAM)
 #define PITCH (BLOCK + 1)
@@ -88,7 +88,7 @@ FUNCTION scalar receive(GLOBAL u32* at) {
 
 // Subtracts the products of the tiles left of the diagonal with the rows that are solved.
 FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_shape, GLOBAL scalar* b, int columns,
-                               u32 block, u32 settled, GLOBAL u32* mail, LOCAL scalar* solved, LOCAL scalar* values) {
+                               u32 block, u32 committed, GLOBAL u32* flags, LOCAL scalar* solved, LOCAL scalar* values) {
     int own_row = A_ROWS_FASTEST ? local_id() % BLOCK : local_id() / SLICES;
     int slice = A_ROWS_FASTEST ? local_id() / BLOCK : local_id() % SLICES;
     i64 row = (i64)block * BLOCK + own_row;
@@ -104,15 +104,15 @@ FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_
             i64 at = advance(&along);
             as[s] = row < a_shape.rows && s * SLICES >= outside ? a[at] : ZERO;
         }
-        bool is_mailed = mail && earlier >= settled;
+        bool is_flagged = flags && earlier >= committed;
         // Many groups wait for each block, so all but the next one watch a single word.
-        if (is_mailed && earlier + 1 < block && local_id() == 0) while (!observe_word(mail + first * (WORDS * COLUMNS))) {}
+        if (is_flagged && earlier + 1 < block && local_id() == 0) while (!observe_word(flags + first * (WORDS * COLUMNS))) {}
         group_barrier();
         NO_UNROLL for (u32 index = local_id(); index < BLOCK * COLUMNS; index += TEAM) {
             spot at = locate(index, BLOCK, COLUMNS, !B_ROWS_FASTEST);
             scalar x = ZERO;
             if (at.column < columns)
-                x = is_mailed ? receive(mail + first * (WORDS * COLUMNS) + index) : b[first * b_shape.row_stride + spot_offset(b_shape, at)];
+                x = is_flagged ? receive(flags + first * (WORDS * COLUMNS) + index) : b[first * b_shape.row_stride + spot_offset(b_shape, at)];
             solved[at.row * COLUMNS + at.column] = x;
         }
         group_barrier();
@@ -130,13 +130,12 @@ FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_
 }
 #endif
 
-KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32 is_scaled, u32 first_block,
-             MEMORY(u32, mail)) {
+KERNEL solve(SOLVE_PARAMETERS) {
     // Each team has a triangle, its values and two scalars for each pivot; a chain also has solved rows.
     LARGE_LOCAL_ARRAY(scalar, memory, STACK * ((BLOCK + COLUMNS) * PITCH + 2 * BLOCK) + CHAINED * (BLOCK * COLUMNS + 1));
     BIND(a);
     BIND(b);
-    BIND(mail);
+    BIND(flags);
     BIND_COEFFICIENT(alpha);
     u32 lane = local_id() % TEAM;
     LOCAL pivot* pivots = (LOCAL pivot*)memory + local_id() / TEAM * BLOCK;
@@ -148,13 +147,13 @@ KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32
 #if CHAINED
     LOCAL scalar* solved = values + COLUMNS * PITCH;
     LOCAL u32* ticket = (LOCAL u32*)(solved + BLOCK * COLUMNS);
-    if (mail && lane == 0) *ticket = atomic_add_word(mail + STARTED_GROUPS, 1);
-    u32 settled = BANDED && mail ? mail[SETTLED_STEPS] * (SETTLED_STEP / BLOCK) : 0;
+    if (flags && lane == 0) *ticket = atomic_add_word(flags + STARTED_GROUPS, 1);
+    u32 committed = BANDED && flags ? flags[COMMITTED_STEPS] * (COMMIT_STEP / BLOCK) : 0;
     group_barrier();
-    if (mail) {
-        block = settled + *ticket / (u32)(column_tiles * b_shape.items);
+    if (flags) {
+        block = committed + *ticket / (u32)(column_tiles * b_shape.items);
         chain = *ticket % (u32)(column_tiles * b_shape.items);
-        mail += MAIL_HEADER + chain * ((b_shape.rows + BLOCK - 1) / BLOCK) * BLOCK_WORDS;
+        flags += FLAGS_HEADER + chain * ((b_shape.rows + BLOCK - 1) / BLOCK) * BLOCK_WORDS;
     }
     bool is_spare = BANDED && (i64)block * BLOCK >= b_shape.rows;
     if (EARLY_EXITS && is_spare) return;
@@ -196,7 +195,7 @@ KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32
     group_barrier();
     if (lane < BLOCK) pivots[lane] = pivot_of(triangle[lane * PITCH + lane]);
 #if CHAINED
-    subtract_earlier(a_shape, a, b_shape, b, columns, block, settled, mail, solved, values);
+    subtract_earlier(a_shape, a, b_shape, b, columns, block, committed, flags, solved, values);
 #endif
     if (ROW_LANES == 1) group_barrier();
     substitute(triangle, pivots, values, rows, reach, lane);
@@ -208,7 +207,7 @@ KERNEL solve(MATRIX(const scalar, a), MATRIX(scalar, b), COEFFICIENT(alpha), u32
         if (b_own.tile > 0 || row >= rows || j >= columns) continue;
         scalar x = equals(alpha, 0) ? ZERO : values[j * PITCH + row];
 #if CHAINED
-        if (mail) send(mail + top * (WORDS * COLUMNS) + lane + i * TEAM, x);
+        if (flags) send(flags + top * (WORDS * COLUMNS) + lane + i * TEAM, x);
 #endif
         b_at[spot_offset(b_shape, step)] = x;
     }

@@ -14,7 +14,7 @@ FUNCTION void fetch(scalar* values, GLOBAL const scalar* a, walk* along, int beg
     }
 }
 
-KERNEL_WITH_RESIDENCY(4) symmetric_matvec(MATRIX(const scalar, a), MATRIX(const scalar, x), MEMORY(scalar, partials)) {
+KERNEL_WITH_RESIDENCY(4) symmetric_matvec(SYMMETRIC_MATVEC_PARAMETERS) {
     LOCAL_ARRAY(scalar, images, BATCH * PITCH);
     LOCAL_ARRAY(scalar, segment_sums, GROUP_SIZE);
     LOCAL_ARRAY(scalar, xs, GROUP_SIZE);

@@ -32,10 +32,6 @@ typedef struct {
     i64 stride[3][AXES], limit[3][AXES];
 } geometry;
 
-// A sign of -1 conjugates. `odd_sign` multiplies the odd points of a shuffled line, and `edge` the first cosine.
-// The input's real and imaginary parts have a factor each, which scales and may conjugate.
-typedef struct { real input_re, input_im, output_sign, filter_sign, odd_sign, edge, scale; } factors;
-
 typedef struct {
     i64 lines;
     geometry where;

@@ -168,20 +168,14 @@ FUNCTION void run_stage(const pass* p, LOCAL cplx* tile, int s) {
     else run_butterflies(p, tile, s);
 }
 
-// A pass that follows another chunk's needs nothing of it, and that pass waited for all before it.
-enum { FOLLOWS_ANOTHER_CHUNK = 1, HAS_SUCCESSOR = 2 };
-
-KERNEL_WITH_RESIDENCY(RESIDENCY) fourier_pass(
-    i64 lines, u32 order, geometry where, factors by, MEMORY(const real, input), MEMORY(const real, input_im), MEMORY(const real, filter),
-    MEMORY(real, output), MEMORY(real, output_im), TABLE(cplx, twiddles), TABLE(cplx, roots), TABLE(cplx, chirp),
-    TABLE(cplx, cosines), TABLE(u32, places)) {
+KERNEL_WITH_RESIDENCY(RESIDENCY) fourier_pass(FOURIER_PASS_PARAMETERS) {
     LARGE_LOCAL_ARRAY(cplx, tile, MAX(TILE_SLOTS, 1));
-    if (!KERNELS_OVERLAP || !(order & FOLLOWS_ANOTHER_CHUNK)) {
+    if (!KERNELS_OVERLAP || !follows_another_chunk) {
         BIND(input); BIND(input_im); BIND(filter); BIND(output); BIND(output_im);
         BIND(twiddles); BIND(roots); BIND(chirp); BIND(cosines); BIND(places);
     }
-    if (order & HAS_SUCCESSOR) admit_next_kernel();
-    const pass p = {lines, where, by, input, input_im, filter, output, output_im, twiddles, roots, chirp, cosines, places};
+    if (has_successor) admit_next_kernel();
+    const pass p = {lines, strides, by, input, input_im, filter, output, output_im, twiddles, roots, chirp, cosines, places};
 #define RUN_STAGE(s) run_stage(&p, tile, s);
     FOR_EACH_STAGE(RUN_STAGE)
     // Later work takes the end of this kernel for the end of all before it.

@@ -1,7 +1,6 @@
 // Strided copy, or fill where there is no source. Neighbouring work-items write neighbouring elements.
 
-KERNEL strided_copy(i64 count, axes shape, MEMORY(element, target), MEMORY(const element, source),
-                    element filler) {
+KERNEL strided_copy(STRIDED_COPY_PARAMETERS) {
     BIND(target);
     BIND(source);
     i64 first = (i64)group_id() * (GROUP_SIZE * ITEMS) + local_id();

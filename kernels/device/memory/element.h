@@ -13,7 +13,6 @@ typedef struct ALIGNED(16) { u64 low, high; } element;
 #endif
 
 // Axes of a target and its source, innermost first, with strides in elements.
-typedef struct { i64 length, target_stride, source_stride; } axis;
 typedef struct { axis at[RANK]; } axes;
 typedef struct { i64 target, source; } place;
 

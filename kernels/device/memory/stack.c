@@ -3,10 +3,11 @@
 
 #define EIGHT(X, tens) X(tens, 0) X(tens, 1) X(tens, 2) X(tens, 3) X(tens, 4) X(tens, 5) X(tens, 6) X(tens, 7)
 #define EACH_SLOT(X) EIGHT(X, 0) EIGHT(X, 1) EIGHT(X, 2) EIGHT(X, 3) EIGHT(X, 4) EIGHT(X, 5)
-#define DECLARE(high, low) , MEMORY(element, matrix##high##low)
+typedef char there_are_as_many_slots[STACK_SLOTS == 6 * 8 ? 1 : -1];
+#define DECLARE(high, low) MEMORY(element, matrix##high##low),
 #define CHOOSE(high, low) case 8 * high + low: BIND(matrix##high##low); own = matrix##high##low; break;
 
-KERNEL stack_items(u32 count, axes shape, u32 unstacking, MEMORY(element, stack) EACH_SLOT(DECLARE)) {
+KERNEL stack_items(STACK_ITEMS_PARAMETERS) {
     u32 groups = (count + GROUP_SIZE - 1) / GROUP_SIZE, slot = group_id() / groups;
     u32 index = group_id() % groups * GROUP_SIZE + local_id();
     BIND(stack);

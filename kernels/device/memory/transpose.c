@@ -3,7 +3,7 @@
 
 #define LINES (GROUP_SIZE / TILE)
 
-KERNEL transpose(axes shape, MEMORY(element, target), MEMORY(const element, source)) {
+KERNEL transpose(TRANSPOSE_PARAMETERS) {
     // The odd pitch spreads a column over the banks.
     LOCAL_ARRAY(element, tile, TILE * (TILE + 1));
     BIND(target);

@@ -17,7 +17,13 @@ typedef unsigned long long u64;
 #define UNROLL _Pragma("unroll")
 #define UNROLL_BY_4 _Pragma("unroll 4")
 #define LOCAL_ARRAY(type, name, count) __shared__ ALIGNED(16) type name[count]
+#ifdef DYNAMIC_LOCAL_BYTES
+#define LARGE_LOCAL_ARRAY(type, name, count) \
+    static_assert((count) <= 1 || (count) * sizeof(type) <= DYNAMIC_LOCAL_BYTES, "the host reserves too little"); \
+    extern __shared__ ALIGNED(16) type name[]
+#else
 #define LARGE_LOCAL_ARRAY(type, name, count) extern __shared__ ALIGNED(16) type name[]
+#endif
 
 // The driver adds the offset to the pointer, which keeps the parameter list short.
 #define MEMORY(type, name) type* name

@@ -1,10 +1,7 @@
 // Joins an engine's kernel to a law. A work-item makes a batch of SAMPLES samples from WORDS words at a time.
+// WHOLE_STORES promises a unit stride, and that each batch is aligned.
 
 #define WORDS (SAMPLES * SAMPLE_WORDS)
-
-// The first `skip` samples belong to an earlier call, and `end` counts them too. WHOLE_STORES promises a
-// unit stride, and that each batch is aligned.
-typedef struct { reserve_start start; i64 skip, end, stride; } request;
 
 #if REAL_BYTES == 8
 // With registers to spare, the compiler interleaves the samples, which then share the loads of their constants.
@@ -12,7 +9,6 @@ typedef struct { reserve_start start; i64 skip, end, stride; } request;
 #else
 #define FILL_KERNEL KERNEL
 #endif
-#define FILL_PARAMETERS request wanted, distribution law, TABLE(u64, law_table), MEMORY(output_element, output)
 #define BIND_FILL BIND(law_table); BIND(output)
 #define FILL wanted, law, law_table, output
 

@@ -1,7 +1,7 @@
 // output = mean + L z for each vector of standard normals z, summed from the first column on.
 // `factor` holds the mean, and then the columns of L, or its diagonal alone.
 
-KERNEL correlate(i64 vectors, u32 size, TABLE(real, factor), MEMORY(const real, normals), MEMORY(real, output), i64 stride) {
+KERNEL correlate(CORRELATE_PARAMETERS) {
     BIND(factor);
     BIND(normals);
     BIND(output);

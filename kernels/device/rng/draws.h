@@ -35,7 +35,6 @@ FUNCTION real_bits uniform_fraction_of(const u32* draw) {
 
 // `next_key` serves once the position's 64 bits have wrapped. Most samples never use their reserve, so
 // `offset` is added only then.
-typedef struct { u64 key, next_key, position; } reserve_start;
 typedef struct { reserve_start start; u64 offset; } reserve;
 
 FUNCTION reserve reserve_at(reserve_start start, u64 offset) {

@@ -4,8 +4,6 @@
 // Words of one sample's value.
 #define SAMPLE_SIZE ((int)sizeof(output_element) / 4)
 
-// The first `skip` samples belong to an earlier call.
-typedef struct { reserve_start start; u64 skip; } stream_start;
 typedef struct {
     stream_start at;
     distribution law;
@@ -14,7 +12,7 @@ typedef struct {
     GLOBAL const u32* engine_table;
 } random_stream;
 
-#define STREAM_PARAMETERS stream_start stream_at, distribution law, TABLE(u64, law_table), engine_state engine, TABLE(u32, engine_table),
+#define STREAM_PARAMETERS RANDOM_STREAM_PARAMETERS,
 #define BIND_STREAM(stream) \
     BIND(law_table); \
     BIND(engine_table); \

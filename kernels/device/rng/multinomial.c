@@ -2,7 +2,7 @@
 // are left. `chances` holds the chance of each category among those left, that of the rest, and the
 // remainder of the lesser.
 
-KERNEL multinomial(reserve_start start, i64 vectors, i64 categories, u32 trials, TABLE(double, chances), MEMORY(u32, counts), i64 stride) {
+KERNEL multinomial(MULTINOMIAL_PARAMETERS) {
     BIND(chances);
     BIND(counts);
     i64 vector = (i64)group_id() * GROUP_SIZE + local_id();

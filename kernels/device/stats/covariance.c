@@ -7,8 +7,7 @@ FUNCTION real mean_product(GLOBAL const real* sums, real share, u32 row, u32 col
     return sums[(tile * TILE + row % TILE) * TILE + column % TILE] * share;
 }
 
-KERNEL finish_covariance(u32 variables, u32 is_correlation, real share, real correction, i64 row_stride, i64 column_stride,
-                         MEMORY(const real, sums), MEMORY(const input_element, table), MEMORY(u32, doubts), MEMORY(output_element, output)) {
+KERNEL finish_covariance(FINISH_COVARIANCE_PARAMETERS) {
     BIND(sums);
     BIND(table);
     BIND(doubts);

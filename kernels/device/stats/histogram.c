@@ -1,8 +1,6 @@
 // Adds to `counts`, for each line, the elements between each two edges. The last bin holds its upper
 // edge too. A group counts its chunk in local memory first, if there are at most LOCAL_BINS.
 
-typedef struct { i64 lines, length, chunk, stride, line_stride, bins; } histogram_shape;
-
 // The bin of an x within the edges. If they are even, `guess` is right or nearly so.
 FUNCTION u32 bin_of(GLOBAL const real* edges, u32 bins, real x, real guess) {
     u32 low = (u32)fmin(fmax(guess, REAL(0.0)), REAL(2e9)), high = bins - 1;
@@ -17,7 +15,7 @@ FUNCTION u32 bin_of(GLOBAL const real* edges, u32 bins, real x, real guess) {
     return low;
 }
 
-KERNEL histogram(histogram_shape s, MEMORY(const real, edges), MEMORY(const real, x), MEMORY(u32, counts)) {
+KERNEL histogram(HISTOGRAM_PARAMETERS) {
     LOCAL_ARRAY(u32, own, MAX(LOCAL_BINS, 1));
     BIND(edges);
     BIND(x);

@@ -36,9 +36,7 @@ FUNCTION void merge_teams(LOCAL real* scratch, real* sums) {
     }
 }
 
-KERNEL_WITH_RESIDENCY(RESIDENCY) add_products(i64 count, u32 chunk, i64 row_stride, i64 variable_stride, u32 variables,
-                                              MEMORY(const input_element, x), MEMORY(const input_element, table),
-                                              MEMORY(const u32, doubts), MEMORY(real, records)) {
+KERNEL_WITH_RESIDENCY(RESIDENCY) add_products(ADD_PRODUCTS_PARAMETERS) {
     LOCAL_ARRAY(real, panel, MAX(ROWS * PITCH, TEAMS / 2 * MEMBERS * SLICE));
     LOCAL_ARRAY(cplx, maps, PADDED);
     LOCAL_ARRAY(u32, is_wanted, 1);

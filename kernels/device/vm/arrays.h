@@ -4,8 +4,6 @@
 // elements, and of each result's. The last LINE_AXES axes are those that a reduction keeps.
 
 enum { READ = 1, WRITTEN = 2, INDEX = 4, RANDOM = 8 };
-// Along axis 0. A packed run is contiguous, and aligned to its size or to 16 bytes.
-enum { STRIDED, PACKED, REPEATED };
 
 // `words` counts an element's; the others are places in a run.
 typedef struct { int role, access, words, input, result; } slot;

@@ -1,13 +1,10 @@
 // output = x, with one of its axes replaced by the axes of an array of indices. A negative index counts from the
 // end. One that is out of bounds gives `undefined`, and is reported.
 
-// The output's axes, the densest first, with the stride that each array has along them. `item` is that of an
-// index's row-major position.
-typedef struct { i64 length, output, x, indices, item; } gather_axis;
+// The output's axes, the densest first.
 typedef struct { gather_axis at[RANK]; } gather_axes;
 
-KERNEL gather(i64 count, gather_axes axes, u64 limit, i64 step, element undefined, MEMORY(const element, x),
-              MEMORY(const input_element, indices), MEMORY(element, output), STATUS_PARAMETERS) {
+KERNEL gather(GATHER_PARAMETERS) {
     BIND(x);
     BIND(indices);
     BIND(output);

@@ -14,7 +14,7 @@ FUNCTION void store_run(const context* c, const offsets* at, int count, const ru
     }
 }
 
-KERNEL map_expression(CONTEXT_PARAMETERS) {
+KERNEL map_expression(MAP_EXPRESSION_PARAMETERS) {
     BIND_CONTEXT(c);
     offsets origin = no_offsets(), at[ITEMS];
     run runs[ITEMS];

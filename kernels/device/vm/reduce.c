@@ -15,7 +15,7 @@ FUNCTION void take_results(const run* r, element* elements) {
         UNROLL for (int k = 0; k < CHANNELS; k++) elements[i].of[k] = GET_VALUE(SLOTS[RESULTS].result + k * VALUE_WORDS, CHANNELS * VALUE_WORDS);
 }
 
-KERNEL reduce_expression(CONTEXT_PARAMETERS, SPLIT_PARAMETERS) {
+KERNEL reduce_expression(REDUCE_EXPRESSION_PARAMETERS) {
     COLLECTIVES(scratch);
     BIND_CONTEXT(c);
     BIND(partials);

@@ -1,50 +1,22 @@
 //! The kernels that all of BLAS is made of.
 
 use super::{families, operations};
-use crate::Operation;
+use crate::signatures::{blas::*, gemm::*};
 use crate::variant::source_file;
-
-/// What the tensor cores multiply, as `terms.h` numbers it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Terms {
-    /// IEEE half precision.
-    F16,
-    /// The upper half of an `f32`.
-    Bf16,
-    /// An `f32` with 11 significant bits.
-    Tf32,
-    /// `i8`.
-    I8,
-}
-
-impl Terms {
-    /// The size of one.
-    pub const fn bytes(self) -> usize {
-        [2, 2, 4, 1][self as usize]
-    }
-}
-
-/// How [`GemmWgmma`] reads a factor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    /// As [`GemmPack`] left it.
-    Packed,
-    /// In place through a tensor map, densest along k.
-    Mapped,
-    /// The same, densest across k.
-    MappedTurned,
-}
+use crate::{Kernel, Operation};
 
 families! {
     /// An elementwise update of a pair of vectors. Takes an operation.
-    Map: "map" ["blas/map/pair.h"] ["blas/map/map.c"];
+    Map: "map"(MapParameters<'static, ()>) uses(blas)
+        ["blas/map/pair.h"] ["blas/map/map.c"];
     {
         /// Whether both vectors can be accessed in packs.
         packed: bool,
     }
 
     /// A reduction of a vector. Takes an element source.
-    Reduce: "reduce" ["blas/reduce/shares.h", "blas/reduce/batch.h"] ["blas/reduce/merging.h", "blas/reduce/reduce.c"];
+    Reduce: "reduce"(ReduceParameters<()>) uses(primitives, blas)
+        ["primitives/partition.h", "blas/reduce/batch.h"] ["primitives/merge.h", "blas/reduce/reduce.c"];
     {
         /// Elements that a work-item loads at a time.
         batch: usize,
@@ -55,16 +27,19 @@ families! {
     }
 
     /// The construction of a rotation.
-    Rotg: "rotg" [] ["blas/rotg.c"];
+    Rotg: "rotg"(RotgParameters<()>) uses(blas)
+        [] ["blas/rotg.c"];
     {}
 
     /// The construction of a modified rotation.
-    Rotmg: "rotmg" [] ["blas/rotmg.c"];
+    Rotmg: "rotmg"(RotmgParameters<()>) uses(blas)
+        [] ["blas/rotmg.c"];
     {}
 
     /// The product of any matrix with a vector.
-    Matvec: "matvec" ["blas/matrix.h", "blas/reduce/shares.h", "blas/reduce/sum.h"]
-        ["blas/reduce/merging.h", "blas/matvec.c"];
+    Matvec: "matvec"(MatvecParameters<'static, ()>) uses(primitives, blas)
+        ["blas/matrix.h", "primitives/partition.h", "blas/reduce/sum.h"]
+        ["primitives/merge.h", "blas/matvec.c"];
     {
         /// Lines per group.
         across: usize,
@@ -81,7 +56,8 @@ families! {
     }
 
     /// Partial sums of a large symmetric or Hermitian matrix times a vector.
-    SymmetricMatvec: "symmetric_matvec" ["blas/matrix.h"] ["blas/symmetric_matvec.c"];
+    SymmetricMatvec: "symmetric_matvec"(SymmetricMatvecParameters<'static, ()>) uses(blas)
+        ["blas/matrix.h"] ["blas/symmetric_matvec.c"];
     {
         /// Elements that a work-item loads at a time.
         batch: usize,
@@ -90,7 +66,8 @@ families! {
     }
 
     /// An update of rank one or two.
-    RankUpdate: "rank_update" ["blas/matrix.h"] ["blas/rank_update.c"];
+    RankUpdate: "rank_update"(RankUpdateParameters<'static, ()>) uses(blas)
+        ["blas/matrix.h"] ["blas/rank_update.c"];
     {
         /// Rows per group.
         tile_rows: usize,
@@ -103,7 +80,8 @@ families! {
     }
 
     /// An elementwise combination of matrices, transposed or not.
-    MatrixMap: "matrix_map" ["blas/matrix.h"] ["blas/matrix_map.c"];
+    MatrixMap: "matrix_map"(MatrixMapParameters<'static, ()>) uses(blas)
+        ["blas/matrix.h"] ["blas/matrix_map.c"];
     {
         /// Rows per tile.
         tile_rows: usize,
@@ -124,11 +102,13 @@ families! {
     }
 
     /// A pass of a transposition in place.
-    Reshuffle: "reshuffle" ["blas/matrix.h"] ["blas/reshuffle.c"];
+    Reshuffle: "reshuffle"(ReshuffleParameters<'static, ()>) uses(blas)
+        ["blas/matrix.h"] ["blas/reshuffle.c"];
     {}
 
     /// Substitution with a lower triangle.
-    Solve: "solve" ["blas/matrix.h", "blas/mail.h"] ["blas/solve.c"];
+    Solve: "solve"(SolveParameters<'static, ()>) uses(blas)
+        ["blas/matrix.h"] ["blas/solve.c"];
     {
         /// Rows per team.
         block: usize,
@@ -149,11 +129,13 @@ families! {
     }
 
     /// The check and the adoption of a long band's pieces, which were solved side by side.
-    Settle: "settle" ["blas/matrix.h", "blas/mail.h"] ["blas/settle.c"];
+    VerifySpeculation: "verify_speculation"(VerifySpeculationParameters<'static, ()>) uses(blas)
+        ["blas/matrix.h"] ["blas/verify_speculation.c"];
     {}
 
     /// The portable matrix product.
-    Gemm: "gemm" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"] ["blas/gemm/portable.c"];
+    Gemm: "gemm"(GemmParameters<'static, ()>) uses(blas, gemm)
+        ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"] ["blas/gemm/portable.c"];
     {
         /// Rows of C per tile.
         tile_m: usize,
@@ -184,7 +166,8 @@ families! {
     }
 
     /// The conversion of both factors into terms for [`GemmWgmma`].
-    GemmPack: "gemm_pack" ["blas/matrix.h", "blas/gemm/terms.h"] ["blas/gemm/pack.cu"];
+    GemmPack: "gemm_pack"(GemmPackParameters<'static, ()>) uses(blas, gemm)
+        ["blas/matrix.h", "blas/gemm/terms.h"] ["blas/gemm/pack.cu"];
     {
         /// Their format.
         terms: Terms,
@@ -199,7 +182,7 @@ families! {
     }
 
     /// The product on Hopper's tensor cores.
-    GemmWgmma: "gemm_wgmma"
+    GemmWgmma: "gemm_wgmma"(GemmWgmmaParameters<'static, ()>) uses(blas, gemm)
         ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h", "blas/gemm/terms.h", "blas/gemm/hopper.h"]
         ["blas/gemm/wgmma.cu"];
     {
@@ -226,7 +209,8 @@ families! {
     }
 
     /// The real matrix product on AMD's matrix cores.
-    GemmMatrixCores: "gemm_matrix_cores" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
+    GemmMatrixCores: "gemm_matrix_cores"(GemmParameters<'static, ()>) uses(blas, gemm)
+        ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
         ["blas/gemm/amd.h", "blas/gemm/matrix_cores.c"];
     {
         /// Whose instructions it takes.
@@ -258,7 +242,8 @@ families! {
     }
 
     /// The real and complex `f64` matrix product on NVIDIA's tensor cores.
-    GemmF64Mma: "gemm_f64_mma" ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
+    GemmF64Mma: "gemm_f64_mma"(GemmParameters<'static, ()>) uses(blas, gemm)
+        ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
         ["blas/gemm/f64_mma.h", "blas/gemm/f64_mma.cu"];
     {
         /// Rows of C per tile.
@@ -292,7 +277,8 @@ families! {
     }
 
     /// The sum of partial products.
-    GemmCombine: "gemm_combine" ["blas/matrix.h", "blas/gemm/outcome.h"] ["blas/gemm/combine.c"];
+    GemmCombine: "gemm_combine"(GemmCombineParameters<'static, ()>) uses(blas, gemm)
+        ["blas/matrix.h", "blas/gemm/outcome.h"] ["blas/gemm/combine.c"];
     {
         /// Columns per work-item.
         columns: usize,
@@ -328,3 +314,10 @@ operations! {
 
 /// The most reals that a partial result of any [`Reduce`] source holds.
 pub const MAX_PARTIAL_REALS: usize = 3;
+
+impl Kernel<GemmParameters<'static, ()>> {
+    /// A [`Gemm`] that is `gated` also takes the fallback mask.
+    pub fn with_fallback_mask(self) -> Kernel<FallbackGemmParameters<'static, ()>> {
+        Kernel::new(self.variant)
+    }
+}

@@ -1,12 +1,14 @@
 //! Random numbers: a kernel is a law, an engine, and what joins them.
 
 use super::{families, operations};
+use crate::signatures::rng::*;
 use crate::variant::source_file;
-use crate::{Operation, polynomials};
+use crate::{Entry, Operation, polynomials};
 
 families! {
     /// A fill. Takes a law, an engine, and the engine's kernel or [`INLINE`].
-    Generate: "generate" ["rng/philox.h", "rng/elementary.h", "rng/draws.h"] [] tables polynomials::macros;
+    Generate: "generate" uses(draws, rng)
+        ["rng/philox.h", "rng/elementary.h", "rng/draws.h"] [] tables polynomials::macros;
     {
         /// What the engine's words mean.
         lattice: usize,
@@ -33,7 +35,8 @@ families! {
     }
 
     /// Random numbers for a user's own kernel. Takes an engine, and its reader.
-    InKernel: "generate" [
+    InKernel: "generate" uses(draws)
+        [
         "rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/laws/gamma.h", "rng/laws/variates.h",
         "rng/laws/ranges.h", "rng/laws/counting.h"
     ] ["rng/in_kernel/generator.h"] tables polynomials::macros;
@@ -47,28 +50,32 @@ families! {
     }
 
     /// The windows at which a shift register's segments start. Takes the engine.
-    JumpWindows: "jump_windows" [] ["rng/engines/jump.c"];
+    JumpWindows: "jump_windows"(JumpWindowsParameters<()>) uses(draws, rng)
+        [] ["rng/engines/jump.c"];
     {
         /// Words that the engine makes at a time.
         span: usize,
     }
 
     /// The start of a shift register's sequence, as planes of bits. Takes the engine.
-    SequencePlanes: "sequence_planes" ["rng/engines/planes.h"] ["rng/engines/planes.cu"];
+    SequencePlanes: "sequence_planes"(SequencePlanesParameters<()>) uses(draws, rng)
+        ["rng/engines/planes.h"] ["rng/engines/planes.cu"];
     {
         /// Words that the engine makes at a time.
         span: usize,
     }
 
     /// [`JumpWindows`] from those planes, on NVIDIA's one-bit tensor cores.
-    JumpByBits: "jump_by_bits" ["rng/engines/planes.h"] ["rng/engines/jump_bits.cu"];
+    JumpByBits: "jump_by_bits"(JumpByBitsParameters<()>) uses(draws, rng)
+        ["rng/engines/planes.h"] ["rng/engines/jump_bits.cu"];
     {
         /// Likewise.
         span: usize,
     }
 
     /// Correlated normal vectors from standard ones.
-    Correlate: "correlate" ["rng/elementary.h"] ["rng/correlate.c"] tables polynomials::macros;
+    Correlate: "correlate"(CorrelateParameters<()>) uses(draws, rng)
+        ["rng/elementary.h"] ["rng/correlate.c"] tables polynomials::macros;
     {
         /// Vectors per work-item.
         vectors: usize,
@@ -77,7 +84,8 @@ families! {
     }
 
     /// Multinomial counts from digits.
-    Multinomial: "multinomial" ["rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/laws/counting.h"]
+    Multinomial: "multinomial"(MultinomialParameters<()>) uses(draws, rng)
+        ["rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/laws/counting.h"]
         ["rng/multinomial.c"] tables polynomials::macros;
     {
         /// What the engine's words mean.
@@ -120,18 +128,29 @@ operations! {
     /// Sobol's and Niederreiter's sequences.
     DIGITAL: "rng/engines/digital.h";
 
-    /// The kernel of a counter-based engine.
-    COUNTED_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/counted.c";
-    /// That of a congruential one.
-    CONGRUENTIAL_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/congruential.c";
-    /// That of a shift register.
-    SHIFT_REGISTER_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
-    /// That of a digital sequence.
-    DIGITAL_FILL: "rng/samples.h", "rng/batches.h", "rng/engines/digital.c";
-    /// The reader of a counter-based engine.
+    /// The reader of a counter-based engine, in a user's kernel.
     COUNTED_READER: "rng/in_kernel/counted.h";
     /// That of a congruential one.
     CONGRUENTIAL_READER: "rng/in_kernel/congruential.h";
     /// Samples for another domain's kernel, in place of an engine's.
     INLINE: "rng/samples.h", "rng/inline.h";
+}
+
+macro_rules! entries {
+    ($($(#[$doc:meta])* $name:ident($signature:ident): $($file:literal),*;)*) => {$(
+        $(#[$doc])*
+        pub static $name: Entry<$signature<'static, ()>> =
+            Entry(Operation(&[$(source_file!($file)),*]), std::marker::PhantomData);
+    )*};
+}
+
+entries! {
+    /// The kernel of a counter-based engine.
+    COUNTED_FILL(CountedFillParameters): "rng/samples.h", "rng/batches.h", "rng/engines/counted.c";
+    /// That of a congruential one.
+    CONGRUENTIAL_FILL(SeekableFillParameters): "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/congruential.c";
+    /// That of a shift register.
+    SHIFT_REGISTER_FILL(ShiftRegisterFillParameters): "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
+    /// That of a digital sequence.
+    DIGITAL_FILL(SeekableFillParameters): "rng/samples.h", "rng/batches.h", "rng/engines/digital.c";
 }

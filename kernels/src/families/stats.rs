@@ -2,11 +2,13 @@
 
 use super::{families, operations};
 use crate::Operation;
+use crate::signatures::stats::*;
 use crate::variant::source_file;
 
 families! {
     /// The reducer of moments and extremes, as part of a [`ReduceExpression`](super::vm::ReduceExpression).
-    Moments: "reduce_expression" ["vm/value.h"] ["stats/moments.h"];
+    Moments: "reduce_expression" uses()
+        ["vm/value.h"] ["stats/moments.h"];
     {
         /// The highest order that is wanted.
         order: usize,
@@ -18,26 +20,9 @@ families! {
         given: bool,
     }
 
-    /// One quantile of each line.
-    SelectRanks: "select_ranks" ["stats/select.h"] ["stats/select.c"];
-    {
-        /// Bits of a key that a pass decides.
-        digit_bits: usize,
-        /// Whether several groups share a line.
-        split: bool,
-    }
-
-    /// One quantile of each short line.
-    SelectShort: "select_short" ["stats/select.h"] ["stats/select_short.c"];
-    {
-        /// Elements that a work-item holds.
-        items: usize,
-        /// Whether neighbouring lines lie closer than the elements of one.
-        lines_fastest: bool,
-    }
-
     /// Sums of products of a few variables. Takes the way that squares are multiplied.
-    AddProducts: "add_products" ["stats/products.h"] ["stats/products.c"];
+    AddProducts: "add_products"(AddProductsParameters<()>) uses(stats)
+        ["stats/products.h"] ["stats/products.c"];
     {
         /// The side of a square.
         tile: usize,
@@ -64,7 +49,8 @@ families! {
     }
 
     /// Covariances or correlations from those sums.
-    FinishCovariance: "finish_covariance" ["stats/products.h"] ["stats/covariance.c"];
+    FinishCovariance: "finish_covariance"(FinishCovarianceParameters<()>) uses(stats)
+        ["stats/products.h"] ["stats/covariance.c"];
     {
         /// That of the sums.
         tile: usize,
@@ -73,7 +59,8 @@ families! {
     }
 
     /// A histogram of each line.
-    Histogram: "histogram" [] ["stats/histogram.c"];
+    Histogram: "histogram"(HistogramParameters<()>) uses(stats)
+        [] ["stats/histogram.c"];
     {
         /// The most bins that a group holds, or zero if it counts in global memory.
         local_bins: usize,

@@ -64,8 +64,8 @@ pub fn round_penalty(is_arithmetic_bound: bool) -> f64 {
 }
 
 /// The data that stay in the cache from one pass to the next, while others stream through it.
-pub fn cached_bytes(workspace_bytes: usize) -> usize {
-    workspace_bytes / 16 * 9
+pub fn cached_bytes(l2_bytes: usize) -> usize {
+    l2_bytes / 25 * 9
 }
 
 /// The part of a batch that goes through the scratch at a time.
@@ -77,8 +77,8 @@ pub fn chunk_bytes(workspace_bytes: usize) -> usize {
 pub const WINDOWED_POINTS: usize = 1 << 16;
 
 /// The same where a GPU keeps the kernel's spectrum, so that only the signal's passes can pay for the copies.
-pub fn kept_windowed_points(workspace_bytes: usize) -> usize {
-    (workspace_bytes / 32).max(WINDOWED_POINTS)
+pub fn kept_windowed_points(l2_bytes: usize) -> usize {
+    (l2_bytes / 50).max(WINDOWED_POINTS)
 }
 
 /// The window for a kernel of k points, if it fits fast memory. About three quarters of its results, or

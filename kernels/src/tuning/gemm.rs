@@ -1,7 +1,7 @@
 //! The tiles of the matrix product, and the constants of the model that chooses among them.
 
-use crate::Format;
-use crate::families::blas::Terms;
+use crate::signatures::gemm::Terms;
+use crate::{Format, Precision, Profile, Rates};
 
 /// One way to tile a product. One that is taller than wide also stands for its mirror image.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,8 +18,8 @@ pub struct Tile {
     pub stages: usize,
     /// Groups that must fit on a compute unit together.
     pub residency: usize,
-    /// Real multiply-adds per cycle of a compute unit, when memory is no limit.
-    pub rate: usize,
+    /// Real multiply-adds per cycle of a compute unit, when memory is no limit. The tables here give an H100's.
+    pub rate: f32,
 }
 
 impl Tile {
@@ -27,6 +27,17 @@ impl Tile {
     pub fn mirrored(self) -> Option<Self> {
         let ([m, n, k], [part_m, part_n]) = (self.size, self.part);
         (m != n).then_some(Self { size: [n, m, k], part: [part_n, part_m], ..self })
+    }
+
+    /// The same at the same share of another device's peak.
+    pub fn on_device(self, rates: &Rates, scalar: Format) -> Self {
+        let peak = |rates: &Rates| match (self.stages, scalar.precision()) {
+            (0, Precision::Single) => rates.f32,
+            (0, Precision::Double) => rates.f64,
+            _ => rates.f64_matrix,
+        };
+        let ratio = f32::from(peak(rates)) / f32::from(peak(&Profile::HOPPER.rates));
+        Self { rate: self.rate * ratio, ..self }
     }
 
     /// The same for Kahan's summation, which keeps two numbers for each sum, if registers can hold them.
@@ -44,7 +55,7 @@ const fn portable(
     part: [usize; 2],
     [group_size, stack, residency, rate]: [usize; 4],
 ) -> Tile {
-    Tile { size, part, group_size, stack, stages: 0, residency, rate }
+    Tile { size, part, group_size, stack, stages: 0, residency, rate: rate as f32 }
 }
 
 const fn tensor(
@@ -52,7 +63,7 @@ const fn tensor(
     part: [usize; 2],
     [group_size, stages, residency, rate]: [usize; 4],
 ) -> Tile {
-    Tile { size, part, group_size, stack: 1, stages, residency, rate }
+    Tile { size, part, group_size, stack: 1, stages, residency, rate: rate as f32 }
 }
 
 /// Tiles of the portable kernel. The last fits any device.
@@ -194,10 +205,8 @@ pub const SHALLOWEST_TERMS: usize = 96;
 pub const SMALLEST_THREE_M: usize = 1024;
 /// Bytes of the ring of blocks.
 pub const RING_BYTES: usize = 192 << 10;
-/// Products of a byte of two rows per cycle of a compute unit, at the clock that they leave it.
-pub const TERM_RATE: f32 = 3500.0;
-/// Bytes per cycle that a compute unit gets from memory when all of them ask.
-pub const MEMORY_BYTES_PER_CYCLE: f32 = 14.0;
+/// The share of the tensor cores' peak that is left at the lower clock which they cause.
+pub const TENSOR_EFFICIENCY: f32 = 875.0 / 1024.0;
 /// Cycles that a launch takes of the host's time.
 pub const HOST_LAUNCH_CYCLES: f32 = 6500.0;
 

@@ -1,15 +1,16 @@
 //! Engines with a small state that steps by a linear map, so that any number of steps is one leap.
 
 use super::bits_downwards;
-use crate::device::{Exposed, Job, Launch};
+use crate::device::{EngineSource, Exposed, Job};
 use crate::draws::{Lattice, joined};
 use crate::stream::{Core, Deterministic, PseudoRandom};
 use crate::table::shared_table;
 use bytemuck::Pod;
 use omnimath_backends::Result;
-use omnimath_backends::routine::{Argument, Call};
+use omnimath_backends::routine::{Call, Constant};
 use omnimath_kernels::Operation;
 use omnimath_kernels::families::rng::CONGRUENTIAL_FILL;
+use omnimath_kernels::signatures::rng::SeekableFillParameters;
 use omnimath_kernels::tuning::rng::{RUN_GROUP_SIZE, RUN_GROUPS_PER_UNIT, RUN_WORDS, run_words};
 
 /// A state, laid out as its kernel's `engine_state`.
@@ -87,13 +88,8 @@ impl<S: Step> Congruential<S> {
         let words: &[u32] = bytemuck::cast_slice(&step);
         let multiplier = joined(words.get(1).copied().unwrap_or(0), words[0]);
         let leaps = shared_table(call, (S::NAME, [multiplier, run as u64]), || self.leaps(run))?;
-        let arguments = [Argument::fields(std::slice::from_ref(&self.state)), leaps.start().read()];
-        work(Exposed {
-            source: S::SOURCE,
-            phase: self.is_halfway.into(),
-            span: run,
-            arguments: &arguments,
-        })
+        let source = EngineSource { files: S::SOURCE, phase: self.is_halfway.into(), span: run };
+        work(Exposed::new(source, &self.state, Constant(leaps.start().read())))
     }
 
     fn fill_lanes(&mut self, words: &mut [u32]) {
@@ -149,9 +145,13 @@ impl<S: Step> Core for Congruential<S> {
         let group_size = info.fitting_group_size(RUN_GROUP_SIZE.min(fitting));
         let tiles = batches.count.div_ceil(group_size * run / batches.words);
         let groups = tiles.min(info.compute_units * RUN_GROUPS_PER_UNIT).next_power_of_two();
-        let launch = || Launch { kernel: &CONGRUENTIAL_FILL, batches, group_size, groups };
-        // SAFETY: the state and the leaps are the parameters of congruential.c.
-        self.expose_in_runs(job.call, run, &mut |engine| unsafe { job.launch(engine, launch()) })?;
+        self.expose_in_runs(job.call, run, &mut |engine| {
+            let kernel = job.kernel(engine.source, &CONGRUENTIAL_FILL, batches, group_size);
+            let parameters =
+                SeekableFillParameters { fill: job.parameters(), engine: engine.parameters };
+            // SAFETY: the state is the engine's, and its leaps are for runs of this length.
+            unsafe { job.call.launch(&kernel, groups, &parameters) }
+        })?;
         self.advance(job.spent());
         Ok(())
     }

@@ -1,16 +1,17 @@
 //! Engines whose blocks of four words are a function of a key and a counter.
 
 use super::{after, pseudo_random_engine, two_limbs};
-use crate::device::{Exposed, Job, Launch};
+use crate::device::{EngineSource, Exposed, Job};
 use crate::draws::Lattice;
 use crate::philox::{philox_run, words_of};
 use crate::sampler::Effort;
 use crate::stream::{Core, Deterministic, PseudoRandom, Stream};
 use crate::table::shared_table;
 use aes::hazmat::{Block8, cipher_round, cipher_round_par, inv_mix_columns};
-use omnimath_backends::routine::{Argument, Call};
+use omnimath_backends::routine::{Call, Constant};
 use omnimath_backends::{Result, Usm};
 use omnimath_kernels::families::rng::{ARS, COUNTED_FILL, PHILOX};
+use omnimath_kernels::signatures::rng::CountedFillParameters;
 use omnimath_kernels::{Operation, tuning};
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -127,15 +128,15 @@ pub(super) unsafe fn launch_counted(job: &Job, engine: Exposed) -> Result<()> {
     let span = if job.effort() == Effort::Retrying { 1 } else { tuning::rng::COUNTED_BATCHES };
     let spans = batches.count.div_ceil(group_size * span);
     let rounds = tuning::rng::counted_rounds(spans, job.call.info().compute_units);
-    let (groups, rounds) = (spans.div_ceil(rounds), Argument::value(rounds as u32));
-    let arguments = &[engine.arguments[0], engine.arguments[1], rounds];
+    let kernel =
+        job.kernel(EngineSource { span, ..engine.source }, &COUNTED_FILL, batches, group_size);
+    let parameters = CountedFillParameters {
+        fill: job.parameters(),
+        engine: engine.parameters,
+        rounds: rounds as u32,
+    };
     // SAFETY: the caller vouches for the engine.
-    unsafe {
-        job.launch(
-            Exposed { span, arguments, ..engine },
-            Launch { kernel: &COUNTED_FILL, batches, group_size, groups },
-        )
-    }
+    unsafe { job.call.launch(&kernel, spans.div_ceil(rounds), &parameters) }
 }
 
 #[derive(Clone)]
@@ -214,13 +215,12 @@ impl<C: Cipher> Core for Counter<C> {
 
     fn expose(&self, call: Call, work: &mut dyn FnMut(Exposed) -> Result<()>) -> Result<()> {
         let (state, table) = ([self.key, self.counter], C::table(call)?);
-        let table = table.as_ref().map_or(Argument::NULL, |table| table.start().read());
-        work(Exposed {
-            source: C::SOURCE,
-            phase: self.phase,
-            span: 0,
-            arguments: &[Argument::fields(&state), table],
-        })
+        let table = Constant(table.as_ref().map(|table| table.start()).into());
+        work(Exposed::new(
+            EngineSource { files: C::SOURCE, phase: self.phase, span: 0 },
+            &state,
+            table,
+        ))
     }
 }
 

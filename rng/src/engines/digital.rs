@@ -2,13 +2,14 @@
 
 use super::directions::{self, Directions};
 use super::{after, engine, two_limbs};
-use crate::device::{Exposed, Job, Launch};
+use crate::device::{EngineSource, Exposed, Job};
 use crate::draws::Lattice;
 use crate::stream::{Core, Deterministic, Stream};
 use crate::table::Table;
 use omnimath_backends::Error;
-use omnimath_backends::routine::{Argument, Call};
+use omnimath_backends::routine::Call;
 use omnimath_kernels::families::rng::{DIGITAL, DIGITAL_FILL};
+use omnimath_kernels::signatures::rng::SeekableFillParameters;
 use omnimath_kernels::tuning;
 
 /// The most dimensions of a quasi-random engine.
@@ -186,12 +187,7 @@ impl<const IS_SOBOL: bool> Digital<IS_SOBOL> {
         let (point, dimension) = self.place();
         let state = [point as u32, dimension as u32, self.dimensions() as u32, log_points];
         self.rows.on_device(call, |rows| {
-            work(Exposed {
-                source: &DIGITAL,
-                phase: 0,
-                span: 0,
-                arguments: &[Argument::fields(&state), rows],
-            })
+            work(Exposed::new(EngineSource { files: &DIGITAL, phase: 0, span: 0 }, &state, rows))
         })
     }
 
@@ -249,10 +245,12 @@ impl<const IS_SOBOL: bool> Core for Digital<IS_SOBOL> {
         let group_size = info.fitting_group_size(tuning::rng::DIGITAL_GROUP_SIZE);
         let items = ((dimensions << log_points) / batches.words).min(batches.count);
         let groups = items.div_ceil(group_size);
-        let launch = || Launch { kernel: &DIGITAL_FILL, batches, group_size, groups };
-        // SAFETY: these are the parameters of digital.c, whose steps are whole batches.
-        self.expose_stepping(job.call, log_points, &mut |engine| unsafe {
-            job.launch(engine, launch())
+        self.expose_stepping(job.call, log_points, &mut |engine| {
+            let kernel = job.kernel(engine.source, &DIGITAL_FILL, batches, group_size);
+            let parameters =
+                SeekableFillParameters { fill: job.parameters(), engine: engine.parameters };
+            // SAFETY: the state is the engine's, and a step is whole batches.
+            unsafe { job.call.launch(&kernel, groups, &parameters) }
         })?;
         self.advance(job.spent());
         Ok(())

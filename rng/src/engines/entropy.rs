@@ -2,10 +2,10 @@
 
 use super::Engine;
 use super::counter::launch_counted;
-use crate::device::{Exposed, Job};
+use crate::device::{EngineSource, Exposed, Job};
 use crate::draws::Lattice;
 use crate::stream::{Core, Progress, Stream};
-use omnimath_backends::routine::Argument;
+use omnimath_backends::routine::Constant;
 use omnimath_backends::{Backend, Error, Result, Usm};
 use omnimath_kernels::families::rng::ENTROPY;
 use rayon::prelude::*;
@@ -67,14 +67,10 @@ impl Core for Entropy {
         let mut words = vec![0; batches.count * batches.words];
         words.par_chunks_mut(self.least_share()).try_for_each(|share| Self.fill(share))?;
         let words = Usm::copy_of(job.call.queue(), &words)?;
-        let arguments = [Argument::fields(&[0u128; 2]), words.start().read()];
+        let source = EngineSource { files: &ENTROPY, phase: 0, span: 0 };
+        let engine = Exposed::new(source, &[0u128; 2], Constant(words.start().read()));
         // SAFETY: there are words for each batch.
-        unsafe {
-            launch_counted(
-                job,
-                Exposed { source: &ENTROPY, phase: 0, span: 0, arguments: &arguments },
-            )
-        }
+        unsafe { launch_counted(job, engine) }
     }
 
     fn fresh_seed(&self) -> Result<Option<u64>> {

@@ -3,15 +3,15 @@
 use super::polynomial::Multiples;
 use super::shift_register::{Recurrence, modulus};
 use crate::table::shared_table;
-use omnimath_backends::routine::{Argument, Call, Place, Scratch};
-use omnimath_backends::{Backend, Result};
+use omnimath_backends::Result;
+use omnimath_backends::routine::{Call, Constant, Place, Scratch};
 use omnimath_kernels::Precision::Single;
 use omnimath_kernels::families::rng::{JumpByBits, JumpWindows, SequencePlanes};
+use omnimath_kernels::signatures::rng::*;
 use omnimath_kernels::tuning::GROUP_SIZE;
 use omnimath_kernels::tuning::rng::{JUMPS_AT_A_TIME, PLANE_SPAN};
 
-/// The words of a window that a warp of jump_bits.cu takes, and the bits of a polynomial in its step.
-const SHIFTS: usize = 4;
+/// The bits of a polynomial in a step of jump_bits.cu.
 const STEP_BITS: usize = 512;
 const WARPS: usize = 4;
 
@@ -38,9 +38,7 @@ pub(super) fn later_starts<R: Recurrence>(
     let stored = count.next_multiple_of(JUMPS_AT_A_TIME);
     let key = (R::NAME, [segment_words, stored as u64]);
     let jumps = shared_table(call, key, || polynomials::<R>(segment_words, stored))?;
-    let has_bit_cores = info.backend == Backend::Cuda
-        && matches!(info.compute_capability, Some(80..=90))
-        && info.max_group_size >= GROUP_SIZE;
+    let has_bit_cores = info.profile.has_binary_mma && info.max_group_size >= GROUP_SIZE;
     if has_bit_cores && R::STEP == 1 && R::DEGREE.div_ceil(32).is_multiple_of(STEP_BITS / 32) {
         return Ok((on_tensor_cores::<R>(call, window, jumps.start(), count)?, 1));
     }
@@ -50,14 +48,14 @@ pub(super) fn later_starts<R: Recurrence>(
     let variant = JumpWindows { span }
         .variant(Single, info.fitting_group_size(R::SEGMENTS.group_size))
         .with_operation(R::SOURCE);
-    let arguments = [
-        Argument::value(parts as u32),
-        jumps.start().read(),
-        window.read(),
-        starts.start().write(),
-    ];
-    // SAFETY: these are the parameters of jump.c, with a window for each group.
-    unsafe { call.launch(&variant, count * parts, &arguments) }?;
+    let parameters = JumpWindowsParameters {
+        parts: parts as u32,
+        jumps: Constant(jumps.start().read()),
+        window: window.read(),
+        starts: starts.start().write(),
+    };
+    // SAFETY: there is room for a window from each group.
+    unsafe { call.launch(&variant, count * parts, &parameters) }?;
     Ok((starts, parts as u32))
 }
 
@@ -68,29 +66,29 @@ fn on_tensor_cores<R: Recurrence>(
     count: usize,
 ) -> Result<Scratch> {
     let span = PLANE_SPAN;
-    let variants = [
-        SequencePlanes { span }.variant(Single, GROUP_SIZE).with_operation(R::SOURCE),
-        JumpByBits { span }.variant(Single, 32 * WARPS).with_operation(R::SOURCE),
-    ];
-    call.prepare(&variants)?;
+    let slice = SequencePlanes { span }.variant(Single, GROUP_SIZE).with_operation(R::SOURCE);
+    let jump = JumpByBits { span }.variant(Single, 32 * WARPS).with_operation(R::SOURCE);
+    call.prepare(&[slice.variant, jump.variant])?;
     // A shifted row of the planes takes bits from the next.
     let spans = (R::DEGREE.next_multiple_of(STEP_BITS) + R::WINDOW + 32).div_ceil(span);
     // planes.h arranges the rows of a step among themselves.
     let planes = call.scratch((spans * span).next_multiple_of(STEP_BITS), size_of::<u32>())?;
     let stored = count.next_multiple_of(JUMPS_AT_A_TIME);
     let starts = call.scratch(stored * R::WINDOW, size_of::<u32>())?;
-    let groups = stored / JUMPS_AT_A_TIME * R::WINDOW / SHIFTS / WARPS;
-    // SAFETY: these are the parameters of planes.cu and jump_bits.cu. The planes hold every word that a
-    // polynomial reaches from a window, and each polynomial has a window in `starts`.
+    let groups = stored / JUMPS_AT_A_TIME * R::WINDOW / JUMP_SHIFTS / WARPS;
+    // SAFETY: the planes hold every word that a polynomial reaches from a window, and each polynomial has
+    // a window in `starts`.
     unsafe {
-        call.launch(&variants[0], spans, &[window.read(), planes.start().write()])?;
-        let arguments = [
-            Argument::value(count as u32),
-            jumps.read(),
-            planes.start().read(),
-            starts.start().write(),
-        ];
-        call.launch(&variants[1], groups, &arguments)?;
+        let parameters =
+            SequencePlanesParameters { window: window.read(), planes: planes.start().write() };
+        call.launch(&slice, spans, &parameters)?;
+        let parameters = JumpByBitsParameters {
+            count: count as u32,
+            jumps: Constant(jumps.read()),
+            planes: planes.start().read(),
+            starts: starts.start().write(),
+        };
+        call.launch(&jump, groups, &parameters)?;
     }
     Ok(starts)
 }

@@ -6,15 +6,16 @@
 use super::polynomial::Modulus;
 use super::segments::later_starts;
 use super::{after, two_limbs};
-use crate::device::{Exposed, Job, Launch};
+use crate::device::{EngineSource, Job};
 use crate::draws::Lattice;
 use crate::elementary::vectorised;
 use crate::philox::philox;
 use crate::stream::{Core, Deterministic, PseudoRandom};
-use omnimath_backends::routine::{Argument, Scratch};
+use omnimath_backends::routine::Scratch;
 use omnimath_backends::{Device, Result, Usm};
 use omnimath_kernels::Operation;
 use omnimath_kernels::families::rng::SHIFT_REGISTER_FILL;
+use omnimath_kernels::signatures::rng::ShiftRegisterFillParameters;
 use omnimath_kernels::tuning::{self, rng::Segments};
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
@@ -192,20 +193,21 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
         let last_window = call.scratch(R::WINDOW, size_of::<u32>())?;
         let into_last_span = lead + job.spent() - ((spans - 1) * span) as u64;
         let kept = (into_last_span - into_last_span % R::STEP as u64).min(span as u64);
-        let arguments = [
-            Argument::value(lead as u32),
-            Argument::value(kept as u32),
-            Argument::size(segment_spans),
-            Argument::value(starts.as_ref().map_or(0, |(_, parts)| *parts)),
-            starts.as_ref().map_or(Argument::NULL, |(starts, _)| starts.start().read()),
-            window.read(),
-            last_window.start().write(),
-        ];
+        let parameters = ShiftRegisterFillParameters {
+            fill: job.parameters(),
+            lead: lead as u32,
+            kept: kept as u32,
+            segment_spans,
+            parts: starts.as_ref().map_or(0, |(_, parts)| *parts),
+            starts: starts.as_ref().map(|(starts, _)| starts.start()).into(),
+            window: window.read(),
+            last_window: last_window.start().write(),
+        };
         let group_size = info.fitting_group_size(R::SEGMENTS.group_size);
-        let engine = Exposed { source: R::SOURCE, phase: 0, span, arguments: &arguments };
-        let launch = Launch { kernel: &SHIFT_REGISTER_FILL, batches, group_size, groups };
-        // SAFETY: these are the parameters of shift_register.c, with a start for each later group.
-        unsafe { job.launch(engine, launch) }?;
+        let engine = EngineSource { files: R::SOURCE, phase: 0, span };
+        let kernel = job.kernel(engine, &SHIFT_REGISTER_FILL, batches, group_size);
+        // SAFETY: there is a start for each group but the first.
+        unsafe { call.launch(&kernel, groups, &parameters) }?;
         self.offset += u128::from(job.spent());
         let (window, lead) = (Arc::new(last_window), into_last_span - kept);
         self.left = Some(Left { device: device.clone(), window, lead });

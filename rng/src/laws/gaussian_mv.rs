@@ -12,9 +12,10 @@ use crate::sampler::Sampler;
 use crate::stream::{Core, Stream};
 use crate::table::Table;
 use ndarray::{ArrayView1, AsArray, Ix2};
-use omnimath_backends::routine::{Argument, Call, OperandMut, PARALLEL_ELEMENTS, expect_host_room};
+use omnimath_backends::routine::{Call, OperandMut, PARALLEL_ELEMENTS, expect_host_room};
 use omnimath_backends::{Error, Result};
 use omnimath_kernels::families::rng::Correlate;
+use omnimath_kernels::signatures::rng::CorrelateParameters;
 use omnimath_kernels::tuning;
 use rayon::prelude::*;
 
@@ -181,17 +182,17 @@ impl<T: Sample> GaussianMv<T> {
             device::fill(call, stream, &normals.describe(), target)?;
             let groups = ((length / size).div_ceil(kernel.vectors) * size).div_ceil(group_size);
             self.table.on_device(call, |factor| {
-                let arguments = [
-                    Argument::size(length / size),
-                    Argument::value(size as u32),
+                let parameters = CorrelateParameters {
+                    vectors: length / size,
+                    size: size as u32,
                     factor,
-                    scratch.start().read(),
-                    output.start.shifted(first as isize * output.stride).write(),
-                    Argument::stride(output.stride),
-                ];
-                // SAFETY: these are the parameters of correlate.c, and both arrays hold the vectors.
+                    normals: scratch.start().read(),
+                    output: output.start.shifted(first as isize * output.stride).write(),
+                    stride: output.stride,
+                };
+                // SAFETY: both arrays hold the vectors.
                 unsafe {
-                    call.launch(&kernel.variant(T::PRECISION, group_size), groups, &arguments)
+                    call.launch(&kernel.variant(T::PRECISION, group_size), groups, &parameters)
                 }
             })?;
         }

@@ -13,8 +13,9 @@ use crate::stream::{Core, Stream};
 use crate::table::Table;
 use crate::{device, host};
 use omnimath_backends::Result;
-use omnimath_backends::routine::{Argument, Call, OperandMut, expect_host_room};
+use omnimath_backends::routine::{Call, OperandMut, expect_host_room};
 use omnimath_kernels::families::rng as kernels;
+use omnimath_kernels::signatures::rng::MultinomialParameters;
 use omnimath_kernels::{Precision, tuning};
 use rayon::prelude::*;
 use std::borrow::Borrow;
@@ -133,22 +134,22 @@ impl<T: Count> Distribution<T> for Multinomial<T> {
         };
         overwrite(call, stream, output, on_host, |stream, output| {
             let target = device::Target::of::<T>(output);
-            let start = [device::fill(call, stream, &digits(), target)?];
+            let start = device::fill(call, stream, &digits(), target)?.into();
             let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);
             let kernel = kernels::Multinomial { lattice: lattice as usize, draw_words };
             self.chances.on_device(call, |chances| {
-                let arguments = [
-                    Argument::fields(&start),
-                    Argument::size(vectors),
-                    Argument::size(categories),
-                    Argument::value(self.trials),
+                let parameters = MultinomialParameters {
+                    start,
+                    vectors,
+                    categories,
+                    trials: self.trials,
                     chances,
-                    target.start.write(),
-                    Argument::stride(target.stride),
-                ];
+                    counts: target.start.write(),
+                    stride: target.stride,
+                };
                 let variant = kernel.variant(Precision::Double, group_size);
-                // SAFETY: these are the parameters of multinomial.c, and the output holds the vectors.
-                unsafe { call.launch(&variant, vectors.div_ceil(group_size), &arguments) }
+                // SAFETY: the output holds the vectors.
+                unsafe { call.launch(&variant, vectors.div_ceil(group_size), &parameters) }
             })
         })
     }

@@ -1,7 +1,7 @@
 //! `omnimath info`.
 
 use anyhow::Result;
-use omnimath::{Backend, DeviceInfo};
+use omnimath::{Backend, DeviceInfo, Rates};
 use serde_json::{Value, json};
 use std::io::Write;
 
@@ -18,7 +18,14 @@ fn what_to_install(backend: Backend) -> &'static str {
     }
 }
 
-fn fields(info: &DeviceInfo) -> [(&'static str, Value); 15] {
+/// Of one compute unit.
+fn peaks(info: &DeviceInfo) -> Value {
+    let Rates { f32, f64, f64_matrix, f16_matrix, memory_bytes, .. } = info.profile.rates;
+    let memory_bytes = (10.0 * std::primitive::f64::from(memory_bytes)).round() / 10.0;
+    json!({"f32": f32, "f64": f64, "f64_matrix": f64_matrix, "f16_matrix": f16_matrix, "memory_bytes": memory_bytes})
+}
+
+fn fields(info: &DeviceInfo) -> [(&'static str, Value); 18] {
     let capabilities: Vec<_> =
         info.capabilities.iter_names().map(|(name, _)| name.to_lowercase()).collect();
     let known = |bytes: usize| (bytes < usize::MAX).then_some(bytes);
@@ -29,6 +36,9 @@ fn fields(info: &DeviceInfo) -> [(&'static str, Value); 15] {
         ("platform", json!(info.platform)),
         ("version", json!(info.version)),
         ("architecture", json!(info.architecture)),
+        ("profile", json!(info.profile.name)),
+        ("peaks_per_cycle", peaks(info)),
+        ("l2_bytes", json!(info.profile.l2_bytes)),
         ("memory_bytes", json!(known(info.memory_bytes))),
         ("max_allocation_bytes", json!(known(info.max_allocation_bytes))),
         ("local_memory_bytes", json!(info.local_memory_bytes)),
@@ -46,6 +56,11 @@ fn plain(value: &Value) -> String {
         Value::Null => "unknown".to_owned(),
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect::<Vec<_>>()
+            .join(" "),
         number => number.to_string(),
     }
 }

@@ -4,7 +4,7 @@ use super::trial::*;
 use crate::harness::*;
 use omnimath::blas::lower::with_tile;
 use omnimath::prelude::*;
-use omnimath::{Backend, ComputeMode, Error, Real, Restrictions, Scalar};
+use omnimath::{ComputeMode, Error, Real, Restrictions, Scalar};
 use omnimath_kernels::tuning::gemm::{Tile, portable_tiles, tensor_tiles};
 use rayon::prelude::*;
 
@@ -73,7 +73,7 @@ fn every_tile<T: Scalar>(q: &Queue, with_tensor_cores: bool) {
         &exact[0],
         &exact[1],
     );
-    let has_tensor_cores = info.backend == Backend::Cuda && info.compute_capability >= Some(80);
+    let has_tensor_cores = info.profile.f64_mma.is_some();
     let tensor = if has_tensor_cores && with_tensor_cores { tensor_tiles(T::FORMAT) } else { &[] };
     let tiles = portable_tiles(T::FORMAT)
         .iter()

@@ -8,27 +8,24 @@ use crate::reduce::{Reduction, Results};
 use crate::trace::{Extent, MOST_OPERANDS, MOST_SLOTS, Operand, Role, Slot, Trace};
 use arrayvec::ArrayVec;
 use omnimath_backends::driver::MAX_PARAMETERS;
-use omnimath_backends::routine::{Argument, Call, Code, OwnedKernel, Recent, Resident};
+use omnimath_backends::routine::{Argument, Built, Call, Generated, Place, Recent, Resident};
 use omnimath_backends::{Result, Usm};
-use omnimath_blas::lower::Lines;
 use omnimath_kernels::families::vm::{MapExpression, ReduceExpression};
+use omnimath_kernels::parameter::Parameter;
+use omnimath_kernels::signatures::vm::{
+    Access, MapExpressionParameters, ReduceExpressionParameters,
+};
 use omnimath_kernels::tuning::{self, vm::*};
-use omnimath_kernels::{Format, Types, Variant};
+use omnimath_kernels::{Format, Kernel, Types, Variant};
+use omnimath_primitives::partition::Lines;
 use omnimath_rng::inline::Drawing;
 use std::sync::Arc;
 
 /// More settings go through memory, since OpenCL promises only 1024 bytes of parameters.
 const MOST_SETTINGS: usize = 64;
 
-type Kernels = Recent<Key, Arc<OwnedKernel>, 1024>;
-
-/// As arrays.h numbers them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Access {
-    Strided,
-    Packed,
-    Repeated,
-}
+/// Maps and reductions have a cache each.
+type Kernels<S> = Recent<Key, Arc<Built<S>>, 1024>;
 
 /// All that a kernel's source depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -195,12 +192,12 @@ impl Placed<'_> {
         self.drawing.as_ref().map_or(Types::uniform(real), |drawing| drawing.variant.types())
     }
 
-    fn launch(
+    fn launch<S: 'static>(
         self,
         runs: Runs,
-        (kernel, reducer): (Variant, Option<Variant>),
+        (kernel, reducer): (Kernel<S>, Option<Variant>),
         first_numbers: &[u64],
-        launch: impl FnOnce(Code, &[Argument]) -> Result<()>,
+        launch: impl FnOnce(&Built<S>, Generated<Place>) -> Result<()>,
     ) -> Result<()> {
         let Self { call, operands, arrays, drawing, geometry, graph, results, numbers } = self;
         let axes = || geometry.along.iter().chain(&geometry.lines);
@@ -217,15 +214,15 @@ impl Placed<'_> {
             axes: [geometry.along.len(), geometry.lines.len()],
             run: runs.length,
             settings: settings.len(),
-            kernel,
+            kernel: kernel.variant,
             random: drawing.as_ref().map(|drawing| drawing.variant),
             reducer,
         };
         let build = || {
-            call.build(&key.kernel, &key.source(first_numbers.len()))
+            call.build(&kernel, &key.source(first_numbers.len()))
                 .map(|kernel| (Arc::new(kernel), 0))
         };
-        let kernel = call.cache::<Kernels>().get_or_make(&key, build)?;
+        let kernel = call.cache::<Kernels<S>>().get_or_make(&key, build)?;
 
         let stored = (settings.len() > MOST_SETTINGS)
             .then(|| Usm::copy_of(call.queue(), &settings))
@@ -235,13 +232,16 @@ impl Placed<'_> {
             arrays.iter().zip(operands.iter().filter(|operand| operand.slot.has_memory()))
         {
             let is_read = matches!(operand.slot.role, Role::Read | Role::Selection);
-            arguments.push(if is_read { array.read() } else { array.write() });
+            arguments.push(if is_read { array.read().into() } else { array.write().into() });
         }
-        arguments.extend(drawing.iter().flat_map(|drawing| drawing.arguments).copied());
-        arguments.push(
-            stored.as_ref().map_or(Argument::fields(&settings), |stored| stored.start().read()),
-        );
-        launch(Code::Owned(&kernel), &arguments)
+        if let Some(drawing) = &drawing {
+            drawing.parameters.pass(&mut |argument| arguments.push(argument));
+        }
+        arguments.push(match &stored {
+            Some(stored) => stored.start().read().into(),
+            None => Argument::Bytes(bytemuck::cast_slice(&settings)),
+        });
+        launch(&kernel, Generated(&arguments))
     }
 }
 
@@ -257,8 +257,8 @@ pub(crate) fn map(trace: Trace, shape: &[usize]) -> Result<()> {
             let groups = count(&placed.geometry.along).div_ceil(group_size * items * runs.length);
             let kernel = MapExpression { items }.variant(placed.types(Format::F32), group_size);
             // SAFETY: these are the `CONTEXT_PARAMETERS` that the source was made for, with each array's own strides.
-            placed.launch(runs, (kernel, None), &[], |code, arguments| unsafe {
-                call.launch(code, groups, arguments)
+            placed.launch(runs, (kernel, None), &[], |kernel, context| unsafe {
+                call.launch(kernel, groups, &MapExpressionParameters { context })
             })
         },
     )
@@ -285,12 +285,12 @@ pub(crate) fn reduce(
                 (placed.runs(!lines.fastest), placed.operands[placed.operands.len() - 1].slot.part);
             let items =
                 (BATCH_ELEMENTS * 2 / (runs.widest.max(2) * runs.length)).clamp(1, runs.most);
-            let shares = lines.share(call, 4 * runs.widest, items * runs.length);
+            let partition = lines.partition(call, 4 * runs.widest, items * runs.length);
             let kernel = ReduceExpression {
-                across: shares.across,
+                across: partition.across,
                 lines_fastest: lines.fastest,
-                batch: shares.batch,
-                split: shares.splits > 1,
+                batch: partition.batch,
+                split: partition.splits > 1,
                 selected: placed
                     .operands
                     .iter()
@@ -305,9 +305,11 @@ pub(crate) fn reduce(
                 [&[stride as u64], results.codes].concat(),
                 (4 * value.words() * values).next_multiple_of(8),
             );
-            placed.launch(runs, (kernel, Some(reducer)), &first_numbers, |code, arguments| {
+            placed.launch(runs, (kernel, Some(reducer)), &first_numbers, |kernel, context| {
                 // SAFETY: as for a map, and the lines are the geometry's.
-                unsafe { shares.launch(call, code, partial_bytes, arguments) }
+                partition.each_launch(call, partial_bytes, |groups, partition| unsafe {
+                    call.launch(kernel, groups, &ReduceExpressionParameters { context, partition })
+                })
             })
         },
     )

@@ -21,6 +21,7 @@ const ATTRIBUTES: Attributes = Attributes {
     concurrent_managed_access: 89,
     can_map_host_memory: 19,
 };
+const L2_CACHE_SIZE: c_uint = 38;
 const CAPABILITY_MAJOR: c_uint = 75;
 const CAPABILITY_MINOR: c_uint = 76;
 const MAX_DYNAMIC_SHARED_BYTES: c_uint = 8;
@@ -99,7 +100,11 @@ fn describe(api: &Api, index: usize, device: c_int) -> DeviceInfo {
     info.version = format!("CUDA {}.{}", api.version() / 1000, api.version() % 1000 / 10);
     let part = |attribute| api.attribute(device, attribute).unwrap_or(0) as u32;
     let generation = 10 * part(CAPABILITY_MAJOR) + part(CAPABILITY_MINOR);
-    info.compute_capability = Some(generation);
+    info.set_compute_capability(generation);
+    // Cards of one generation differ in their caches.
+    if let bytes @ 1.. = part(L2_CACHE_SIZE) {
+        info.profile.l2_bytes = bytes as usize;
+    }
     info.architecture = format!("sm_{generation}");
     // CUDA 12 starts at compute capability 5.0, which lacks only f16 arithmetic.
     info.capabilities |= Capabilities::all() - Capabilities::SHARED_USM - Capabilities::HOST_USM;
@@ -122,7 +127,8 @@ pub(crate) fn devices() -> Result<Vec<Found>> {
             let ptx = earlier.and_then(|earlier| nvrtc::ptx_compiler(earlier, driver_major).ok());
             let (compiler, generation) =
                 ptx.map_or(native.clone(), |(compiler, own)| (Arc::new(compiler), own));
-            let vendor = PrimaryContext::retain(api, contexts.clone(), device, generation >= 90)?;
+            let overlaps = crate::Profile::cuda(generation).has_dependent_launch;
+            let vendor = PrimaryContext::retain(api, contexts.clone(), device, overlaps)?;
             Ok(Box::new(GpuDriver { api, vendor, compiler }))
         }))
     };
@@ -265,6 +271,7 @@ fn declarations_match_the_binding() {
         (ATTRIBUTES.local_memory, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
         (ATTRIBUTES.concurrent_managed_access, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS),
         (ATTRIBUTES.can_map_host_memory, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY),
+        (L2_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
         (CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
         (CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
     ] {

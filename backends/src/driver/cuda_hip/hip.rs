@@ -148,6 +148,7 @@ fn describe(api: &Api, functions: &Devices, index: usize, device: c_int) -> (Dev
     let mut parts = target.split(':').map(str::to_owned);
     info.architecture = parts.next().unwrap_or_default();
     info.matrix_cores = MatrixCores::of(&info.architecture);
+    info.profile = crate::Profile::amd(&info.architecture);
     info.extensions = parts.collect();
     // A dispatch packet holds the size of its grid in 32 bits.
     info.max_launch_work_items = u32::MAX.into();

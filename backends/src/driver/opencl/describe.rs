@@ -49,12 +49,17 @@ pub(super) fn describe(platform: &Platform, device: &Device, index: usize) -> De
             .compute_capability_major_nv()
             .ok()
             .zip(device.compute_capability_minor_nv().ok());
-        info.compute_capability = generation.map(|(major, minor)| 10 * major + minor);
+        if let Some((major, minor)) = generation {
+            info.set_compute_capability(10 * major + minor);
+        }
     }
     let is_amd = has_extension(&info, "cl_amd_device_attribute_query");
     // AMD's dispatch packets hold the size of a grid in 32 bits, and so does a 32-bit `size_t`.
     if is_amd || device.address_bits().is_ok_and(|bits| bits == 32) {
         info.max_launch_work_items = u32::MAX.into();
+    }
+    if is_amd {
+        info.profile = crate::Profile::amd(&info.name);
     }
     let wavefront = is_amd.then(|| device.wavefront_width_amd().ok()).flatten();
     info.sub_group_size = info.fitting_group_size(wavefront.unwrap_or(32).min(64) as usize);
@@ -142,13 +147,10 @@ fn capabilities(device: &Device, info: &DeviceInfo) -> Can {
         (Can::BALLOT, has("cl_khr_subgroup_ballot")),
         (Can::SHUFFLE, has("cl_khr_subgroup_shuffle") || has("cl_intel_subgroups")),
         // NVIDIA's compiler takes inline assembly, which reaches these without an extension.
-        (
-            Can::VOTE | Can::BALLOT | Can::SHUFFLE | Can::FUNNEL_SHIFT,
-            info.compute_capability.is_some(),
-        ),
+        (Can::VOTE | Can::BALLOT | Can::SHUFFLE | Can::FUNNEL_SHIFT, info.profile.has_inline_ptx),
         (
             Can::DEVICE_FENCE,
-            info.compute_capability.is_some() || language_with_device_fence(device).is_some(),
+            info.profile.has_inline_ptx || language_with_device_fence(device).is_some(),
         ),
         (Can::FUNNEL_SHIFT, has("cl_amd_media_ops")),
         (Can::SYSTEM_FENCE, fences & cl::CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES != 0),
@@ -159,7 +161,7 @@ fn capabilities(device: &Device, info: &DeviceInfo) -> Can {
         // No query says this. Other drivers may starve a work-group, or cut a long loop short.
         (
             Can::GROUP_PROGRESS,
-            info.compute_capability.is_some()
+            info.profile.has_inline_ptx
                 || has("cl_amd_device_attribute_query")
                 || info.platform == "Portable Computing Language",
         ),

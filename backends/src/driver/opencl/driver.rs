@@ -105,7 +105,7 @@ impl OpenClDriver {
         let DeviceInfo { platform, version, name, architecture, .. } = info;
         let queue = || create_queue(&context, device).map(Arc::new);
         // NVIDIA's fence is inline PTX.
-        let is_nvidia = info.compute_capability.is_some();
+        let is_nvidia = info.profile.has_inline_ptx;
         let language = language_with_device_fence(&device).filter(|_| !is_nvidia);
         // Without `-w`, PoCL counts its warnings on the program's standard error.
         let options = format!("-cl-std={} -w", language.unwrap_or("CL1.2"));

@@ -4,7 +4,7 @@
 #define EACH_COLUMN(j) UNROLL for (int j = 0; j < COLUMNS; j++)
 #define IS_WANTED(j) ((j >= first) & (j < end))
 
-KERNEL gemm_combine(MEMORY(const term, partials), u32 splits, u32 lanes, OUTCOME_PARAMETERS) {
+KERNEL gemm_combine(GEMM_COMBINE_PARAMETERS) {
     if (COLUMNS > 1) lanes = 1;
     u32 across = GROUP_SIZE / lanes, lane = COLUMNS > 1 ? 0 : local_id() / across;
     i64 at = (i64)group_id() * across + local_id() - lane * across, strips = (c_shape.columns + COLUMNS - 1) / COLUMNS;

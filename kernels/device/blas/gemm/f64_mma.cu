@@ -92,6 +92,7 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
     Panels<TILE_N, B_K_FASTEST, B_PAIRS> b_panels(
         ring + STAGES * a_panels.SIZE, b + corner_offset(b_shape, job, job.column), b_shape.row_stride,
         b_shape.column_stride, job.columns);
+    static_assert(MAX(STAGES * (a_panels.SIZE + b_panels.SIZE), SUMS_PITCH * TILE_N) * SCALAR_BYTES <= DYNAMIC_LOCAL_BYTES, "the ring fits");
     int warp = local_id() / 32, g = local_id() % 32 / 4, t = local_id() % 4;
     int warp_row = warp % WARPS_M * WARP_M, warp_column = warp / WARPS_M * WARP_N;
     BIND(a);

@@ -35,11 +35,6 @@ typedef struct {
     i64 bias_row_stride, bias_column_stride;
 } outcome;
 
-typedef struct { i64 row, column; } bias_strides;
-
-#define OUTCOME_PARAMETERS \
-    MATRIX(output_element, c), COEFFICIENT(alpha), COEFFICIENT(beta), MEMORY(const i32, bias), bias_strides bias_stride
-
 #define BIND_OUTCOME(name) \
     BIND(c); BIND(bias); BIND_COEFFICIENT(alpha); BIND_COEFFICIENT(beta); \
     outcome name = {alpha, beta, c_shape, c, bias, bias_stride.row, bias_stride.column}

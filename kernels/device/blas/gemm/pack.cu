@@ -1,12 +1,11 @@
-// Lays both factors out as terms.h says. A group takes SIDE by SIDE reals, through shared memory.
-// If the terms are SCALED, a launch that is `surveying` first finds the peak of each row.
+// Lays both factors out as terms.h says. A group takes PACK_SIDE by PACK_SIDE reals, through shared memory.
+// If the terms are SCALED, a launch that is `is_amax_pass` first finds the amax of each row.
 
-#define SIDE 64
 #define CHUNK (16 / TERM_BYTES)
-#define CHUNKS (SIDE / CHUNK)
+#define CHUNKS (PACK_SIDE / CHUNK)
 // With the gap after 32 columns, this keeps both passes off each other's banks.
 #define PITCH 69
-#define LOADS(rows) ((rows) * (SIDE / SCALAR_PARTS) / GROUP_SIZE)
+#define LOADS(rows) ((rows) * (PACK_SIDE / SCALAR_PARTS) / GROUP_SIZE)
 
 FUNCTION int staged_index(int row, int k) { return row * PITCH + k + k / 32 * 4; }
 
@@ -25,29 +24,29 @@ FUNCTION void stage(u32* staged, spot at, input_element value, matrix m, bool do
 }
 
 template <int ROWS, bool K_FASTEST> FUNCTION void load_plain(u32* staged, matrix m, const input_element* at, i64 row, i64 k) {
-    spot own = locate(local_id(), ROWS, SIDE / SCALAR_PARTS, K_FASTEST);
-    int rows_left = MAX(0, MIN(m.rows - row, ROWS)) - own.row, k_left = MAX(0, MIN(m.columns - k, SIDE)) - own.column;
+    spot own = locate(local_id(), ROWS, PACK_SIDE / SCALAR_PARTS, K_FASTEST);
+    int rows_left = MAX(0, MIN(m.rows - row, ROWS)) - own.row, k_left = MAX(0, MIN(m.columns - k, PACK_SIDE)) - own.column;
     at += row * m.row_stride + k * m.column_stride + spot_offset(m, own);
     input_element values[LOADS(ROWS)] = {};
 #if CENTRED
     UNROLL for (int i = 0; i < LOADS(ROWS); i++) values[i] = encoded_zero(m);
 #endif
-    const spot step = locate(GROUP_SIZE, ROWS, SIDE / SCALAR_PARTS, K_FASTEST);
+    const spot step = locate(GROUP_SIZE, ROWS, PACK_SIDE / SCALAR_PARTS, K_FASTEST);
     UNROLL for (int i = 0; i < LOADS(ROWS); i++, at += spot_offset(m, step))
         if (i * step.row < rows_left && i * step.column < k_left) values[i] = *at;
     UNROLL for (int i = 0; i < LOADS(ROWS); i++)
-        stage(staged, {own.row + i * step.row, own.column + i * step.column}, values[i], m, ROWS < SIDE);
+        stage(staged, {own.row + i * step.row, own.column + i * step.column}, values[i], m, ROWS < PACK_SIDE);
 }
 
 template <int ROWS> FUNCTION void load(u32* staged, matrix m, const input_element* at, i64 row, i64 k) {
 #if STRUCTURED
-    auto is_plain = [&](matrix side) { return is_stored(side, row + ROWS, k) && is_stored(side, row, k + SIDE / SCALAR_PARTS); };
+    auto is_plain = [&](matrix side) { return is_stored(side, row + ROWS, k) && is_stored(side, row, k + PACK_SIDE / SCALAR_PARTS); };
     if (m.mirror && is_plain(mirror_image(m))) m = mirror_image(m);
     if (!is_plain(m)) {
         _Pragma("unroll 4") for (int index = local_id(); index < LOADS(ROWS) * GROUP_SIZE; index += GROUP_SIZE) {
-            spot own = locate(index, ROWS, SIDE / SCALAR_PARTS, false);
+            spot own = locate(index, ROWS, PACK_SIDE / SCALAR_PARTS, false);
             scalar value = entry(m, at, row + own.row, k + own.column, row + own.row < m.rows && k + own.column < m.columns);
-            stage(staged, own, conjugated_if(m.conjugated, value), m, ROWS < SIDE);
+            stage(staged, own, conjugated_if(m.conjugated, value), m, ROWS < PACK_SIDE);
         }
         return;
     }
@@ -74,39 +73,38 @@ FUNCTION u32 take_word(u32* values, int w) {
     return word;
 }
 
-KERNEL_WITH_RESIDENCY(5) gemm_pack(MATRIX(const input_element, a), MATRIX(const input_element, b), packing p, MEMORY(u8, terms),
-                                   MEMORY(u32, ranges), MEMORY(u32, peaks), u32 surveying) {
-    __shared__ u32 staged[SIDE * PITCH], warp_ranges[GROUP_SIZE / 32];
+KERNEL_WITH_RESIDENCY(5) gemm_pack(GEMM_PACK_PARAMETERS) {
+    __shared__ u32 staged[PACK_SIDE * PITCH], warp_ranges[GROUP_SIZE / 32];
     bool is_a = group_id() < p.a_groups;
-    u32 group = is_a ? group_id() : group_id() - p.a_groups, k_tiles = p.depth / SIDE;
-    u32 row_tiles = (is_a ? p.a_rows : p.b_rows) / SIDE, tile_rows = is_a ? A_ROWS : B_ROWS;
+    u32 group = is_a ? group_id() : group_id() - p.a_groups, k_tiles = p.depth / PACK_SIDE;
+    u32 row_tiles = (is_a ? p.a_rows : p.b_rows) / PACK_SIDE, tile_rows = is_a ? A_ROWS : B_ROWS;
     // Rows count on through the batch, and from A into B.
-    i64 k = group % k_tiles * SIDE, row = group / k_tiles % row_tiles * SIDE, item = group / k_tiles / row_tiles;
-    i64 earlier_rows = is_a ? 0 : (i64)(p.a_groups / k_tiles) * SIDE, top = (i64)(group / k_tiles) * SIDE;
+    i64 k = group % k_tiles * PACK_SIDE, row = group / k_tiles % row_tiles * PACK_SIDE, item = group / k_tiles / row_tiles;
+    i64 earlier_rows = is_a ? 0 : (i64)(p.a_groups / k_tiles) * PACK_SIDE, top = (i64)(group / k_tiles) * PACK_SIDE;
     BIND(a);
     matrix m = is_a ? a_shape : b_shape;
     const input_element* at = (is_a ? a : b) + item * m.item_stride;
-    if (COMPLEX && is_a) load<SIDE / SCALAR_PARTS>(staged, m, at, row / 2, k / 2);
-    else load<SIDE>(staged, m, at, row, k / SCALAR_PARTS);
+    if (COMPLEX && is_a) load<PACK_SIDE / SCALAR_PARTS>(staged, m, at, row / 2, k / 2);
+    else load<PACK_SIDE>(staged, m, at, row, k / SCALAR_PARTS);
     group_barrier();
 
     u32 range = 0, first_in_tile = is_a ? (u32)row % A_ROWS : (u32)row % B_ROWS;
     terms += (earlier_rows + top - first_in_tile) * p.depth * (PLANES * TERM_BYTES);
-    UNROLL for (int i = 0; i < SIDE * CHUNKS / GROUP_SIZE; i++) {
-        u32 own_row = (local_id() + i * GROUP_SIZE) / CHUNKS, own_k = local_id() % CHUNKS * CHUNK, values[CHUNK], peak = 0;
+    UNROLL for (int i = 0; i < PACK_SIDE * CHUNKS / GROUP_SIZE; i++) {
+        u32 own_row = (local_id() + i * GROUP_SIZE) / CHUNKS, own_k = local_id() % CHUNKS * CHUNK, values[CHUNK], amax = 0;
         UNROLL for (int v = 0; v < CHUNK; v++) {
             values[v] = staged[staged_index(own_row, own_k) + v];
             range = __vmaxu2(range, range_of(values[v]));
-            peak = MAX(peak, values[v] & ~(1u << 31));
+            amax = MAX(amax, values[v] & ~(1u << 31));
         }
-        if (SCALED && surveying) {
-            UNROLL for (int distance = 1; distance < CHUNKS; distance *= 2) peak = max(peak, __shfl_xor_sync(~0u, peak, distance));
-            if (own_k == 0) atomicMax(peaks + earlier_rows + top + own_row, peak);
+        if (SCALED && is_amax_pass) {
+            UNROLL for (int distance = 1; distance < CHUNKS; distance *= 2) amax = max(amax, __shfl_xor_sync(~0u, amax, distance));
+            if (own_k == 0) atomicMax(row_amax + earlier_rows + top + own_row, amax);
             continue;
         }
         if (SCALED) {
             // In two halves, as the factor itself may be out of range.
-            int exponent = scaling_exponent(peaks[earlier_rows + top + own_row]);
+            int exponent = scaling_exponent(row_amax[earlier_rows + top + own_row]);
             float half = f32_from_bits(127 + exponent / 2 << 23), rest = f32_from_bits(127 + exponent - exponent / 2 << 23);
             UNROLL for (int v = 0; v < CHUNK; v++) values[v] = f32_bits(f32_from_bits(values[v]) * half * rest);
         }

@@ -72,7 +72,7 @@ FUNCTION int own_row(int items, int lanes, int lane, int i) {
 }
 
 #if GATED
-KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS, MEMORY(const u32, gate)) {
+KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(FALLBACK_GEMM_PARAMETERS) {
 #else
 KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
 #endif
@@ -87,8 +87,8 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
     BIND(a);
     BIND(b);
 #if GATED
-    BIND(gate);
-    if (job.rows > 0 && !gate[gate_index(c_shape, job.c_item, job.row, job.column)]) job.rows = job.columns = 0;
+    BIND(fallback_mask);
+    if (job.rows > 0 && !fallback_mask[mask_index(c_shape, job.c_item, job.row, job.column)]) job.rows = job.columns = 0;
     if (EARLY_EXITS && job.rows == 0) return;
 #endif
     if (STRUCTURED) skip_zeros(&job, a_shape, b_shape);

@@ -6,13 +6,8 @@
 // An operand is cut into blocks of a tile's rows by ROW_BYTES of k, k fastest. A block holds each
 // plane in turn, as shared memory will: row after row, with their 16-byte chunks swizzled.
 
-#define F16_TERMS 0
-#define BF16_TERMS 1
-#define TF32_TERMS 2
-#define I8_TERMS 3
 #define TERM_BYTES (TERMS == I8_TERMS ? 1 : TERMS == TF32_TERMS ? 4 : 2)
 #define BLOCK_K (ROW_BYTES / TERM_BYTES)
-#define B_ROWS 128
 
 // Whether the terms are made from f32, and so may not be good enough.
 #define CONVERTED (sizeof(input_element) >= 4)
@@ -27,6 +22,3 @@ FUNCTION int scaling_exponent(u32 peak) { return 127 + 14 - exponent_field(peak)
 // Each group of pack.cu reports its largest exponent field, and above it 255 less the least of a non-zero.
 FUNCTION u32 range_of(u32 bits) { return bits << 1 ? exponent_field(bits) | (255 - exponent_field(bits)) << 16 : 0; }
 FUNCTION u32 warp_range(u32 range) { return __reduce_max_sync(~0u, range & 0xffff) | __reduce_max_sync(~0u, range >> 16) << 16; }
-
-// Sizes count reals, and are padded. A's `peaks` and `ranges` come before B's.
-typedef struct { i64 a_rows, b_rows, depth; u32 a_groups, b_groups; } packing;

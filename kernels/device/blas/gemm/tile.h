@@ -3,8 +3,6 @@
 // A is m by k and B is given transposed, n by k, so one loader serves both. Where k is split,
 // chunk s of it goes to the batch that follows s others in C.
 
-#define GEMM_PARAMETERS MATRIX(const input_element, a), MATRIX(const input_element, b), i64 k_chunk, OUTCOME_PARAMETERS
-
 // Tiles sweep bands of this many tile rows, so those that run together share panels in the cache.
 #define BAND 8
 
@@ -71,9 +69,8 @@ FUNCTION void mend_sums(LOCAL term* sums, int width, int pitch, tile_job job, ma
 #endif
 
 // One kernel leaves parts of C to another through a word for each square of this side.
-#define GATE_SIDE 64
-FUNCTION i64 gate_index(matrix c, i64 item, i64 row, i64 column) {
-    return (item * ((c.columns + GATE_SIDE - 1) / GATE_SIDE) + column / GATE_SIDE) * ((c.rows + GATE_SIDE - 1) / GATE_SIDE) + row / GATE_SIDE;
+FUNCTION i64 mask_index(matrix c, i64 item, i64 row, i64 column) {
+    return (item * ((c.columns + MASK_SIDE - 1) / MASK_SIDE) + column / MASK_SIDE) * ((c.rows + MASK_SIDE - 1) / MASK_SIDE) + row / MASK_SIDE;
 }
 
 #ifdef __CUDA_ARCH__

@@ -7,19 +7,15 @@
 // smallest first, and their sum is added to the rest with rounding. If COMPENSATED too, they start from
 // what that rounding has lost, which is Kahan's summation.
 //
-// Where CONVERTED terms cannot stand for the operands, C is left alone and `gate` says so, for each
-// GATE_SIDE by GATE_SIDE of it. portable.c then does those parts.
+// Where CONVERTED terms cannot stand for the operands, C is left alone and `fallback_mask` says so, for each
+// MASK_SIDE by MASK_SIDE of it. portable.c then does those parts.
 
 #define WIDTH (TILE_M * SCALAR_PARTS)
 #define CLUSTER (TILE_N / B_ROWS)
 #define A_BYTES (PLANES * WIDTH * ROW_BYTES)
 #define B_BYTES (PLANES * B_ROWS * ROW_BYTES)
 #define RING_BYTES (STAGES * (A_BYTES + B_BYTES))
-#define CONSUMERS 256
-#define STRIP 64
-#define STRIP_PITCH (STRIP + 4)
-
-enum { PACKED, MAPPED, MAPPED_TURNED };
+static_assert(RING_BYTES + CONTROL_BYTES + EPILOGUE_BYTES <= DYNAMIC_LOCAL_BYTES && STAGES <= MAX_STAGES, "the pipeline fits");
 
 struct Ring {
     u32 start, stage, parity;
@@ -50,10 +46,10 @@ template <int ACCESS, int ROWS>
 FUNCTION void fetch(u32 to, u32 barrier, const u8* tile, const tensor_map* map, int item, int row, int block, int sharers) {
     u32 rank = group_id() % sharers, share = PLANES * ROWS * ROW_BYTES / sharers;
     if (ACCESS == PACKED) return copy_bytes(to + rank * share, tile + ((i64)block * sharers + rank) * share, share, barrier, sharers > 1);
-    UNROLL for (int i = 0; i * sharers < ROWS / 64; i++) {
-        int box = i * sharers + rank, k = block * BLOCK_K, first = row + 64 * box;
-        if (box >= ROWS / 64) break;
-        copy_box(to + box * 64 * ROW_BYTES, map, ACCESS == MAPPED ? k : first, ACCESS == MAPPED ? first : k, item, barrier, sharers > 1);
+    UNROLL for (int i = 0; i * sharers < ROWS / TMA_BOX_ROWS; i++) {
+        int box = i * sharers + rank, k = block * BLOCK_K, first = row + TMA_BOX_ROWS * box;
+        if (box >= ROWS / TMA_BOX_ROWS) break;
+        copy_box(to + box * TMA_BOX_ROWS * ROW_BYTES, map, ACCESS == TMA ? k : first, ACCESS == TMA ? first : k, item, barrier, sharers > 1);
     }
 }
 
@@ -77,13 +73,13 @@ FUNCTION float least_trusted(packing p, const u32* ranges, u32* shared) {
 }
 
 FUNCTION void multiply(accumulator* sums, const Ring& ring, u32 half) {
-    const int a_step = A_ACCESS == MAPPED_TURNED ? 16 * 128 : 32, b_step = B_ACCESS == MAPPED_TURNED ? 16 * 128 : 32;
+    const int a_step = A_ACCESS == TMA_TRANSPOSED ? 16 * 128 : 32, b_step = B_ACCESS == TMA_TRANSPOSED ? 16 * 128 : 32;
     u32 a = low_descriptor(ring.a()), b = low_descriptor(ring.b() + half * 64 * ROW_BYTES);
     begin_products();
     UNROLL for (int order = PLANES - 1; order >= 0; order--)
         UNROLL for (int plane = 0; plane <= order; plane++)
             UNROLL for (int step = 0; step < ROW_BYTES / 32; step++)
-                warp_group_product<WIDTH, B_ACCESS == MAPPED_TURNED, A_ACCESS == MAPPED_TURNED>(
+                warp_group_product<WIDTH, B_ACCESS == TMA_TRANSPOSED, A_ACCESS == TMA_TRANSPOSED>(
                     sums, descriptor(b, (order - plane) * B_ROWS * ROW_BYTES + step * b_step),
                     descriptor(a, plane * WIDTH * ROW_BYTES + step * a_step), !PROMOTED || COMPENSATED || order < PLANES - 1 || plane || step);
     end_products();
@@ -127,15 +123,15 @@ FUNCTION void accumulate(accumulator (&sums)[WIDTH / 2], Ring& ring, int blocks,
 }
 
 // Each warp stores its 16 columns, a strip of rows at a time.
-FUNCTION void store_sums(outcome o, tile_job job, accumulator (&sums)[WIDTH / 2], accumulator* strip, const u32* a_peaks, const u32* b_peaks) {
+FUNCTION void store_sums(outcome o, tile_job job, accumulator (&sums)[WIDTH / 2], accumulator* strip, const u32* a_amax, const u32* b_amax) {
     u32 lane = local_id() % 32, g = lane / 4, t = lane % 4;
-    job.columns = MAX(0, MIN(o.shape.columns - job.column, 16));
+    job.columns = MAX(0, MIN(o.shape.columns - job.column, WARP_COLUMNS));
     NO_UNROLL for (int top = 0; top < WIDTH && job.row < o.shape.rows; top += STRIP, job.row += STRIP / SCALAR_PARTS) {
         UNROLL for (int i = 0; i < WIDTH / 2; i++)
             if (i / (STRIP / 2) == top / STRIP) strip[(g + i / 2 % 2 * 8) * STRIP_PITCH + i / 4 % (STRIP / 8) * 8 + 2 * t + i % 2] = sums[i];
         __syncwarp();
         if (SCALED) {
-            int exponents[2] = {scaling_exponent(a_peaks[top + lane]), scaling_exponent(a_peaks[top + 32 + lane])}, own = scaling_exponent(b_peaks[lane % 16]);
+            int exponents[2] = {scaling_exponent(a_amax[top + lane]), scaling_exponent(a_amax[top + 32 + lane])}, own = scaling_exponent(b_amax[lane % 16]);
             _Pragma("unroll 8") for (int i = 0; i < 32; i++) {
                 accumulator* at = strip + i / 2 * STRIP_PITCH + i % 2 * 32 + lane;
                 *at = ldexpf(*at, -exponents[i % 2] - __shfl_sync(~0u, own, i / 2));
@@ -143,17 +139,15 @@ FUNCTION void store_sums(outcome o, tile_job job, accumulator (&sums)[WIDTH / 2]
             __syncwarp();
         }
         job.rows = MIN(o.shape.rows - job.row, STRIP / SCALAR_PARTS);
-        store_tile(o, job, STRIP / SCALAR_PARTS, 16, (const term*)strip, STRIP_PITCH / SCALAR_PARTS, lane, 32, true);
+        store_tile(o, job, STRIP / SCALAR_PARTS, WARP_COLUMNS, (const term*)strip, STRIP_PITCH / SCALAR_PARTS, lane, 32, true);
         __syncwarp();
     }
 }
 
-extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER, 1, 1) void gemm_wgmma(
-    GEMM_PARAMETERS, u32 tasks, packing p, MEMORY(const u8, terms), MEMORY(const u32, ranges), MEMORY(const u32, peaks),
-    MEMORY(u32, gate), const __grid_constant__ tensor_map a_map, const __grid_constant__ tensor_map b_map) {
+extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER, 1, 1) void gemm_wgmma(GEMM_WGMMA_PARAMETERS) {
     extern __shared__ ALIGNED(1024) u8 memory[];
     Ring ring = {(u32)__cvta_generic_to_shared(memory), 0, 0};
-    u32* shared_ranges = (u32*)(memory + RING_BYTES + 128);
+    u32* shared_ranges = (u32*)(memory + RING_BYTES + BARRIER_BYTES);
     u32 warp = __shfl_sync(~0u, local_id() / 32, 0), first_task = group_id() / CLUSTER, task_step = group_count() / CLUSTER;
     if (local_id() < STAGES) {
         Ring own = {ring.start, local_id(), 0};
@@ -189,21 +183,21 @@ extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER,
         NO_UNROLL for (u32 index = first_task; index < tasks; index += task_step) {
             auto [job, first_block, end] = find_task(index, tasks, a_shape, b_shape, c_shape, k_chunk);
             if (job.rows == 0) continue;
-            job.column += 16 * warp;
-            prefetch_tile(o, job, TILE_M, 16, local_id() % 32, 32);
+            job.column += WARP_COLUMNS * warp;
+            prefetch_tile(o, job, TILE_M, WARP_COLUMNS, local_id() % 32, 32);
             accumulator sums[WIDTH / 2] = {};
             accumulate(sums, ring, end - first_block, warp / 4);
 
-            bool is_doubtful = false;
+            bool needs_fallback = false;
             if (least != 0) {
-                UNROLL for (int i = 0; i < WIDTH / 2; i++) is_doubtful |= !(fabsf(sums[i]) >= least);
-                is_doubtful = any_of(1 + warp / 4, 128, is_doubtful);
+                UNROLL for (int i = 0; i < WIDTH / 2; i++) needs_fallback |= !(fabsf(sums[i]) >= least);
+                needs_fallback = any_of(1 + warp / 4, 128, needs_fallback);
             }
             u32 lane = local_id() % 128;
-            if (CONVERTED && lane * GATE_SIDE < job.rows && job.column < c_shape.columns)
-                gate[gate_index(c_shape, job.c_item, job.row + lane * GATE_SIDE, job.column)] = is_doubtful;
-            accumulator* strip = (accumulator*)(memory + RING_BYTES + 256) + warp * 16 * STRIP_PITCH;
-            if (!is_doubtful && !changes_nothing(o)) store_sums(o, job, sums, strip, peaks + a_row(job), peaks + b_row(job));
+            if (CONVERTED && lane * MASK_SIDE < job.rows && job.column < c_shape.columns)
+                fallback_mask[mask_index(c_shape, job.c_item, job.row + lane * MASK_SIDE, job.column)] = needs_fallback;
+            accumulator* strip = (accumulator*)(memory + RING_BYTES + CONTROL_BYTES) + warp * WARP_COLUMNS * STRIP_PITCH;
+            if (!needs_fallback && !changes_nothing(o)) store_sums(o, job, sums, strip, row_amax + a_row(job), row_amax + b_row(job));
         }
     }
     // The other group may still be signalling this one.

@@ -1,10 +1,7 @@
 // Applies the operation that precedes this file to each pair of elements of two vectors.
 // PACKED promises unit strides and 16-byte alignment.
 
-typedef struct { i64 length, x_stride, y_stride, list_stride, conjugate_x; } vectors;
-
-KERNEL map(vectors v, MEMORY(input_element, x), MEMORY(input_element, y), COEFFICIENT(alpha),
-           COEFFICIENT(beta), MEMORY(const real, list)) {
+KERNEL map(MAP_PARAMETERS) {
     BIND(x);
     BIND(y);
     BIND(list);

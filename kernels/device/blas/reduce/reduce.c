@@ -6,8 +6,6 @@
 //   finish(total, parameter)  the result.
 // PACKED promises unit strides and 16-byte alignment.
 
-typedef struct { i64 length, x_stride, y_stride, conjugate_x; } reduction;
-
 FUNCTION void load_batch(scalar* values, GLOBAL const input_element* line, i64 stride, i64 start, u32 lane) {
 #if PACKED
     UNROLL for (int p = 0; p < BATCH / INPUT_PACK; p++) {
@@ -49,8 +47,7 @@ FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL
     return absorb(total, &lost, &values, r.conjugate_x);
 }
 
-KERNEL reduce(reduction r, MEMORY(const input_element, x), MEMORY(const input_element, y), real parameter,
-              MEMORY(output_element, result), SPLIT_PARAMETERS) {
+KERNEL reduce(REDUCE_PARAMETERS) {
     COLLECTIVES(scratch);
     share own = find_share(chunk, splits);
     BIND(x);

@@ -22,16 +22,16 @@ FUNCTION void make_run(engine_state start, LOCAL block* run) {
     }
 }
 
-FILL_KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, leaps)) {
+FILL_KERNEL generate(SEEKABLE_FILL_PARAMETERS) {
     LOCAL_ARRAY(u32, tile, GROUP_SIZE * PITCH);
     BIND_FILL;
-    BIND(leaps);
-    engine_state state = after_runs(start, leaps, group_id() * GROUP_SIZE + local_id());
+    BIND(engine_table);
+    engine_state state = after_runs(engine, engine_table, group_id() * GROUP_SIZE + local_id());
     u32 runs = group_count() * GROUP_SIZE, top = (31 - leading_zeros(runs)) / 4;
 
     NO_UNROLL for (i64 first = (i64)group_id() * (GROUP_SIZE * RUN_BATCHES); first * SAMPLES < wanted.end; first += (i64)runs * RUN_BATCHES) {
         make_run(state, (LOCAL block*)(tile + local_id() * PITCH));
-        leap(&state, leaps + (16 * top + (runs >> 4 * top)) * LEAP_WORDS);
+        leap(&state, engine_table + (16 * top + (runs >> 4 * top)) * LEAP_WORDS);
         group_barrier();
         emit_tile(FILL, first, tile, GROUP_SIZE * RUN_BATCHES, PITCH - SPAN);
         group_barrier();

@@ -12,25 +12,25 @@ FUNCTION void batch_at(engine_state state, GLOBAL const u32* table, u32 step, bo
     }
 }
 
-FILL_KERNEL generate(FILL_PARAMETERS, engine_state start, TABLE(u32, table), u32 rounds) {
+FILL_KERNEL generate(COUNTED_FILL_PARAMETERS) {
     BIND_FILL;
-    BIND(table);
+    BIND(engine_table);
     u32 count = GROUP_SIZE * SPAN * rounds;
     i64 first = (i64)group_id() * count;
-    engine_state state = engine_advanced(start, first * BLOCKS);
+    engine_state state = engine_advanced(engine, first * BLOCKS);
     u32 words[WORDS];
 
     if (is_plain_run(wanted, first, count) && engine_is_near(state, count * BLOCKS)) {
         NO_UNROLL for (u32 step = local_id(); step < count; step += GROUP_SIZE * SPAN) {
             UNROLL_BATCHES for (int s = 0; s < SPAN; s++) {
-                batch_at(state, table, step + s * GROUP_SIZE, true, words);
+                batch_at(state, engine_table, step + s * GROUP_SIZE, true, words);
                 emit(FILL, first + step + s * GROUP_SIZE, words, true);
             }
         }
         return;
     }
     NO_UNROLL for (u32 step = local_id(); step < count && (first + step) * SAMPLES < wanted.end; step += GROUP_SIZE) {
-        batch_at(state, table, step, false, words);
+        batch_at(state, engine_table, step, false, words);
         emit(FILL, first + step, words, false);
     }
 }

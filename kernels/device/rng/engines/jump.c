@@ -26,7 +26,7 @@ FUNCTION void add_terms(u32* sums, LOCAL const u32* from, u32 terms) {
     }
 }
 
-KERNEL jump_windows(u32 parts, TABLE(u32, jumps), MEMORY(const u32, window), MEMORY(u32, starts)) {
+KERNEL jump_windows(JUMP_WINDOWS_PARAMETERS) {
     LOCAL_ARRAY(u32, sequence, SEQUENCE_WORDS + TEAM * OWN - WINDOW);
     BIND(jumps);
     BIND(window);

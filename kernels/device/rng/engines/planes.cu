@@ -1,6 +1,6 @@
 // Lays out the start of a shift register's sequence for jump_bits.cu, a span to each group.
 
-KERNEL sequence_planes(MEMORY(const u32, window), MEMORY(u32, planes)) {
+KERNEL sequence_planes(SEQUENCE_PLANES_PARAMETERS) {
     LOCAL_ARRAY(u32, sequence, SEQUENCE_WORDS);
     BIND(window);
     BIND(planes);

@@ -2,8 +2,7 @@
 // others from the sums of their `parts` in `starts`. The output starts `lead` words into the window. The last
 // group leaves the window that is `kept` words into its last span.
 
-KERNEL_WITH_RESIDENCY(2) generate(FILL_PARAMETERS, u32 lead, u32 kept, i64 segment_spans, u32 parts, MEMORY(const u32, starts),
-                MEMORY(const u32, window), MEMORY(u32, last_window)) {
+KERNEL_WITH_RESIDENCY(2) generate(SHIFT_REGISTER_FILL_PARAMETERS) {
     LOCAL_ARRAY(u32, memory, SEQUENCE_WORDS + 4);
     BIND_FILL;
     BIND(starts);

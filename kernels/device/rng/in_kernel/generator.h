@@ -4,7 +4,6 @@
 #define WORDS_PER_INTEGER (1 + (LATTICE == MCG59))
 
 typedef struct { word_reader reader; reserve_start start; u64 spent; real second_normal; bool has_second; } generator;
-typedef struct { reserve_start start; u64 phase; } generator_start;
 
 #define GENERATOR(name) generator_start name##_start, engine_state name##_state, TABLE(u32, name##_table)
 #define BIND_GENERATOR(name) \

@@ -5,7 +5,6 @@
 // scanned in turn, a second one starts each chunk from the total before it.
 
 typedef struct { output_element of[CHANNELS]; } element;
-typedef struct { i64 lines, length, chunk, x_stride, x_line_stride, y_stride, y_line_stride; } scan_shape;
 
 FUNCTION element added(element a, element b) {
     element sum;
@@ -14,7 +13,7 @@ FUNCTION element added(element a, element b) {
     return sum;
 }
 
-KERNEL scan(scan_shape s, u32 splits, MEMORY(const element, x), MEMORY(element, y), MEMORY(element, totals)) {
+KERNEL scan(SCAN_PARAMETERS) {
     LOCAL_ARRAY(element, sums, GROUP_SIZE);
     BIND(x);
     BIND(y);

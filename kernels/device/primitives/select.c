@@ -15,6 +15,7 @@
 enum { OPEN, ALONE, FOUND };
 typedef struct { real_bits prefix[2], key[2]; u32 below[2], agreeing[2], stage[2], has_nan, ticket, kept_count, is_kept; } progress;
 #define PROGRESS_WORDS ((int)sizeof(progress) / 4)
+typedef char the_host_has_room_for_it[PROGRESS_WORDS <= MAX_PROGRESS_WORDS ? 1 : -1];
 typedef union { progress own; u32 words[PROGRESS_WORDS]; } progress_words;
 
 typedef struct ALIGNED(16) { u32 at[4]; } four_counts;
@@ -29,8 +30,7 @@ FUNCTION u32 sum_before(LOCAL const u32* counts, u32 end) {
     return sum;
 }
 
-KERNEL select_ranks(selection s, real fraction, u32 only_pass, u32 splits, MEMORY(const real, x), MEMORY(real, results),
-                    MEMORY(u32, memory), MEMORY(real, kept)) {
+KERNEL select_ranks(SELECT_RANKS_PARAMETERS) {
     LOCAL_ARRAY(u32, counts, 2 * BINS);
     LOCAL_ARRAY(u32, sums, GROUP_SIZE);
     LOCAL_ARRAY(progress_words, shared_state, 1);

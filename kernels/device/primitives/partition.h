@@ -8,7 +8,6 @@
 #endif
 #define ALONG (GROUP_SIZE / ACROSS)
 #define STEP (ALONG * BATCH)
-#define SPLIT_PARAMETERS i64 chunk, u32 splits, MEMORY(real, partials), MEMORY(u32, tickets)
 
 typedef struct { i64 line; u32 lane, tile, split, splits; bool only_merges; } share;
 

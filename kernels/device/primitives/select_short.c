@@ -10,7 +10,7 @@ FUNCTION real_bits key_at_rank(LOCAL const real_bits* sorted, u32 rank) {
     return sorted[rank];
 }
 
-KERNEL select_short(selection s, real fraction, MEMORY(const real, x), MEMORY(real, results)) {
+KERNEL select_short(SELECT_SHORT_PARAMETERS) {
     LOCAL_ARRAY(real_bits, keys, (ITEMS + 1) * GROUP_SIZE);
     BIND(x);
     BIND(results);

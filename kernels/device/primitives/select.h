@@ -3,8 +3,6 @@
 #define WIDTH (8 * REAL_BYTES)
 #define TOP_BIT ((real_bits)1 << (WIDTH - 1))
 
-typedef struct { i64 lines, length, chunk, stride, line_stride, result_stride, room, ranks[2]; } selection;
-
 // Keys are in the order of their numbers.
 FUNCTION real_bits key_of(real x) { return bits_of(x) ^ (-(bits_of(x) >> (WIDTH - 1)) | TOP_BIT); }
 FUNCTION real number_of(real_bits key) { return real_from_bits(key & TOP_BIT ? key ^ TOP_BIT : ~key); }

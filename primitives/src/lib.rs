@@ -1,0 +1,6 @@
+//! The building blocks that omnimath's domains share on a device. Programs use them through the
+//! `omnimath` crate, and they are not part of its stable API.
+
+pub mod partition;
+pub mod scan;
+pub mod select;
