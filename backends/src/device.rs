@@ -1,6 +1,6 @@
 //! Finding and choosing devices.
 
-use crate::driver::{self, Driver};
+use crate::driver::{self, Driver, Listed, Open};
 use crate::runtime::{Caches, Context};
 use crate::{Capabilities, DeviceInfo, DeviceKind, Error, MatrixCores, Result};
 use parking_lot::Mutex;
@@ -20,9 +20,6 @@ pub enum Backend {
     /// Plain Rust on the host.
     Cpu,
 }
-
-/// A device that a driver lists, or why it cannot be used.
-pub(crate) type Found = Result<Device>;
 
 #[derive(Default)]
 struct Listing {
@@ -64,18 +61,19 @@ impl Backend {
         LISTINGS[self as usize].get_or_init(list).as_ref().map_err(Error::clone)
     }
 
-    fn discover(self) -> Result<Vec<Found>> {
-        match self {
+    fn discover(self) -> Result<Vec<Result<Device>>> {
+        let listed: Result<Vec<Result<Listed>>> = match self {
             #[cfg(feature = "cuda")]
             Self::Cuda => driver::cuda_hip::cuda::devices(),
             #[cfg(feature = "hip")]
             Self::Hip => driver::cuda_hip::hip::devices(),
             #[cfg(feature = "opencl")]
             Self::OpenCl => driver::opencl::devices(),
-            Self::Cpu => Ok(vec![Ok(Device::cpu())]),
+            Self::Cpu => return Ok(vec![Ok(Device::cpu())]),
             #[allow(unreachable_patterns, reason = "reached when a feature is off")]
             _ => Err(self.switched_off()),
-        }
+        };
+        Ok(listed?.into_iter().map(|listed| listed.map(Device::unopened)).collect())
     }
 
     pub(crate) fn unavailable(self, missing: impl ToString) -> Error {
@@ -129,9 +127,6 @@ pub struct Restrictions {
     pub emulated_matrix_cores: Option<MatrixCores>,
 }
 
-/// Starts the driver of a device, given its description after any restrictions.
-type Opener = dyn Fn(&DeviceInfo) -> Result<Box<dyn Driver>> + Send + Sync;
-
 /// A GPU or the CPU. Clones are the same device. Its driver starts with the first queue.
 ///
 /// Parses from a backend and an optional index, in any letter case: `"cuda"`, `"opencl:1"`.
@@ -140,7 +135,7 @@ pub struct Device(Arc<DeviceState>);
 
 struct DeviceState {
     info: DeviceInfo,
-    open: Arc<Opener>,
+    open: Arc<Open>,
     context: Mutex<Option<Arc<Context>>>,
     caches: Arc<Caches>,
 }
@@ -163,7 +158,7 @@ impl Device {
 
     /// The host's processor, which is always there.
     pub fn cpu() -> Self {
-        static CPU: LazyLock<Device> = LazyLock::new(driver::cpu::device);
+        static CPU: LazyLock<Device> = LazyLock::new(|| Device::unopened(driver::cpu::device()));
         CPU.clone()
     }
 
@@ -172,16 +167,13 @@ impl Device {
         info: DeviceInfo,
         open: impl Fn() -> Result<Box<dyn Driver>> + Send + Sync + 'static,
     ) -> Self {
-        Self::unopened(info, move |_| open())
+        Self::unopened(Listed::new(info, move |_| open()))
     }
 
-    pub(crate) fn unopened(
-        info: DeviceInfo,
-        open: impl Fn(&DeviceInfo) -> Result<Box<dyn Driver>> + Send + Sync + 'static,
-    ) -> Self {
+    pub(crate) fn unopened(Listed { info, open }: Listed) -> Self {
         Self(Arc::new(DeviceState {
             info,
-            open: Arc::new(open),
+            open,
             context: Mutex::new(None),
             caches: Arc::default(),
         }))
@@ -222,7 +214,7 @@ impl Device {
             return Err(Error::invalid("Device::restricted", "limits", reason));
         }
         let open = self.0.open.clone();
-        Ok(Self::unopened(info, move |info| open(info)))
+        Ok(Self::unopened(Listed { info, open }))
     }
 
     /// As many OpenCL sub-devices of `compute_units` each as it holds. Each is a separate device, with
@@ -237,7 +229,8 @@ impl Device {
         #[cfg(feature = "opencl")]
         if info.max_sub_devices > 0 {
             // SAFETY: the handle is this device's, which only OpenCL says can be partitioned.
-            return unsafe { driver::opencl::partition(self.native()?, info, compute_units) };
+            let parts = unsafe { driver::opencl::partition(self.native()?, info, compute_units) };
+            return Ok(parts?.into_iter().map(Self::unopened).collect());
         }
         let reason = "it cannot be partitioned".to_owned();
         Err(Error::UnsupportedDevice { routine, device: self.to_string(), reason })

@@ -15,17 +15,10 @@ use crate::runtime::{Access, Allocation};
 use crate::{Backend, Device, Element, Error, Queue, Result, Usm, UsmKind};
 use ndarray::Order;
 
+pub use crate::driver::NativeDevice;
+
 /// As the driver's seam promises.
 const ALIGNMENT: usize = 128;
-
-/// The vendor's own names for a device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NativeDevice {
-    /// The `CUdevice`, `hipDevice_t` or `cl_device_id`.
-    pub device: usize,
-    /// The `CUcontext` or `cl_context`. HIP has none, and this is zero.
-    pub context: usize,
-}
 
 /// Where an array's elements start on the device. They follow each other in row-major order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +86,7 @@ impl Device {
     #[cfg(feature = "opencl")]
     pub unsafe fn from_opencl(native: NativeDevice) -> Result<Self> {
         // SAFETY: the caller's promises are the same.
-        unsafe { crate::driver::opencl::adopt(native) }
+        unsafe { crate::driver::opencl::adopt(native).map(Self::unopened) }
     }
 }
 

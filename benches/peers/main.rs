@@ -81,7 +81,7 @@ impl Bench {
             return Ok(row);
         }
 
-        let tried = |rivals: Vec<peer::Job<'static>>| {
+        let tried = |rivals: Vec<peer::PeerCall<'static>>| {
             rivals.iter().try_for_each(|rival| rival()).map(|()| rivals)
         };
         let rivals = contest.rivals(&*self.peer).and_then(tried).unwrap_or_else(|error| {

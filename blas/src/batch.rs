@@ -1,8 +1,8 @@
 //! Strided batches. The first axis of each array counts the items, and an input with one item serves
 //! them all.
 
-use crate::form::{Source, Structure, Target, both};
-use crate::job::{self, Action, Run, product, rank_k, triangular, weights};
+use crate::form::{InputMatrix, OutputMatrix, Structure, both};
+use crate::job::{self, Action, Run, alpha_beta, product, rank_k, triangular};
 use crate::{Diag, MultipliesInto, Side, Uplo};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Element, Input, Matrix, Output, Queue, Rank, Result, Scalar};
@@ -19,9 +19,9 @@ pub fn axpy_batch<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "axpy_batch")?.traced();
     job::add_to(
         call,
-        weights(call, alpha, T::one())?,
-        Source::vector(call, "x", &x)?,
-        Target::vector(call, "y", &mut y)?,
+        alpha_beta(call, alpha, T::one())?,
+        InputMatrix::vector(call, "x", &x)?,
+        OutputMatrix::vector(call, "y", &mut y)?,
     )?
     .run(call)
 }
@@ -38,9 +38,9 @@ pub fn gemv_batch<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "gemv_batch")?.traced();
     product(
         call,
-        weights(call, alpha, beta)?,
-        [Source::matrix(call, "a", &a)?, Source::vector(call, "x", &x)?],
-        Target::vector(call, "y", &mut y)?,
+        alpha_beta(call, alpha, beta)?,
+        [InputMatrix::matrix(call, "a", &a)?, InputMatrix::vector(call, "x", &x)?],
+        OutputMatrix::vector(call, "y", &mut y)?,
     )?
     .run(call)
 }
@@ -57,9 +57,9 @@ pub fn dgmm_batch<T: Scalar>(
     job::scale_lines(
         call,
         side,
-        Source::matrix(call, "a", &a)?,
-        Source::vector(call, "x", &x)?,
-        Target::matrix(call, "c", &mut c)?,
+        InputMatrix::matrix(call, "a", &a)?,
+        InputMatrix::vector(call, "x", &x)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     )?
     .run(call)
 }
@@ -89,9 +89,9 @@ pub fn gemm_batch<'a, A: MultipliesInto<C>, C: Element>(
     let (call, _span) = Call::computing::<A::Scalar>(queue, "gemm_batch")?.traced();
     product(
         call,
-        weights(call, alpha, beta)?,
+        alpha_beta(call, alpha, beta)?,
         both(call, &a, &b)?,
-        Target::matrix(call, "c", &mut c)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     )?
     .run(call)
 }
@@ -106,8 +106,8 @@ pub fn syrk_batch<'a, T: Scalar>(
     mut c: impl Output<T, Rank<3>>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "syrk_batch")?.traced();
-    let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
-    rank_k(call, weights(call, alpha, beta)?, Source::matrix(call, "a", &a)?, c)?.run(call)
+    let c = OutputMatrix::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
+    rank_k(call, alpha_beta(call, alpha, beta)?, InputMatrix::matrix(call, "a", &a)?, c)?.run(call)
 }
 
 /// [`trsm`](crate::trsm) on each item.
@@ -121,14 +121,14 @@ pub fn trsm_batch<'a, T: Scalar>(
     mut b: impl Output<T, Rank<3>>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "trsm_batch")?.traced();
-    let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
+    let a = InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
     triangular(
         call,
         Action::Solve,
         side,
         call.coefficient("alpha", alpha)?,
         a,
-        Target::matrix(call, "b", &mut b)?,
+        OutputMatrix::matrix(call, "b", &mut b)?,
     )?
     .run(call)
 }
@@ -144,8 +144,8 @@ pub fn omatcopy_batch<'a, T: Scalar>(
     job::copy(
         call,
         call.coefficient("alpha", alpha)?,
-        Source::matrix(call, "a", &a)?,
-        Target::matrix(call, "b", &mut b)?,
+        InputMatrix::matrix(call, "a", &a)?,
+        OutputMatrix::matrix(call, "b", &mut b)?,
     )?
     .run(call)
 }
@@ -162,9 +162,9 @@ pub fn omatadd_batch<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "omatadd_batch")?.traced();
     job::add(
         call,
-        weights(call, alpha, beta)?,
+        alpha_beta(call, alpha, beta)?,
         both(call, &a, &b)?,
-        Target::matrix(call, "c", &mut c)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     )?
     .run(call)
 }
@@ -180,9 +180,9 @@ pub fn omatadd_batch_in_place<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "omatadd_batch_in_place")?.traced();
     job::add_to(
         call,
-        weights(call, alpha, beta)?,
-        Source::matrix(call, "a", &a)?,
-        Target::matrix(call, "c", &mut c)?,
+        alpha_beta(call, alpha, beta)?,
+        InputMatrix::matrix(call, "a", &a)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     )?
     .run(call)
 }

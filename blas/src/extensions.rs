@@ -1,7 +1,7 @@
 //! Scaled copies and sums of matrices. Views transpose, and [`conj`](crate::conj) conjugates.
 
-use crate::form::{Source, Target, both};
-use crate::job::{self, Run, weights};
+use crate::form::{InputMatrix, OutputMatrix, both};
+use crate::job::{self, Run, alpha_beta};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Scalar};
 
@@ -30,8 +30,8 @@ pub fn omatcopy<'a, T: Scalar>(
     job::copy(
         call,
         call.coefficient("alpha", alpha)?,
-        Source::matrix(call, "a", &a)?,
-        Target::matrix(call, "b", &mut b)?,
+        InputMatrix::matrix(call, "a", &a)?,
+        OutputMatrix::matrix(call, "b", &mut b)?,
     )?
     .run(call)
 }
@@ -48,9 +48,9 @@ pub fn omatadd<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "omatadd")?.traced();
     job::add(
         call,
-        weights(call, alpha, beta)?,
+        alpha_beta(call, alpha, beta)?,
         both(call, &a, &b)?,
-        Target::matrix(call, "c", &mut c)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     )?
     .run(call)
 }
@@ -66,9 +66,9 @@ pub fn omatadd_in_place<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "omatadd_in_place")?.traced();
     job::add_to(
         call,
-        weights(call, alpha, beta)?,
-        Source::matrix(call, "a", &a)?,
-        Target::matrix(call, "c", &mut c)?,
+        alpha_beta(call, alpha, beta)?,
+        InputMatrix::matrix(call, "a", &a)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     )?
     .run(call)
 }

@@ -5,7 +5,7 @@ use omnimath_backends::routine::{Call, Layout, Operand, OperandMut, RankMarker};
 use omnimath_backends::{Input, Output, Result};
 pub(crate) use omnimath_kernels::signatures::blas::{Diagonal, Mirror};
 
-/// The reach of a side that has no limit. Sums of a few do not overflow.
+/// The bandwidths of a side that has no limit. Sums of a few do not overflow.
 pub(crate) const UNLIMITED: usize = 1 << (usize::BITS - 4);
 
 /// Where element (i, j) lies in the last two axes of the array. Row-major band and packed storage
@@ -24,17 +24,20 @@ pub(crate) enum Storage {
 
 /// The structure of a square matrix of which one triangle is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Structure {
-    pub diagonal: Diagonal,
-    pub mirror: Mirror,
+pub struct Structure {
+    pub(crate) diagonal: Diagonal,
+    pub(crate) mirror: Mirror,
 }
 
 impl Structure {
+    /// The other triangle is zero.
     pub const PLAIN: Self = Self { diagonal: Diagonal::Stored, mirror: Mirror::Zeros };
+    /// The other triangle is the transpose.
     pub const SYMMETRIC: Self = Self { mirror: Mirror::Symmetric, ..Self::PLAIN };
+    /// The other triangle is the conjugate transpose.
     pub const HERMITIAN: Self = Self { diagonal: Diagonal::Real, mirror: Mirror::Hermitian };
 
-    pub fn is_hermitian(self) -> bool {
+    pub(crate) fn is_hermitian(self) -> bool {
         self.mirror == Mirror::Hermitian
     }
 }
@@ -48,13 +51,13 @@ impl From<Diag> for Structure {
     }
 }
 
-/// Its shape and reach are those of the matrix as it is stored, before any transposition.
+/// Its shape and bandwidths are those of the matrix as it is stored, before any transposition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Form {
     pub storage: Storage,
     pub shape: [usize; 2],
     /// How many diagonals are stored below and above the main one.
-    pub reach: [usize; 2],
+    pub bandwidths: [usize; 2],
     pub structure: Structure,
     pub transposed: bool,
     pub conjugated: bool,
@@ -66,7 +69,7 @@ impl Form {
         Self {
             storage,
             shape,
-            reach: [UNLIMITED; 2],
+            bandwidths: [UNLIMITED; 2],
             structure: Structure::PLAIN,
             transposed: false,
             conjugated: false,
@@ -80,7 +83,7 @@ impl Form {
 
     #[inline]
     pub fn is_general(&self) -> bool {
-        self.reach == [UNLIMITED; 2]
+        self.bandwidths == [UNLIMITED; 2]
     }
 
     /// A pair such as the shape, from the stored matrix to the one that is meant, or back.
@@ -90,8 +93,8 @@ impl Form {
     }
 }
 
-/// The reach of a triangle with `width` diagonals beside the main one.
-pub(crate) fn reach_of(uplo: Uplo, width: usize) -> [usize; 2] {
+/// The bandwidths of a triangle with `width` diagonals beside the main one.
+pub(crate) fn bandwidths_of(uplo: Uplo, width: usize) -> [usize; 2] {
     if uplo == Uplo::Lower { [width, 0] } else { [0, width] }
 }
 
@@ -103,8 +106,8 @@ pub struct Formed<A> {
     pub(crate) form: Form,
 }
 
-pub(crate) type Source<'a, T> = Formed<Operand<'a, T>>;
-pub(crate) type Target<'a, T> = Formed<OperandMut<'a, T>>;
+pub(crate) type InputMatrix<'a, T> = Formed<Operand<'a, T>>;
+pub(crate) type OutputMatrix<'a, T> = Formed<OperandMut<'a, T>>;
 
 impl<A> Formed<A> {
     #[inline]
@@ -138,7 +141,7 @@ impl<A> Formed<A> {
         uplo: Uplo,
         structure: impl Into<Structure>,
     ) -> Result<Self> {
-        self.form.reach = self.form.oriented(reach_of(uplo, UNLIMITED));
+        self.form.bandwidths = self.form.oriented(bandwidths_of(uplo, UNLIMITED));
         self.structured(call, structure)
     }
 
@@ -149,7 +152,8 @@ impl<A> Formed<A> {
         call: Call,
         structure: impl Into<Structure>,
     ) -> Result<Self> {
-        let ([rows, columns], [below, above]) = (self.shape(), self.form.oriented(self.form.reach));
+        let ([rows, columns], [below, above]) =
+            (self.shape(), self.form.oriented(self.form.bandwidths));
         if rows != columns {
             return Err(call.invalid(
                 self.name,
@@ -186,19 +190,19 @@ impl<A> Formed<A> {
     }
 }
 
-impl<'a, T: Copy> Source<'a, T> {
+impl<'a, T: Copy> InputMatrix<'a, T> {
     #[inline(always)]
     pub(crate) fn matrix<R: RankMarker>(
         call: Call,
         name: &'static str,
         argument: &'a impl Input<T, R>,
     ) -> Result<Self> {
-        let factor = call.factor(name, argument)?;
+        let input = call.conjugable_input(name, argument)?;
         let form = Form {
-            conjugated: factor.conjugated,
-            ..Form::of(Storage::Dense, factor.operand.layout())
+            conjugated: input.conjugated,
+            ..Form::of(Storage::Dense, input.operand.layout())
         };
-        Ok(Self { name, array: factor.operand, form })
+        Ok(Self { name, array: input.operand, form })
     }
 
     /// The last axis as a column.
@@ -208,12 +212,12 @@ impl<'a, T: Copy> Source<'a, T> {
         name: &'static str,
         argument: &'a impl Input<T, R>,
     ) -> Result<Self> {
-        let factor = call.factor(name, argument)?;
-        let array = factor.operand.with_new_axis(factor.operand.shape().len());
+        let input = call.conjugable_input(name, argument)?;
+        let array = input.operand.with_new_axis(input.operand.shape().len());
         Ok(Self {
             name,
             form: Form {
-                conjugated: factor.conjugated,
+                conjugated: input.conjugated,
                 ..Form::of(Storage::Vector, array.layout())
             },
             array,
@@ -221,7 +225,7 @@ impl<'a, T: Copy> Source<'a, T> {
     }
 }
 
-impl<'a, T> Target<'a, T> {
+impl<'a, T> OutputMatrix<'a, T> {
     #[inline(always)]
     pub(crate) fn matrix<R: RankMarker>(
         call: Call,
@@ -258,6 +262,6 @@ pub(crate) fn both<'a, T: Copy, R: RankMarker>(
     call: Call,
     a: &'a impl Input<T, R>,
     b: &'a impl Input<T, R>,
-) -> Result<[Source<'a, T>; 2]> {
-    Ok([Source::matrix(call, "a", a)?, Source::matrix(call, "b", b)?])
+) -> Result<[InputMatrix<'a, T>; 2]> {
+    Ok([InputMatrix::matrix(call, "a", a)?, InputMatrix::matrix(call, "b", b)?])
 }

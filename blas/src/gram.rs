@@ -1,7 +1,7 @@
 //! The product behind a covariance matrix.
 
-use crate::form::{Source, Structure, Target};
-use crate::lower::{Lowering, Matrix};
+use crate::device::{DeviceBlas, Matrix};
+use crate::form::{InputMatrix, OutputMatrix, Structure};
 use crate::{Uplo, cpu};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Input, Output, Real, Result};
@@ -16,9 +16,8 @@ pub fn compensated_gram<T: Real>(
     interval: usize,
     mut c: impl Output<T, omnimath_backends::Matrix>,
 ) -> Result<()> {
-    let z = Source::matrix(call, "z", &z)?;
-    let mut c =
-        Target::matrix(call, "c", &mut c)?.triangle(call, Uplo::Lower, Structure::SYMMETRIC)?;
+    let z = InputMatrix::matrix(call, "z", &z)?;
+    let mut c = OutputMatrix::matrix(call, "c", &mut c)?;
     c.expect(call, [z.shape()[1]; 2])?;
     if call.is_cpu() {
         cpu::gram(z.array.on_host()?.array(), c.array.on_host()?.array());
@@ -26,6 +25,7 @@ pub fn compensated_gram<T: Real>(
     }
     call.with_resident([z.array.read(), c.array.update()], |[z_resident, c_resident]| {
         let (z, c) = (Matrix::new(z_resident, &z.form), Matrix::new(c_resident, &c.form));
-        Lowering { call, types: Types::uniform(T::FORMAT) }.gram(z, interval, c)
+        let c = c.triangle(Uplo::Lower, Structure::SYMMETRIC);
+        DeviceBlas { call, types: Types::uniform(T::FORMAT) }.gram(z, interval, c)
     })
 }

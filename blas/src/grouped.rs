@@ -4,8 +4,8 @@
 //! runs any. Neighbouring items that are alike run as a strided batch, in a copy unless they are evenly
 //! spaced in one array. Any other item costs a launch of its own, so items are best sorted by size.
 
-use crate::form::{Source, Structure, Target, both};
-use crate::job::{self, Action, Job, product, rank_k, triangular, weights};
+use crate::form::{InputMatrix, OutputMatrix, Structure, both};
+use crate::job::{self, Action, Job, alpha_beta, product, rank_k, triangular};
 use crate::{Diag, MultipliesInto, Side, Uplo};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{
@@ -28,9 +28,9 @@ pub fn axpy_batch<'a, T: Scalar>(
         items.iter_mut().map(|(alpha, x, y)| {
             job::add_to(
                 call,
-                weights(call, *alpha, T::one())?,
-                Source::vector(call, "x", x)?,
-                Target::vector(call, "y", y)?,
+                alpha_beta(call, *alpha, T::one())?,
+                InputMatrix::vector(call, "x", x)?,
+                OutputMatrix::vector(call, "y", y)?,
             )
         }),
     )
@@ -49,8 +49,8 @@ pub fn copy_batch<T: Scalar>(
             job::copy(
                 call,
                 T::one().into(),
-                Source::vector(call, "x", x)?,
-                Target::vector(call, "y", y)?,
+                InputMatrix::vector(call, "x", x)?,
+                OutputMatrix::vector(call, "y", y)?,
             )
         }),
     )
@@ -79,9 +79,9 @@ pub fn gemv_batch<'a, T: Scalar>(
         items.iter_mut().map(|(alpha, a, x, beta, y)| {
             product(
                 call,
-                weights(call, *alpha, *beta)?,
-                [Source::matrix(call, "a", a)?, Source::vector(call, "x", x)?],
-                Target::vector(call, "y", y)?,
+                alpha_beta(call, *alpha, *beta)?,
+                [InputMatrix::matrix(call, "a", a)?, InputMatrix::vector(call, "x", x)?],
+                OutputMatrix::vector(call, "y", y)?,
             )
         }),
     )
@@ -102,9 +102,9 @@ pub fn dgmm_batch<T: Scalar>(
             job::scale_lines(
                 call,
                 *side,
-                Source::matrix(call, "a", a)?,
-                Source::vector(call, "x", x)?,
-                Target::matrix(call, "c", c)?,
+                InputMatrix::matrix(call, "a", a)?,
+                InputMatrix::vector(call, "x", x)?,
+                OutputMatrix::matrix(call, "c", c)?,
             )
         }),
     )
@@ -117,9 +117,9 @@ pub fn dgmm_batch<T: Scalar>(
 /// # use omnimath_blas as blas;
 /// # use ndarray::array;
 /// # let q = Queue::new(&Device::best()?)?;
-/// let factors = [array![[2.0f32]], array![[0.0, 3.0], [3.0, 0.0]]];
-/// let mut squares = factors.clone();
-/// let items = factors.iter().zip(&mut squares).map(|(a, c)| (1.0, a, a, 0.0, c));
+/// let operands = [array![[2.0f32]], array![[0.0, 3.0], [3.0, 0.0]]];
+/// let mut squares = operands.clone();
+/// let items = operands.iter().zip(&mut squares).map(|(a, c)| (1.0, a, a, 0.0, c));
 /// blas::grouped::gemm_batch(&q, items)?;
 /// assert_eq!(squares, [array![[4.0]], array![[9.0, 0.0], [0.0, 9.0]]]);
 /// # Ok::<(), Error>(())
@@ -146,9 +146,9 @@ pub fn gemm_batch<'a, A: MultipliesInto<C>, C: Element>(
         items.iter_mut().map(|(alpha, a, b, beta, c)| {
             product(
                 call,
-                weights(call, *alpha, *beta)?,
+                alpha_beta(call, *alpha, *beta)?,
                 both(call, a, b)?,
-                Target::matrix(call, "c", c)?,
+                OutputMatrix::matrix(call, "c", c)?,
             )
         }),
     )
@@ -175,8 +175,9 @@ pub fn syrk_batch<'a, T: Scalar>(
     Job::run_all(
         call,
         items.iter_mut().map(|(uplo, alpha, a, beta, c)| {
-            let c = Target::matrix(call, "c", c)?.triangle(call, *uplo, Structure::SYMMETRIC)?;
-            rank_k(call, weights(call, *alpha, *beta)?, Source::matrix(call, "a", a)?, c)
+            let c =
+                OutputMatrix::matrix(call, "c", c)?.triangle(call, *uplo, Structure::SYMMETRIC)?;
+            rank_k(call, alpha_beta(call, *alpha, *beta)?, InputMatrix::matrix(call, "a", a)?, c)
         }),
     )
 }
@@ -203,14 +204,14 @@ pub fn trsm_batch<'a, T: Scalar>(
     Job::run_all(
         call,
         items.iter_mut().map(|(side, uplo, diag, alpha, a, b)| {
-            let a = Source::matrix(call, "a", a)?.triangle(call, *uplo, *diag)?;
+            let a = InputMatrix::matrix(call, "a", a)?.triangle(call, *uplo, *diag)?;
             triangular(
                 call,
                 Action::Solve,
                 *side,
                 call.coefficient("alpha", *alpha)?,
                 a,
-                Target::matrix(call, "b", b)?,
+                OutputMatrix::matrix(call, "b", b)?,
             )
         }),
     )
@@ -231,8 +232,8 @@ pub fn omatcopy_batch<'a, T: Scalar>(
             job::copy(
                 call,
                 call.coefficient("alpha", *alpha)?,
-                Source::matrix(call, "a", a)?,
-                Target::matrix(call, "b", b)?,
+                InputMatrix::matrix(call, "a", a)?,
+                OutputMatrix::matrix(call, "b", b)?,
             )
         }),
     )
@@ -261,9 +262,9 @@ pub fn omatadd_batch<'a, T: Scalar>(
         items.iter_mut().map(|(alpha, a, beta, b, c)| {
             job::add(
                 call,
-                weights(call, *alpha, *beta)?,
+                alpha_beta(call, *alpha, *beta)?,
                 both(call, a, b)?,
-                Target::matrix(call, "c", c)?,
+                OutputMatrix::matrix(call, "c", c)?,
             )
         }),
     )
@@ -289,9 +290,9 @@ pub fn omatadd_batch_in_place<'a, T: Scalar>(
         items.iter_mut().map(|(alpha, a, beta, c)| {
             job::add_to(
                 call,
-                weights(call, *alpha, *beta)?,
-                Source::matrix(call, "a", a)?,
-                Target::matrix(call, "c", c)?,
+                alpha_beta(call, *alpha, *beta)?,
+                InputMatrix::matrix(call, "a", a)?,
+                OutputMatrix::matrix(call, "c", c)?,
             )
         }),
     )

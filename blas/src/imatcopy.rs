@@ -1,7 +1,7 @@
 //! Scaling, transposing and changing the leading dimension of a matrix in its own memory.
 
+use crate::device::{DeviceBlas, Matrix};
 use crate::form::items_of;
-use crate::lower::{Lowering, Matrix};
 use crate::{Transpose, cpu};
 use ndarray::{Array2, Axis, Ix3, Order, ShapeBuilder};
 use omnimath_backends::routine::{Call, OperandMut, RankMarker, expect_host_room};
@@ -114,7 +114,7 @@ impl Rearrangement {
                 matrices(how.shape, how.ld_in).conjugated_if(conjugated),
                 matrices(how.shape_after(), how.ld_out),
             );
-            Lowering { call, types: Types::uniform(T::FORMAT) }.rearrange(
+            DeviceBlas { call, types: Types::uniform(T::FORMAT) }.rearrange(
                 alpha.arguments(),
                 from,
                 how.transposes(),

@@ -20,6 +20,7 @@
 
 mod batch;
 mod cpu;
+mod device;
 mod extensions;
 mod form;
 mod gram;
@@ -29,8 +30,6 @@ mod job;
 mod level1;
 mod level2;
 mod level3;
-#[doc(hidden)]
-pub mod lower;
 mod op;
 mod options;
 mod storage;
@@ -38,8 +37,6 @@ mod types;
 
 pub use batch::*;
 pub use extensions::*;
-#[doc(hidden)]
-pub use gram::compensated_gram;
 pub use imatcopy::{Rearrangement, imatcopy, imatcopy_batch};
 pub use level1::*;
 pub use level2::*;
@@ -48,3 +45,15 @@ pub use op::{Op, adjoint, conj, op};
 pub use options::{Diag, IndexBase, Offset, Side, Transpose, Uplo};
 pub use storage::{Band, Packed};
 pub use types::{Byte, MultipliesInto};
+
+/// What the other crates of omnimath build on. It is not part of the stable API.
+///
+/// [`DeviceBlas`](internal::DeviceBlas) runs Level 3 on matrices that are on a device already, and checks
+/// nothing. A [`Matrix`](internal::Matrix) carries its own structure, so `product` is `gemm`, `symm` or
+/// `syrk` by which operand is a triangle, and a routine for the right side is that of the transposes.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::device::{DeviceBlas, DeviceCoefficient, Matrix, with_tile};
+    pub use crate::form::Structure;
+    pub use crate::gram::compensated_gram;
+}

@@ -1,6 +1,6 @@
 //! Band and packed matrices.
 
-use crate::form::{Form, Source, Storage, Target, UNLIMITED, reach_of};
+use crate::form::{Form, InputMatrix, OutputMatrix, Storage, UNLIMITED, bandwidths_of};
 use crate::{Transpose, Uplo};
 use ndarray::Order;
 use omnimath_backends::routine::Call;
@@ -40,7 +40,7 @@ pub struct Band<A> {
 
 #[derive(Clone, Copy, Debug)]
 enum Extent {
-    Given { shape: [usize; 2], reach: [usize; 2] },
+    Given { shape: [usize; 2], bandwidths: [usize; 2] },
     Triangle(Uplo),
 }
 
@@ -50,7 +50,7 @@ impl<A> Band<A> {
         Self {
             array,
             order,
-            extent: Extent::Given { shape, reach: diagonals },
+            extent: Extent::Given { shape, bandwidths: diagonals },
             transposed: false,
             conjugated: false,
         }
@@ -80,23 +80,25 @@ impl<A> Band<A> {
         }
     }
 
-    pub(crate) fn source<T: Copy>(&self, call: Call) -> Result<Source<'_, T>>
+    pub(crate) fn source<T: Copy>(&self, call: Call) -> Result<InputMatrix<'_, T>>
     where
         A: Input<T, Matrix>,
     {
-        let mut a = Source::matrix(call, "a", &self.array)?.conjugated_if(self.conjugated);
+        let mut a = InputMatrix::matrix(call, "a", &self.array)?.conjugated_if(self.conjugated);
         a.form.transposed = self.order.is_row_major();
         let [diagonals, lines] = a.shape();
-        let [shape, reach] = match self.extent {
-            Extent::Given { shape, reach } => [shape, reach],
-            Extent::Triangle(uplo) => [[lines; 2], reach_of(uplo, diagonals.saturating_sub(1))],
+        let [shape, bandwidths] = match self.extent {
+            Extent::Given { shape, bandwidths } => [shape, bandwidths],
+            Extent::Triangle(uplo) => {
+                [[lines; 2], bandwidths_of(uplo, diagonals.saturating_sub(1))]
+            }
         }
         .map(|pair| a.form.oriented(pair));
-        a.expect(call, [reach[0].saturating_add(reach[1]).saturating_add(1), shape[1]])?;
+        a.expect(call, [bandwidths[0].saturating_add(bandwidths[1]).saturating_add(1), shape[1]])?;
         if a.form.transposed {
             a.array = a.array.t();
         }
-        a.form = Form { storage: Storage::Band, shape, reach, ..a.form };
+        a.form = Form { storage: Storage::Band, shape, bandwidths, ..a.form };
         Ok(if self.transposed { a.t() } else { a })
     }
 }
@@ -147,23 +149,23 @@ impl<A> Packed<A> {
         }
     }
 
-    pub(crate) fn source<T: Copy>(&self, call: Call) -> Result<Source<'_, T>>
+    pub(crate) fn source<T: Copy>(&self, call: Call) -> Result<InputMatrix<'_, T>>
     where
         A: Input<T, Vector>,
     {
-        let a = Source::vector(call, "a", &self.array)?.conjugated_if(self.conjugated);
-        Ok(Source { form: unpacked(call, self.order, self.uplo, a.form)?, ..a })
+        let a = InputMatrix::vector(call, "a", &self.array)?.conjugated_if(self.conjugated);
+        Ok(InputMatrix { form: unpacked(call, self.order, self.uplo, a.form)?, ..a })
     }
 
-    pub(crate) fn target<T>(&mut self, call: Call) -> Result<Target<'_, T>>
+    pub(crate) fn target<T>(&mut self, call: Call) -> Result<OutputMatrix<'_, T>>
     where
         A: Output<T, Vector>,
     {
         if self.conjugated {
             return Err(call.invalid("a", "an output cannot be conjugated"));
         }
-        let a = Target::vector(call, "a", &mut self.array)?;
-        Ok(Target { form: unpacked(call, self.order, self.uplo, a.form)?, ..a })
+        let a = OutputMatrix::vector(call, "a", &mut self.array)?;
+        Ok(OutputMatrix { form: unpacked(call, self.order, self.uplo, a.form)?, ..a })
     }
 }
 
@@ -176,6 +178,6 @@ fn unpacked(call: Call, order: Order, uplo: Uplo, vector: Form) -> Result<Form> 
         );
     }
     let transposed = order.is_row_major();
-    let reach = reach_of(if transposed { uplo.t() } else { uplo }, UNLIMITED);
-    Ok(Form { storage: Storage::Packed, shape: [n, n], reach, transposed, ..vector })
+    let bandwidths = bandwidths_of(if transposed { uplo.t() } else { uplo }, UNLIMITED);
+    Ok(Form { storage: Storage::Packed, shape: [n, n], bandwidths, transposed, ..vector })
 }

@@ -26,8 +26,8 @@ pub trait MultipliesInto<C>: Element {
 
     #[doc(hidden)]
     fn on_cpu(
-        weights: [Self::Scalar; 2],
-        factors: [Formed<ArrayView2<Self>>; 2],
+        alpha_beta: [Self::Scalar; 2],
+        operands: [Formed<ArrayView2<Self>>; 2],
         c: Formed<ArrayViewMut2<C>>,
     );
 }
@@ -37,16 +37,16 @@ impl<T: Floating> MultipliesInto<T> for T {
     const TYPES: Types = Types { input: T::FORMAT, scalar: T::Wide::FORMAT, output: T::FORMAT };
 
     fn on_cpu(
-        weights: [T::Wide; 2],
+        alpha_beta: [T::Wide; 2],
         [a, b]: [Formed<ArrayView2<T>>; 2],
         c: Formed<ArrayViewMut2<T>>,
     ) {
         let c_form = c.over(());
         match T::wide_views(([a.array.reborrow(), b.array.reborrow()], c.array)) {
             Ok(([wide_a, wide_b], c)) => {
-                cpu::product(weights, a.over(wide_a), b.over(wide_b), c_form.over(c))
+                cpu::product(alpha_beta, a.over(wide_a), b.over(wide_b), c_form.over(c))
             }
-            Err((_, c)) => cpu::halves(weights, [a, b], c_form.over(c)),
+            Err((_, c)) => cpu::halves(alpha_beta, [a, b], c_form.over(c)),
         }
     }
 }
@@ -57,8 +57,8 @@ macro_rules! mixed_products {
             type Scalar = f32;
             const TYPES: Types = Types { input: Format::$input_format, scalar: Format::F32, output: Format::$output_format };
 
-            fn on_cpu(weights: [f32; 2], factors: [Formed<ArrayView2<$input>>; 2], c: Formed<ArrayViewMut2<$output>>) {
-                $on_cpu(weights, factors, c)
+            fn on_cpu(alpha_beta: [f32; 2], operands: [Formed<ArrayView2<$input>>; 2], c: Formed<ArrayViewMut2<$output>>) {
+                $on_cpu(alpha_beta, operands, c)
             }
         }
     )*};
@@ -92,7 +92,7 @@ impl sealed::Sealed for u8 {
     const SIGN: u8 = 0;
 }
 
-/// The `encoding` of `matrix.h` for bytes that count from `zero`.
-pub(crate) fn encoding<T: Byte>(zero: T) -> u32 {
+/// The `zero_point` of `matrix.h` for bytes that count from `zero`.
+pub(crate) fn zero_point<T: Byte>(zero: T) -> u32 {
     u32::from_le_bytes([T::SIGN, zero.into() as u8 ^ T::SIGN, 0, 0])
 }

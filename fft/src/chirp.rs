@@ -1,6 +1,6 @@
 //! Bluestein's chirp and the spectra of fixed filters, to the full accuracy of `f64`.
 
-use crate::planner::prime_factors;
+use crate::factors::prime_factors;
 use crate::roots::Roots;
 use num_complex::Complex;
 

@@ -2,8 +2,7 @@
 
 use crate::descriptor::{Descriptor, MAX_RANK, Stated};
 use crate::device::Schedule;
-use crate::job::{Job, PerAxis};
-use crate::one_call::halved;
+use crate::execution::{Execution, PerAxis, halved};
 use crate::problem::{Direction, Kind, Problem, Request, Side, Storage};
 use ndarray::Order;
 use omnimath_backends::routine::in_parallel;
@@ -284,21 +283,21 @@ impl<T: Real> Committed<T> {
         venue: Venue<T>,
         direction: Direction,
         rank: usize,
-        work: impl FnOnce(&Job<T>) -> Result<()>,
+        work: impl FnOnce(&Execution<T>) -> Result<()>,
     ) -> Result<()> {
         check_device(call, &self.device)?;
         if let Some(workspace) = &venue.workspace {
             call.input::<T, Vector>("workspace", &**workspace)?;
         }
         let axes = last_axes(rank, self.shapes[0].len()).expect("the shapes have been checked");
-        let job = Job::new(
+        let execution = Execution::new(
             call,
             &axes,
             &self.descriptor.lengths,
             direction,
             self.descriptor.scales[direction as usize],
         );
-        work(&Job { workspace: venue.workspace, known: &self.schedules, ..job })
+        work(&Execution { workspace: venue.workspace, known: &self.schedules, ..execution })
     }
 }
 

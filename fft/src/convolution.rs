@@ -1,69 +1,27 @@
 //! Convolution and correlation, by way of the kernel's spectrum.
 
 use crate::committed::{check_device, check_lengths, last_axes};
-use crate::job::{Job, PerAxis, Temporary};
-use crate::one_call::halved;
+use crate::device::planner::Methods;
+use crate::execution::{Execution, PerAxis, Temporary, halved};
+use crate::mode::Mode;
+use crate::overlap_save::OverlapSave;
 use crate::pieces::{Moves, copy_pieces};
-use crate::planner::Methods;
 use crate::problem::{Direction, Storage};
 use crate::scale::{Scale, headroom};
-use crate::windows::Windows;
 use ndarray::{IxDyn, Zip};
 use num_complex::Complex;
 use omnimath_backends::routine::{Call, Operand, OperandMut, broadcast_shape};
 use omnimath_backends::{Device, Input, Output, Queue, Real, Result, Scalar, copy};
 use std::fmt;
 
-/// What lies past the ends of a signal of n points, and which results of a kernel of k are kept.
-/// The last three are SciPy's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// The signal again. There are n results, and k is at most n.
-    Circular,
-    /// Zeros. There are all n + k − 1 results.
-    Full,
-    /// Zeros. There are the middle n of those, from result (k − 1) / 2 on.
-    Same,
-    /// Nothing that is used. There are |n − k| + 1 results, for which the shorter of the two lies
-    /// within the longer.
-    Valid,
-}
-
-impl Mode {
-    /// How many results it keeps, and how many of the full convolution's come before them.
-    pub(crate) fn kept(self, [n, k]: [usize; 2]) -> (usize, usize) {
-        match self {
-            Self::Circular | Self::Same => (n, (k - 1) / 2),
-            Self::Full => (n + k - 1, 0),
-            Self::Valid => (n.abs_diff(k) + 1, n.min(k) - 1),
-        }
-    }
-
-    /// Why it has no results for a signal and a kernel of these lengths, if it has none.
-    fn misfit(self, signal: &[usize], kernel: &[usize]) -> Option<&'static str> {
-        let mut pairs = signal.iter().zip(kernel);
-        // As in SciPy's `fftconvolve`, a single point fits any length.
-        let longer = |a: &usize, b: &usize| a > b && *b > 1;
-        match self {
-            Self::Circular if pairs.any(|(n, k)| k > n) => Some("it must fit"),
-            Self::Valid
-                if pairs.clone().any(|(n, k)| longer(n, k)) && pairs.any(|(n, k)| longer(k, n)) =>
-            {
-                Some("it must fit or contain")
-            }
-            _ => None,
-        }
-    }
-}
-
 /// One axis, as a circular convolution.
-struct Ring {
+struct CircularAxis {
     results: usize,
     length: usize,
     kernel: Moves,
 }
 
-impl Ring {
+impl CircularAxis {
     fn new(
         methods: &mut Methods,
         mode: Mode,
@@ -113,10 +71,10 @@ pub struct Convolution<S: Scalar> {
     device: Device,
     correlates: bool,
     signal: PerAxis<usize>,
-    rings: PerAxis<usize>,
+    fft_lengths: PerAxis<usize>,
     results: PerAxis<usize>,
     /// If it has these, the rings are theirs.
-    windows: Option<Windows>,
+    overlap_save: Option<OverlapSave>,
     spectrum: Temporary<Complex<S::Real>>,
     /// The kernel and the signal shrink before their transforms, whose sums could overflow where
     /// no result does. The output's factor makes up for both.
@@ -125,14 +83,14 @@ pub struct Convolution<S: Scalar> {
 
 /// A transform of either sort of scalar, forward.
 fn forward<S: Scalar>(
-    job: &Job<S::Real>,
+    execution: &Execution<S::Real>,
     points: Operand<S>,
     bins: &mut OperandMut<Complex<S::Real>>,
 ) -> Result<()> {
     if S::FORMAT.is_complex() {
-        job.complex(Some(&points.renamed()), bins)
+        execution.complex(Some(&points.renamed()), bins)
     } else {
-        job.real_forward(&points.renamed(), bins)
+        execution.real_forward(&points.renamed(), bins)
     }
 }
 
@@ -210,36 +168,47 @@ impl<S: Scalar> Convolution<S> {
         check_lengths::<S>(call, "kernel", &shape[axes[0]..])?;
 
         let methods = &mut Methods::new(<S::Real>::PRECISION);
-        let windows = Windows::suiting::<S>(call, is_kept, mode, signal, shape);
-        let rings = axes.iter().zip(signal).map(|(&axis, &n)| {
+        let overlap_save = OverlapSave::suiting::<S>(call, is_kept, mode, signal, shape);
+        let fft_lengths = axes.iter().zip(signal).map(|(&axis, &n)| {
             let (is_real, k) = (!S::FORMAT.is_complex() && axis + 1 == shape.len(), shape[axis]);
-            let mut ring = |mode, n| Ring::new(methods, mode, correlates, axis, [n, k], is_real);
-            match windows {
-                None => ring(mode, n),
-                Some(own) => Ring { results: mode.kept([n, k]).0, ..ring(Mode::Valid, own.length) },
+            let mut circular =
+                |mode, n| CircularAxis::new(methods, mode, correlates, axis, [n, k], is_real);
+            match overlap_save {
+                None => circular(mode, n),
+                Some(own) => CircularAxis {
+                    results: mode.kept([n, k]).0,
+                    ..circular(Mode::Valid, own.length)
+                },
             }
         });
-        let (moves, (rings, results)): (Vec<_>, (PerAxis<_>, PerAxis<_>)) =
-            rings.map(|ring| (ring.kernel, (ring.length, ring.results))).unzip();
-        let padded_shape = ending_in(shape, &rings);
+        let (moves, (fft_lengths, results)): (Vec<_>, (PerAxis<_>, PerAxis<_>)) = fft_lengths
+            .map(|circular| (circular.kernel, (circular.length, circular.results)))
+            .unzip();
+        let padded_shape = ending_in(shape, &fft_lengths);
         let mut padded = Temporary::zeros(call, &padded_shape)?;
         copy_pieces(call, &moves, kernel, padded.operand_mut())?;
 
         let mut spectrum = Temporary::zeros(call, &spectrum_shape::<S>(&padded_shape))?;
         let terms = moves.iter().map(Moves::len).product();
-        let points: usize = rings.iter().product();
+        let points: usize = fft_lengths.iter().product();
         let (kernel_scale, signal_scale) = (headroom(terms), headroom(points));
         let scale = Scale {
             input: <S::Real>::narrow(signal_scale),
             output: <S::Real>::narrow((kernel_scale * signal_scale * points as f64).recip()),
         };
         forward(
-            &Job::new(call, &axes, &rings, Direction::Forward, <S::Real>::narrow(kernel_scale)),
+            &Execution::new(
+                call,
+                &axes,
+                &fft_lengths,
+                Direction::Forward,
+                <S::Real>::narrow(kernel_scale),
+            ),
             padded.operand(),
             &mut spectrum.operand_mut(),
         )?;
         let (device, signal) = (call.queue().device().clone(), signal.iter().copied().collect());
-        Ok(Self { device, correlates, signal, rings, results, windows, spectrum, scale })
+        Ok(Self { device, correlates, signal, fft_lengths, results, overlap_save, spectrum, scale })
     }
 
     /// Those of the results.
@@ -278,24 +247,29 @@ impl<S: Scalar> Convolution<S> {
                 call.invalid("input", reason)
             })?;
         call.expect_shape("output", output.shape(), &ending_in(input.shape(), &self.results))?;
-        let bins_for = |shape: &[usize]| spectrum_shape::<S>(&ending_in(shape, &self.rings));
+        let bins_for = |shape: &[usize]| spectrum_shape::<S>(&ending_in(shape, &self.fft_lengths));
         let filter = spectrum
             .broadcast(&bins_for(input.shape()))
             .map_err(|reason| call.invalid("input", reason))?;
-        match self.windows {
+        match self.overlap_save {
             _ if output.is_empty() => Ok(()),
-            None => self.in_rings(call, filter, input, output),
-            Some(windows) => {
-                windows.run(call, spectrum, input, output, &|spectrum, input, output| {
+            None => self.convolve_circularly(call, filter, input, output),
+            Some(overlap_save) => {
+                overlap_save.run(call, spectrum, input, output, &|spectrum, input, output| {
                     let filter = spectrum.broadcast(&bins_for(input.shape()));
-                    self.in_rings(call, filter.expect("the batches match"), input, output)
+                    self.convolve_circularly(
+                        call,
+                        filter.expect("the batches match"),
+                        input,
+                        output,
+                    )
                 })
             }
         }
     }
 
     /// The filter has bins for each signal.
-    fn in_rings(
+    fn convolve_circularly(
         &self,
         call: Call,
         filter: Operand<Complex<S::Real>>,
@@ -303,14 +277,16 @@ impl<S: Scalar> Convolution<S> {
         mut output: OperandMut<S>,
     ) -> Result<()> {
         let shape = input.shape();
-        let axes = last_axes(shape.len(), self.rings.len()).expect("it has those axes");
+        let axes = last_axes(shape.len(), self.fft_lengths.len()).expect("it has those axes");
         let one = <S::Real>::narrow(1.0);
-        let job =
-            |direction, scale| Job { scale, ..Job::new(call, &axes, &self.rings, direction, one) };
+        let execution = |direction, scale| Execution {
+            scale,
+            ..Execution::new(call, &axes, &self.fft_lengths, direction, one)
+        };
         if !call.is_cpu() {
             let storage =
                 if S::FORMAT.is_complex() { Storage::Interleaved } else { Storage::Reals };
-            return job(Direction::Forward, self.scale).convolve(
+            return execution(Direction::Forward, self.scale).convolve(
                 storage,
                 self.correlates,
                 &filter,
@@ -320,12 +296,12 @@ impl<S: Scalar> Convolution<S> {
         }
 
         let (mut padded, mut bins) = (
-            Temporary::zeros(call, &ending_in(shape, &self.rings))?,
+            Temporary::zeros(call, &ending_in(shape, &self.fft_lengths))?,
             Temporary::zeros(call, filter.shape())?,
         );
         copy(call.queue(), input, corner(padded.operand_mut(), shape))?;
-        let first = job(Direction::Forward, Scale { output: one, ..self.scale });
-        let last = job(Direction::Backward, Scale { input: one, ..self.scale });
+        let first = execution(Direction::Forward, Scale { output: one, ..self.scale });
+        let last = execution(Direction::Backward, Scale { input: one, ..self.scale });
         forward(&first, padded.operand(), &mut bins.operand_mut())?;
         Zip::from(bins.operand_mut().on_host()?.array::<IxDyn>())
             .and(filter.on_host()?.array::<IxDyn>())
@@ -354,7 +330,7 @@ impl<S: Scalar> fmt::Debug for Convolution<S> {
             .field("device", &self.device)
             .field("correlates", &self.correlates)
             .field("signal", &self.signal)
-            .field("transform", &self.rings)
+            .field("transform", &self.fft_lengths)
             .field("results", &self.results)
             .finish()
     }

@@ -1,6 +1,6 @@
 //! Cosine and sine transforms of types 2 and 3, defined and scaled as SciPy's are.
 
-use crate::job::Job;
+use crate::execution::Execution;
 use crate::one_call::{Norm, lengths_along};
 use crate::problem::Direction;
 use omnimath_backends::routine::{Call, Operand, OperandMut};
@@ -53,7 +53,7 @@ fn transform<T: Real>(
         (Direction::Backward, scale, SQRT_2, input.reversed(reversed), output)
     };
     let edge = T::narrow(if norm == Norm::Ortho { edge } else { 1.0 });
-    Job::new(call, axes, &lengths, direction, T::narrow(scale)).cosine(
+    Execution::new(call, axes, &lengths, direction, T::narrow(scale)).cosine(
         is_sine,
         edge,
         &input,

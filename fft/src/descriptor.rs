@@ -1,8 +1,6 @@
 //! What to transform, before it is committed to a device.
 
-use crate::committed::Committed;
-use crate::{Plan, RealPlan};
-use omnimath_backends::{Queue, Real, Result};
+use omnimath_backends::Real;
 
 /// The most axes that a plan transforms.
 pub const MAX_RANK: usize = omnimath_backends::MAX_RANK - 1;
@@ -15,7 +13,7 @@ pub(crate) struct Stated {
     pub distance: isize,
 }
 
-/// The builder of a [`Plan`] or a [`RealPlan`]. Each pair of its fields is for the forward domain,
+/// The builder of a [`Plan`](crate::Plan) or a [`RealPlan`](crate::RealPlan). Each pair of its fields is for the forward domain,
 /// which the forward transform reads, and the backward one.
 #[derive(Clone, Debug)]
 pub struct Descriptor<T> {
@@ -90,15 +88,5 @@ impl<T: Real> Descriptor<T> {
     /// Prepares a complex plan for separate real and imaginary parts, instead of for interleaved ones.
     pub fn split(self) -> Self {
         Self { split: true, ..self }
-    }
-
-    /// Checks it, and prepares a complex transform on the queue's device.
-    pub fn commit(&self, queue: &Queue) -> Result<Plan<T>> {
-        Committed::new(queue, self, false).map(Plan)
-    }
-
-    /// The same for a transform whose forward domain is real.
-    pub fn commit_real(&self, queue: &Queue) -> Result<RealPlan<T>> {
-        Committed::new(queue, self, true).map(RealPlan)
     }
 }

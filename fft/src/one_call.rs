@@ -1,6 +1,6 @@
 //! Transforms over chosen axes in one call. Each device keeps the plans that it used last.
 
-use crate::job::{Job, PerAxis};
+use crate::execution::{Execution, PerAxis, halved};
 use crate::problem::Direction;
 use num_complex::Complex;
 use omnimath_backends::routine::{Call, Operand, OperandMut};
@@ -60,22 +60,15 @@ pub(crate) fn lengths_along(
     }
 }
 
-/// The shape of the bins of reals of this `shape`.
-pub(crate) fn halved(shape: &[usize], real_axis: usize) -> PerAxis<usize> {
-    let halve =
-        |(axis, &length): (usize, &usize)| if axis == real_axis { length / 2 + 1 } else { length };
-    shape.iter().enumerate().map(halve).collect()
-}
-
-fn job<'a, T: Real>(
+fn execution<'a, T: Real>(
     call: Call<'a>,
     axes: &'a [usize],
     lengths: &'a [usize],
     direction: Direction,
     norm: Norm,
-) -> Job<'a, T> {
+) -> Execution<'a, T> {
     let points = lengths.iter().map(|&length| length as f64).product();
-    Job::new(
+    Execution::new(
         call,
         axes,
         lengths,
@@ -99,7 +92,7 @@ fn complex<T: Real>(
         return input.map_or(Ok(()), |input| copy(call.queue(), input, output));
     }
     let lengths = lengths_along(call, axes, name, shape)?;
-    job(call, axes, &lengths, direction, norm).complex(input.as_ref(), &mut output)
+    execution(call, axes, &lengths, direction, norm).complex(input.as_ref(), &mut output)
 }
 
 macro_rules! complex_forms {
@@ -150,7 +143,7 @@ pub fn rfft<T: Real>(
     let (input, mut output) = (call.input("input", &input)?, call.output("output", &mut output)?);
     let lengths = lengths_along(call, axes, "input", input.shape())?;
     call.expect_shape("output", output.shape(), &halved(input.shape(), axes[axes.len() - 1]))?;
-    job(call, axes, &lengths, Direction::Forward, norm).real_forward(&input, &mut output)
+    execution(call, axes, &lengths, Direction::Forward, norm).real_forward(&input, &mut output)
 }
 
 /// The inverse of [`rfft`], whose lengths are the `output`'s. It ignores the imaginary parts of
@@ -167,5 +160,5 @@ pub fn irfft<T: Real>(
     let (input, mut output) = (call.input("input", &input)?, call.output("output", &mut output)?);
     let lengths = lengths_along(call, axes, "output", output.shape())?;
     call.expect_shape("input", input.shape(), &halved(output.shape(), axes[axes.len() - 1]))?;
-    job(call, axes, &lengths, Direction::Backward, norm).real_backward(&input, &mut output)
+    execution(call, axes, &lengths, Direction::Backward, norm).real_backward(&input, &mut output)
 }

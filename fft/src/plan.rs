@@ -1,10 +1,11 @@
 //! Committed complex transforms.
 
 use crate::committed::{Committed, Venue, plan_basics};
+use crate::descriptor::Descriptor;
 use crate::problem::Direction;
 use num_complex::Complex;
 use omnimath_backends::routine::{Call, Operand, OperandMut};
-use omnimath_backends::{Input, Output, Real, Result};
+use omnimath_backends::{Input, Output, Queue, Real, Result};
 
 /// A complex transform of the last axes of an array, whose other axes are the batch.
 ///
@@ -13,6 +14,13 @@ use omnimath_backends::{Input, Output, Real, Result};
 pub struct Plan<T>(pub(crate) Committed<T>);
 
 plan_basics!(Plan);
+
+impl<T: Real> Descriptor<T> {
+    /// Checks it, and prepares a complex transform on the queue's device.
+    pub fn commit(&self, queue: &Queue) -> Result<Plan<T>> {
+        Committed::new(queue, self, false).map(Plan)
+    }
+}
 
 impl<T: Real> Plan<T> {
     fn interleaved(
@@ -27,8 +35,8 @@ impl<T: Real> Plan<T> {
         let input = input.map(|input| self.0.input(call, "input", from, input)).transpose()?;
         let mut output =
             self.0.output(call, name, 1 - from, input.as_ref().map(Operand::shape), output)?;
-        self.0.run(call, venue, direction, output.shape().len(), |job| {
-            job.complex(input.as_ref(), &mut output)
+        self.0.run(call, venue, direction, output.shape().len(), |execution| {
+            execution.complex(input.as_ref(), &mut output)
         })
     }
 
@@ -50,8 +58,8 @@ impl<T: Real> Plan<T> {
         ];
         call.expect_shape(name, output[1].shape(), output[0].shape())?;
         input.iter().try_for_each(|[re, im]| call.expect_shape("input", im.shape(), re.shape()))?;
-        self.0.run(call, venue, direction, output[0].shape().len(), |job| {
-            job.split(input.as_ref(), &mut output)
+        self.0.run(call, venue, direction, output[0].shape().len(), |execution| {
+            execution.split(input.as_ref(), &mut output)
         })
     }
 }

@@ -1,17 +1,25 @@
 //! Committed real transforms.
 
 use crate::committed::{Committed, Venue, has_padded_lines, plan_basics};
-use crate::job::Temporary;
+use crate::descriptor::Descriptor;
+use crate::execution::Temporary;
 use crate::problem::Direction;
 use num_complex::Complex;
 use omnimath_backends::routine::{Call, OperandMut};
-use omnimath_backends::{Input, Output, Real, Result, ViewMut, copy};
+use omnimath_backends::{Input, Output, Queue, Real, Result, ViewMut, copy};
 
 /// A [`Plan`](crate::Plan) whose forward domain is real. Of a last axis of n reals, the backward
 /// domain keeps n / 2 + 1 bins; the others are their conjugates.
 pub struct RealPlan<T>(pub(crate) Committed<T>);
 
 plan_basics!(RealPlan);
+
+impl<T: Real> Descriptor<T> {
+    /// Checks it, and prepares a transform with a real forward domain on the queue's device.
+    pub fn commit_real(&self, queue: &Queue) -> Result<RealPlan<T>> {
+        Committed::new(queue, self, true).map(RealPlan)
+    }
+}
 
 impl<T: Real> RealPlan<T> {
     /// The forward transform of `input`, which stays intact.
@@ -31,8 +39,8 @@ impl<T: Real> RealPlan<T> {
             Some(input.shape()),
             call.output("output", &mut output)?,
         )?;
-        self.0.run(call, venue, Direction::Forward, input.shape().len(), |job| {
-            job.real_forward(&input, &mut output)
+        self.0.run(call, venue, Direction::Forward, input.shape().len(), |execution| {
+            execution.real_forward(&input, &mut output)
         })
     }
 
@@ -54,8 +62,8 @@ impl<T: Real> RealPlan<T> {
             Some(input.shape()),
             call.output("output", &mut output)?,
         )?;
-        self.0.run(call, venue, Direction::Backward, input.shape().len(), |job| {
-            job.real_backward(&input, &mut output)
+        self.0.run(call, venue, Direction::Backward, input.shape().len(), |execution| {
+            execution.real_backward(&input, &mut output)
         })
     }
 
@@ -130,15 +138,17 @@ impl<T: Real> RealPlan<T> {
                         refuse(format!("as reals, its shape must end in {padded:?}"))
                     },
                 )?;
-            return self.0.run(call, venue, direction, rank, |job| job.real_in_place(&mut data));
+            return self
+                .0
+                .run(call, venue, direction, rank, |execution| execution.real_in_place(&mut data));
         }
 
         let layouts @ [real, complex] = self.0.in_place_layouts(call)?;
         bins.laid_out(&complex).map_err(refuse)?;
         data.lent().laid_out(&real).map_err(refuse)?;
-        self.0.run(call, venue, direction, real.shape().len(), |job| {
+        self.0.run(call, venue, direction, real.shape().len(), |execution| {
             if has_padded_lines(&layouts) {
-                return job.real_in_place(
+                return execution.real_in_place(
                     &mut data.laid_out(&complex.unpaired().map_err(refuse)?).map_err(refuse)?,
                 );
             }
@@ -157,9 +167,9 @@ impl<T: Real> RealPlan<T> {
                 .and_then(|bins| bins.laid_out(&complex))
                 .map_err(refuse)?;
             if direction == Direction::Forward {
-                return job.real_forward(&reals.operand(), &mut bins);
+                return execution.real_forward(&reals.operand(), &mut bins);
             }
-            job.real_backward(&bins.shared(), &mut reals.operand_mut())?;
+            execution.real_backward(&bins.shared(), &mut reals.operand_mut())?;
             copy(call.queue(), reals.operand(), data.laid_out(&real).map_err(refuse)?)
         })
     }

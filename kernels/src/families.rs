@@ -101,6 +101,6 @@ families! {
         /// The most points in a butterfly.
         max_radix: usize,
         /// Groups that must fit on a compute unit together.
-        residency: usize,
+        occupancy: usize,
     }
 }

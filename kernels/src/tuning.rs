@@ -20,7 +20,7 @@ pub const TRANSPOSE_TILE: usize = 32;
 pub const STREAM_BYTES: usize = 64;
 /// The most scratch memory that a routine takes for panels of its operands.
 pub const WORKSPACE_BYTES: usize = 32 << 20;
-/// Workspaces that a large product may take for copies of its factors.
+/// Workspaces that a large product may take for copies of its operands.
 pub const LARGE_WORKSPACES: usize = 16;
 
 /// Bytes of each operand that a work-item of a reduction has in flight.

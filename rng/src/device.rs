@@ -1,13 +1,12 @@
-//! The law's half of a launch. Each engine supplies the other.
+//! The distribution's half of a launch. Each engine supplies the other.
 
-use crate::draws::{Lattice, Reserve};
-use crate::sampler::{Description, Effort};
-use crate::stream::{Core, Run, Stream};
+use crate::draws::Lattice;
+use crate::sampler::{Description, Effort, Run};
 use omnimath_backends::routine::{Call, Constant, Opaque, Place, Read, Resident};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::families::rng::Generate;
 use omnimath_kernels::signatures::rng::{
-    EngineParameters, FillParameters, FillRequest, LawParameters,
+    DistributionParameters, EngineParameters, FillParameters, FillRequest,
 };
 use omnimath_kernels::{Entry, Format, Kernel, Operation, Types, tuning};
 
@@ -28,7 +27,7 @@ impl Description<'_> {
             draw_words: run.draw_words,
             draws: self.usage.draws(),
             paired: self.paired,
-            law: self.law,
+            variate: self.variate,
             guarded: self.guarded,
             effort: self.effort as usize,
             samples: 0,
@@ -38,18 +37,17 @@ impl Description<'_> {
         }
     }
 
-    /// Gives `work` the law's parameters, with its table on the device.
+    /// Gives `work` the distribution's parameters, with its table on the device.
     pub(crate) fn on_device(
         &self,
         call: Call,
-        work: impl FnOnce(LawParameters<Place>) -> Result<()>,
+        work: impl FnOnce(DistributionParameters<Place>) -> Result<()>,
     ) -> Result<()> {
-        let law = Opaque(self.parameters);
+        let dist = Opaque(self.parameters);
         match self.table {
-            Some(table) => {
-                table.on_device(call, |law_table| work(LawParameters { law, law_table }))
-            }
-            None => work(LawParameters { law, law_table: Constant(Read::NULL) }),
+            Some(table) => table
+                .on_device(call, |dist_table| work(DistributionParameters { dist, dist_table })),
+            None => work(DistributionParameters { dist, dist_table: Constant(Read::NULL) }),
         }
     }
 }
@@ -73,13 +71,13 @@ impl<'a> Target<'a> {
 }
 
 /// A fill that an engine is to launch.
-pub struct Job<'a> {
+pub struct FillLaunch<'a> {
     pub(crate) call: Call<'a>,
-    law: &'a Description<'a>,
-    law_parameters: LawParameters<'a, Place<'a>>,
-    run: &'a Run,
-    lattice: Lattice,
-    target: Target<'a>,
+    pub(crate) dist: &'a Description<'a>,
+    pub(crate) dist_parameters: DistributionParameters<'a, Place<'a>>,
+    pub(crate) run: &'a Run,
+    pub(crate) lattice: Lattice,
+    pub(crate) target: Target<'a>,
 }
 
 /// How a job is cut up. A work-item makes a batch at a time.
@@ -117,20 +115,20 @@ impl<'a> Exposed<'a> {
     }
 }
 
-impl Job<'_> {
+impl FillLaunch<'_> {
     /// The words that the engine must pass over.
     pub(crate) fn spent(&self) -> u64 {
         self.run.spent
     }
 
     pub(crate) fn effort(&self) -> Effort {
-        self.law.effort
+        self.dist.effort
     }
 
     /// Batches of at least so many words, a power of two.
     pub(crate) fn batches(&self, least_words: usize) -> Batches {
-        let (widest, draws) = (16 / self.target.format.bytes(), self.law.usage.draws());
-        let wanted = match self.law.effort {
+        let (widest, draws) = (16 / self.target.format.bytes(), self.dist.usage.draws());
+        let wanted = match self.dist.effort {
             Effort::Retrying => 1,
             effort => tuning::rng::batch_samples(widest, effort == Effort::Branching, draws),
         };
@@ -139,7 +137,7 @@ impl Job<'_> {
         Batches { samples, words, count }
     }
 
-    /// The kernel that joins the law to an engine.
+    /// The kernel that joins the distribution to an engine.
     pub(crate) fn kernel<S>(
         &self,
         engine: EngineSource,
@@ -147,16 +145,16 @@ impl Job<'_> {
         batches: Batches,
         group_size: usize,
     ) -> Kernel<S> {
-        let (Self { law, run, target, .. }, real) = (self, self.law.precision.real());
+        let (Self { dist, run, target, .. }, real) = (self, self.dist.precision.real());
         let kernel = Generate {
             samples: batches.samples,
-            whole_stores: law.effort != Effort::Retrying
+            whole_stores: dist.effort != Effort::Retrying
                 && target.stride == 1
                 && target.start.is_aligned_at(-(run.skip as isize)),
-            ..law.kernel(self.lattice, run, engine)
+            ..dist.kernel(self.lattice, run, engine)
         };
         let types = Types { input: real, scalar: real, output: target.format };
-        let variant = kernel.variant(types, group_size).with_operation(law.source);
+        let variant = kernel.variant(types, group_size).with_operation(dist.source);
         variant.with_operation(engine.files).with_entry(entry)
     }
 
@@ -164,27 +162,11 @@ impl Job<'_> {
     pub(crate) fn parameters(&self) -> FillParameters<'_, Place<'_>> {
         let Self { run, target, .. } = self;
         let wanted = FillRequest {
-            start: run.reserve.into(),
+            start: run.substream.into(),
             skip: run.skip as i64,
             end: run.end as i64,
             stride: target.stride as i64,
         };
-        FillParameters { wanted, law: self.law_parameters, output: target.start.write() }
+        FillParameters { wanted, dist: self.dist_parameters, output: target.start.write() }
     }
-}
-
-/// Returns the reserve of the first sample. There must be one.
-pub(crate) fn fill(
-    call: Call,
-    stream: &mut Stream<dyn Core>,
-    law: &Description,
-    target: Target,
-) -> Result<Reserve> {
-    let run = stream.begin(law, target.length)?;
-    let lattice = stream.core.lattice();
-    law.on_device(call, |law_parameters| {
-        stream.core.launch(&Job { call, law, law_parameters, run: &run, lattice, target })
-    })?;
-    stream.finish(&run);
-    Ok(run.reserve)
 }

@@ -1,11 +1,13 @@
 //! The host's side of kernels/device/rng/draws.h: how words become digits and fractions, and each
-//! element's reserve of further bits.
+//! element's rejection substream of further bits.
 
 use crate::elementary::Bits;
 use crate::philox::{philox, philox_run};
-use crate::sampler::BLOCK;
 use arrayvec::ArrayVec;
-use omnimath_kernels::signatures::draws::ReserveStart;
+use omnimath_kernels::signatures::draws::SubstreamStart;
+
+/// The most samples that the host asks for at a time.
+pub(crate) const BLOCK: usize = 256;
 
 /// What an engine's words mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +88,7 @@ impl Lattice {
     }
 }
 
-/// The use of a block of the reserve.
+/// The use of a block of the rejection substream.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Digits,
@@ -98,19 +100,19 @@ pub(crate) enum Purpose {
 
 /// Bits that belong to one position of one stream.
 #[derive(Clone, Copy, Debug)]
-pub struct Reserve {
+pub struct Substream {
     /// The second serves once the position has wrapped.
     pub keys: [u64; 2],
     pub position: u64,
 }
 
-impl From<Reserve> for ReserveStart {
-    fn from(Reserve { keys, position }: Reserve) -> Self {
+impl From<Substream> for SubstreamStart {
+    fn from(Substream { keys, position }: Substream) -> Self {
         Self { keys, position }
     }
 }
 
-impl Reserve {
+impl Substream {
     #[inline(always)]
     pub(crate) fn after(self, words: usize) -> Self {
         let (position, wrapped) = self.position.overflowing_add(words as u64);
@@ -138,17 +140,17 @@ pub struct Draws<'a> {
     pub lattice: Lattice,
     pub words: &'a [u32],
     pub draw_words: usize,
-    pub reserve: Reserve,
+    pub substream: Substream,
 }
 
 impl Draws<'_> {
-    /// The reserve of the sample that starts with draw `index`.
+    /// The rejection substream of the sample that starts with draw `index`.
     #[inline(always)]
-    pub(crate) fn reserve_at(&self, index: usize) -> Reserve {
-        self.reserve.after(index * self.draw_words)
+    pub(crate) fn substream_at(&self, index: usize) -> Substream {
+        self.substream.after(index * self.draw_words)
     }
 
-    /// The first attempt of each sample's reserve, for samples of so many draws.
+    /// The first attempt of each sample's rejection substream, for samples of so many draws.
     #[inline(always)]
     pub(crate) fn first_attempts(
         &self,
@@ -157,9 +159,10 @@ impl Draws<'_> {
     ) -> ArrayVec<[u64; 2], BLOCK> {
         let (step, mut blocks) = (draws * self.draw_words, [[0; 4]; BLOCK]);
         let blocks = &mut blocks[..self.words.len() / step];
-        let before_carry = !(self.reserve.position as u32) as usize / step;
+        let before_carry = !(self.substream.position as u32) as usize / step;
         let (near, far) = blocks.split_at_mut(blocks.len().min(before_carry.saturating_add(1)));
-        for (start, blocks) in [(self.reserve.after(near.len() * step), far), (self.reserve, near)]
+        for (start, blocks) in
+            [(self.substream.after(near.len() * step), far), (self.substream, near)]
         {
             philox_run(start.keys[0], start.counter(purpose, 0), step as u32, blocks);
         }

@@ -1,25 +1,27 @@
 //! One call's checks, and its way to the host or a device.
 
+use crate::cpu;
+use crate::device::{FillLaunch, Target};
+use crate::draws::Substream;
 use crate::sampler::{Description, Effort, Sampler};
 use crate::stream::{Core, Stream};
-use crate::{device, host};
 use ndarray::{ArrayViewD, IxDyn};
 use omnimath_backends::routine::{Call, Layout, OperandMut, Resident, host_zeros};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::Precision;
 
-/// Refuses `count` samples that the device, the engine or the law cannot give.
+/// Refuses `count` samples that the device, the engine or the distribution cannot give.
 pub(crate) fn check(
     call: Call,
     stream: &Stream<dyn Core>,
-    law: &Description,
+    dist: &Description,
     count: usize,
 ) -> Result<()> {
-    if law.precision == Precision::Double {
+    if dist.precision == Precision::Double {
         call.expect_f64()?;
     }
     match stream.core.words_left() {
-        Some(_) if law.effort == Effort::Retrying || law.usage.draws() > 1 => Err(call.invalid(
+        Some(_) if dist.effort == Effort::Retrying || dist.usage.draws() > 1 => Err(call.invalid(
             "engine",
             "it is quasi-random, but this distribution is not made by inverting one coordinate",
         )),
@@ -27,7 +29,7 @@ pub(crate) fn check(
             "output",
             format!("it has {count} elements, but the sequence ends after {left} more"),
         )),
-        _ => law.length.filter(|&means| means != count).map_or(Ok(()), |means| {
+        _ => dist.length.filter(|&means| means != count).map_or(Ok(()), |means| {
             Err(call
                 .invalid("output", format!("it has {count} elements, but there are {means} means")))
         }),
@@ -70,16 +72,14 @@ pub(crate) fn fill<T: Element>(
     sampler: &dyn Sampler<T>,
     output: &mut OperandMut<T>,
 ) -> Result<()> {
-    let law = sampler.describe();
-    check(call, stream, &law, output.len())?;
+    let dist = sampler.describe();
+    check(call, stream, &dist, output.len())?;
     overwrite(
         call,
         stream,
         output,
-        |stream, output| host::fill(stream, sampler, output).map(drop),
-        |stream, output| {
-            device::fill(call, stream, &law, device::Target::of::<T>(output)).map(drop)
-        },
+        |stream, output| cpu::fill(stream, sampler, output).map(drop),
+        |stream, output| fill_on_device(call, stream, &dist, Target::of::<T>(output)).map(drop),
     )
 }
 
@@ -93,4 +93,20 @@ pub(crate) fn count_vectors(call: Call, output: &Layout, size: usize) -> Result<
             format!("its shape is {shape:?}, but a sample is a vector of {size}"),
         )),
     }
+}
+
+/// Returns the rejection substream of the first sample. There must be one.
+pub(crate) fn fill_on_device(
+    call: Call,
+    stream: &mut Stream<dyn Core>,
+    dist: &Description,
+    target: Target,
+) -> Result<Substream> {
+    let run = stream.begin(dist, target.length)?;
+    let lattice = stream.core.lattice();
+    dist.on_device(call, |dist_parameters| {
+        stream.core.launch(&FillLaunch { call, dist, dist_parameters, run: &run, lattice, target })
+    })?;
+    stream.finish(&run);
+    Ok(run.substream)
 }

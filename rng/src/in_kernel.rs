@@ -70,8 +70,8 @@ pub fn header<E: KernelEngine>() -> Header {
 pub fn generator<E: KernelEngine>(engine: &mut E, words: u64) -> Arg<'_> {
     Arg::supplied(move |call, work| {
         let stream = engine.stream();
-        stream.settle(true);
-        let start = stream.reserve().into();
+        stream.align(true);
+        let start = stream.substream().into();
         stream.core.expose(call, &mut |exposed| {
             let start = GeneratorStart { start, phase: exposed.source.phase as u64 };
             let mut arguments = vec![Argument::Bytes(bytemuck::bytes_of(&start))];

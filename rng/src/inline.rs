@@ -2,9 +2,10 @@
 
 use crate::device::format_of;
 use crate::fill::check;
+use crate::sampler::Run;
 use crate::sampler::{Description, Effort, Sampler};
-use crate::stream::{Core, Run, Stream};
-use crate::{Distribution, Seekable, host};
+use crate::stream::{Core, Stream};
+use crate::{Distribution, Seekable, cpu};
 use omnimath_backends::routine::{Call, Place};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::families::rng::INLINE;
@@ -25,7 +26,7 @@ impl<T: Element> AnySampler for Box<dyn Sampler<T>> {
     }
 
     fn fill(&self, core: &mut dyn Core, run: &Run, first: usize, words: &mut [u32]) -> Result<()> {
-        host::in_turn(core, &**self, run, first, bytemuck::cast_slice_mut(words))
+        cpu::in_turn(core, &**self, run, first, bytemuck::cast_slice_mut(words))
     }
 }
 
@@ -51,13 +52,13 @@ impl<'a> Samples<'a> {
     /// Refuses what the engine or the device cannot give.
     pub fn new<T: Element>(
         call: Call,
-        law: &dyn Distribution<T>,
+        dist: &dyn Distribution<T>,
         engine: &'a mut dyn Seekable,
         count: usize,
     ) -> Result<Self> {
         let stream = engine.stream();
         let reason = "its samples are vectors; make them with `generate`";
-        let sampler = law.sampler(stream).ok_or_else(|| call.invalid("distribution", reason))?;
+        let sampler = dist.sampler(stream).ok_or_else(|| call.invalid("distribution", reason))?;
         check(call, stream, &sampler.describe(), count)?;
         Ok(Self { stream, sampler: Box::new(sampler), format: format_of::<T>(), count })
     }
@@ -68,23 +69,23 @@ impl<'a> Samples<'a> {
         call: Call,
         work: &mut dyn FnMut(Drawing) -> Result<()>,
     ) -> Result<()> {
-        let law = self.sampler.describe();
-        let run = self.stream.begin(&law, self.count)?;
-        let stream_at = StreamStart { start: run.reserve.into(), skip: run.skip as u64 };
-        let (real, core) = (law.precision.real(), &self.stream.core);
-        let is_regular = run.skip == 0 && law.effort != Effort::Retrying;
-        let granule = is_regular.then(|| (4 / run.sample_words).max(1 + usize::from(law.paired)));
-        law.on_device(call, |law_parameters| {
+        let dist = self.sampler.describe();
+        let run = self.stream.begin(&dist, self.count)?;
+        let stream_at = StreamStart { start: run.substream.into(), skip: run.skip as u64 };
+        let (real, core) = (dist.precision.real(), &self.stream.core);
+        let is_regular = run.skip == 0 && dist.effort != Effort::Retrying;
+        let granule = is_regular.then(|| (4 / run.sample_words).max(1 + usize::from(dist.paired)));
+        dist.on_device(call, |dist_parameters| {
             core.expose(call, &mut |engine| {
                 let types = Types { input: real, scalar: real, output: self.format };
-                let variant = law.kernel(core.lattice(), &run, engine.source).variant(types, 0);
+                let variant = dist.kernel(core.lattice(), &run, engine.source).variant(types, 0);
                 work(Drawing {
-                    variant: [law.source, engine.source.files, &INLINE]
+                    variant: [dist.source, engine.source.files, &INLINE]
                         .into_iter()
                         .fold(variant, Variant::with_operation),
                     parameters: RandomStreamParameters {
                         stream_at,
-                        law: law_parameters,
+                        dist: dist_parameters,
                         engine: engine.parameters,
                     },
                     granule,
@@ -96,16 +97,16 @@ impl<'a> Samples<'a> {
     }
 
     /// Lets `work` read them on any thread, and then advances the engine.
-    pub fn on_host(&mut self, work: &mut dyn FnMut(&Source)) -> Result<()> {
+    pub fn on_host(&mut self, work: &mut dyn FnMut(&HostSamples)) -> Result<()> {
         let run = self.stream.begin(&self.sampler.describe(), self.count)?;
-        work(&Source { samples: self, run: &run });
+        work(&HostSamples { samples: self, run: &run });
         self.stream.spend(&run);
         Ok(())
     }
 }
 
 /// Where readers start from.
-pub struct Source<'a> {
+pub struct HostSamples<'a> {
     samples: &'a Samples<'a>,
     run: &'a Run,
 }
@@ -120,7 +121,12 @@ pub struct Reader {
 
 impl Reader {
     /// The words of `count` samples from `first` on.
-    pub fn read(&mut self, Source { samples, run }: &Source, first: usize, count: usize) -> &[u32] {
+    pub fn read(
+        &mut self,
+        HostSamples { samples, run }: &HostSamples,
+        first: usize,
+        count: usize,
+    ) -> &[u32] {
         let together = 1 + usize::from(samples.sampler.describe().paired);
         let (wanted, size) = (first + run.skip, samples.format.bytes() / 4);
         let (start, end) =

@@ -15,28 +15,35 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod cpu;
 mod device;
+mod distributions;
 mod draws;
 mod elementary;
 mod engines;
 mod fill;
-mod host;
 pub mod in_kernel;
-#[doc(hidden)]
-pub mod inline;
-mod laws;
-#[doc(hidden)]
-pub mod partial;
+mod inline;
+mod outline;
+mod partial;
 mod philox;
 mod sampler;
 mod saved;
 mod stream;
 mod table;
+mod unbiased;
 
+pub use distributions::*;
 pub use elementary::Sample;
 pub use engines::*;
-pub use laws::*;
 pub use rand_core;
+
+/// What the other crates of omnimath build on. It is not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::inline::{Drawing, HostSamples, Reader, Samples};
+    pub use crate::partial::PartialFill;
+}
 
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Element, Output, Queue, Result};

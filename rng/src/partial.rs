@@ -1,55 +1,18 @@
 //! A fill of which one process makes only some parts. Not part of the stable API.
 
 use crate::fill::{check, count_vectors, fill};
+use crate::outline::Outline;
 use crate::sampler::Description;
-use crate::stream::{Core, Stream};
 use crate::{Distribution, Engine};
 use omnimath_backends::routine::{Call, Layout, OperandMut};
 use omnimath_backends::{Element, Result};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-/// No law takes more words for an element.
+/// No distribution takes more words for an element.
 const MOST_WORDS: u64 = 2 * crate::sampler::MOST_DRAWS as u64;
-
-/// The same in every process of one program.
-pub(crate) fn digest(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
-}
-
-/// Enough of a law to pass over its samples, and to tell it from another.
-pub struct Outline {
-    law: Description<'static>,
-    vector_size: Option<usize>,
-    digest: u64,
-}
-
-impl Outline {
-    pub(crate) fn of(law: Description) -> Self {
-        // Parameters of single elements differ from part to part.
-        let table = law.table.filter(|_| law.length.is_none()).map(|table| &table[..]);
-        let files: Vec<_> = law.source.0.iter().map(|file| file.name).collect();
-        let digest = digest((files, law.law, law.paired, law.parameters, table));
-        Self { law: Description { parameters: &[], table: None, ..law }, vector_size: None, digest }
-    }
-
-    /// Of a law that makes each vector from so many of these samples.
-    pub(crate) fn in_vectors(self, size: usize, parameters: impl Hash) -> Self {
-        Self { vector_size: Some(size), digest: digest((self.digest, size, parameters)), ..self }
-    }
-
-    fn pass(&self, stream: &mut Stream<dyn Core>, count: usize) -> Result<()> {
-        // An empty fill keeps an open pair, even another law's.
-        if count > 0 {
-            let run = stream.begin(&self.law, count)?;
-            stream.spend(&run);
-        }
-        Ok(())
-    }
-}
 
 /// Draws from a copy of the engine, so that a failure leaves the engine as it was.
 pub struct PartialFill<'a, T> {
-    law: &'a dyn Distribution<T>,
+    dist: &'a dyn Distribution<T>,
     outline: Outline,
     cursor: Box<dyn Engine>,
     engine_digest: u64,
@@ -63,7 +26,7 @@ impl<'a, T: Element> PartialFill<'a, T> {
     /// Refuses what `generate` would refuse of the `whole`. The parts will make up `own`, a slice of it.
     pub fn new(
         call: Call,
-        law: &'a dyn Distribution<T>,
+        dist: &'a dyn Distribution<T>,
         engine: &(impl Engine + ?Sized),
         whole: &Layout,
         own: &Layout,
@@ -71,12 +34,12 @@ impl<'a, T: Element> PartialFill<'a, T> {
         let reason = "it does not repeat, so there is no one stream to share; use rng::generate";
         let (mut cursor, engine_digest) =
             engine.snapshot().ok_or_else(|| call.invalid("engine", reason))?;
-        let (outline, total) = (law.outline(cursor.stream()), whole.len());
+        let (outline, total) = (dist.outline(cursor.stream()), whole.len());
         if total as u64 >= u64::MAX / MOST_WORDS {
             return Err(call.invalid("block", format!("{total} elements are too many to count")));
         }
-        check(call, cursor.stream(), &Description { length: None, ..outline.law }, total)?;
-        check(call, cursor.stream(), &outline.law, own.len())?;
+        check(call, cursor.stream(), &Description { length: None, ..outline.dist }, total)?;
+        check(call, cursor.stream(), &outline.dist, own.len())?;
         if let Some(size) = outline.vector_size {
             count_vectors(call, whole, size)?;
             if !own.is_empty() {
@@ -88,10 +51,10 @@ impl<'a, T: Element> PartialFill<'a, T> {
                 }
             }
         }
-        Ok(Self { law, outline, cursor, engine_digest, total, passed: 0, made: 0 })
+        Ok(Self { dist, outline, cursor, engine_digest, total, passed: 0, made: 0 })
     }
 
-    /// Of the law, and of the engine's state.
+    /// Of the distribution, and of the engine's state.
     pub fn digests(&self) -> [u64; 2] {
         [self.outline.digest, self.engine_digest]
     }
@@ -101,9 +64,9 @@ impl<'a, T: Element> PartialFill<'a, T> {
         let (stream, own) = (self.cursor.stream(), self.made..self.made + part.len());
         self.outline.pass(stream, first - self.passed)?;
         (self.passed, self.made) = (first + part.len(), own.end);
-        match self.law.sampler(stream).and_then(|sampler| sampler.narrowed(own)) {
+        match self.dist.sampler(stream).and_then(|sampler| sampler.narrowed(own)) {
             Some(sampler) => fill(call, stream, &*sampler, part),
-            None => self.law.fill(call, stream, part),
+            None => self.dist.fill(call, stream, part),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Philox4x32-10, which serves as an engine and as every engine's reserve.
+//! Philox4x32-10, which serves as an engine and as every engine's rejection substream.
 
 use pulp::{Simd, WithSimd};
 

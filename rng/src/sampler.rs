@@ -1,12 +1,10 @@
 //! What turns draws into samples, on a device and on the host.
 
-use crate::draws::Draws;
+use crate::draws::{Draws, Substream};
 use crate::table::Table;
 use omnimath_kernels::{Operation, Precision};
 use std::ops::Range;
 
-/// The most samples that the host asks for at a time.
-pub(crate) const BLOCK: usize = 256;
 /// The most draws that a sample takes.
 pub(crate) const MOST_DRAWS: usize = 4;
 
@@ -46,8 +44,8 @@ pub struct Description<'a> {
     pub paired: bool,
     pub effort: Effort,
     pub source: &'static Operation,
-    /// The `LAW` of that source.
-    pub law: usize,
+    /// The `VARIATE` of that source.
+    pub variate: usize,
     pub precision: Precision,
     pub guarded: bool,
     /// The fields of its `distribution`.
@@ -60,11 +58,25 @@ pub struct Description<'a> {
 pub trait Sampler<T>: Sync {
     fn describe(&self) -> Description<'_>;
 
-    /// Makes up to a [`BLOCK`] of samples, whole pairs if it is paired, from sample `first` of a call on.
+    /// Makes up to a [`BLOCK`](crate::draws::BLOCK) of samples, whole pairs if it is paired, from sample `first` of a call on.
     fn sample(&self, draws: &Draws, first: usize, output: &mut [T]);
 
-    /// The law of just these samples, if each has its own parameters.
+    /// The distribution of just these samples, if each has its own parameters.
     fn narrowed(&self, _samples: Range<usize>) -> Option<Box<dyn Sampler<T>>> {
         None
     }
+}
+
+/// The part of a stream that one call uses.
+pub(crate) struct Run {
+    /// Samples at its start that an earlier call has given out.
+    pub skip: usize,
+    /// Its samples, with those.
+    pub end: usize,
+    pub draw_words: usize,
+    pub sample_words: usize,
+    /// The words that it uses up, and those of a pair that it leaves open.
+    pub spent: u64,
+    pub open_pair: usize,
+    pub substream: Substream,
 }

@@ -1,9 +1,9 @@
 //! What every engine has: a source of words, and a record of how far it has come.
 
-use crate::device::{Exposed, Job};
-use crate::draws::{Lattice, Reserve};
-use crate::laws::uniform_word;
-use crate::sampler::{Description, Usage};
+use crate::device::{Exposed, FillLaunch};
+use crate::draws::{Lattice, Substream};
+use crate::sampler::{Description, Run, Usage};
+use crate::unbiased::uniform_word;
 use omnimath_backends::Result;
 use omnimath_backends::routine::{Call, PARALLEL_ELEMENTS};
 
@@ -21,7 +21,7 @@ pub trait Core: Send + Sync {
     fn fill(&mut self, words: &mut [u32]) -> Result<()>;
 
     /// Queues the job's kernel, and then passes over the words that it spends.
-    fn launch(&mut self, job: &Job) -> Result<()>;
+    fn launch(&mut self, fill: &FillLaunch) -> Result<()>;
 
     /// Gives `work` what lets a kernel read the words at any position, if the engine has that.
     fn expose(&self, _call: Call, _work: &mut dyn FnMut(Exposed) -> Result<()>) -> Result<()> {
@@ -38,7 +38,7 @@ pub trait Core: Send + Sync {
         None
     }
 
-    /// A new seed for the reserve, if each call needs one.
+    /// A new seed for the rejection substream, if each call needs one.
     fn fresh_seed(&self) -> Result<Option<u64>> {
         Ok(None)
     }
@@ -86,7 +86,7 @@ fn add_limbs(sum: &mut Vec<u64>, addend: &[u64]) {
 pub(crate) struct Progress {
     seed: u64,
     /// Holds the lowest limb of the number of words spent.
-    reserve: Reserve,
+    substream: Substream,
     higher_limbs: Vec<u64>,
     /// The words at the position that make a pair whose first sample has been given out, or zero.
     pub open_pair: usize,
@@ -94,8 +94,8 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub fn new(seed: u64, position: &[u64]) -> Self {
-        let reserve = Reserve { keys: [0; 2], position: 0 };
-        let mut progress = Self { seed, reserve, higher_limbs: Vec::new(), open_pair: 0 };
+        let substream = Substream { keys: [0; 2], position: 0 };
+        let mut progress = Self { seed, substream, higher_limbs: Vec::new(), open_pair: 0 };
         progress.add(position);
         progress
     }
@@ -105,24 +105,24 @@ impl Progress {
     }
 
     pub fn position(&self) -> Vec<u64> {
-        [&[self.reserve.position], &self.higher_limbs[..]].concat()
+        [&[self.substream.position], &self.higher_limbs[..]].concat()
     }
 
     #[cold]
     fn add(&mut self, words: &[u64]) {
         let mut limbs = self.position();
         add_limbs(&mut limbs, words);
-        self.reserve.position = if limbs.is_empty() { 0 } else { limbs.remove(0) };
+        self.substream.position = if limbs.is_empty() { 0 } else { limbs.remove(0) };
         self.higher_limbs.clone_from(&limbs);
-        self.reserve.keys[0] = hashed(self.seed, limbs.iter().copied());
+        self.substream.keys[0] = hashed(self.seed, limbs.iter().copied());
         add_limbs(&mut limbs, &[1]);
-        self.reserve.keys[1] = hashed(self.seed, limbs);
+        self.substream.keys[1] = hashed(self.seed, limbs);
     }
 
     #[inline]
     fn advance(&mut self, words: u64) {
-        match self.reserve.position.checked_add(words) {
-            Some(position) => self.reserve.position = position,
+        match self.substream.position.checked_add(words) {
+            Some(position) => self.substream.position = position,
             None => self.add(&[words]),
         }
     }
@@ -134,20 +134,6 @@ pub struct Stream<C: ?Sized> {
     pub(crate) core: C,
 }
 
-/// The part of a stream that one call uses.
-pub(crate) struct Run {
-    /// Samples at its start that an earlier call has given out.
-    pub skip: usize,
-    /// Its samples, with those.
-    pub end: usize,
-    pub draw_words: usize,
-    pub sample_words: usize,
-    /// The words that it uses up, and those of a pair that it leaves open.
-    pub spent: u64,
-    pub open_pair: usize,
-    pub reserve: Reserve,
-}
-
 impl<C: Core + ?Sized> Stream<C> {
     pub(crate) fn is_quasi(&self) -> bool {
         self.core.words_left().is_some()
@@ -155,10 +141,10 @@ impl<C: Core + ?Sized> Stream<C> {
 
     /// Drops an open pair, and half an output if whole ones come next.
     #[inline]
-    pub(crate) fn settle(&mut self, whole_outputs: bool) {
+    pub(crate) fn align(&mut self, whole_outputs: bool) {
         let pair = std::mem::take(&mut self.progress.open_pair) as u64;
         let is_halved = whole_outputs && self.core.lattice().output_words() == 2;
-        let words = pair + (u64::from(is_halved) & (self.progress.reserve.position ^ pair));
+        let words = pair + (u64::from(is_halved) & (self.progress.substream.position ^ pair));
         if words > 0 {
             self.pass(words);
         }
@@ -170,26 +156,26 @@ impl<C: Core + ?Sized> Stream<C> {
         self.progress.advance(words);
     }
 
-    pub(crate) fn reserve(&self) -> Reserve {
-        self.progress.reserve
+    pub(crate) fn substream(&self) -> Substream {
+        self.progress.substream
     }
 
     /// Moves to where `count` samples start.
-    pub(crate) fn begin(&mut self, law: &Description, count: usize) -> Result<Run> {
+    pub(crate) fn begin(&mut self, dist: &Description, count: usize) -> Result<Run> {
         if let Some(seed) = self.core.fresh_seed()? {
             self.progress = Progress::new(seed, &[]);
         }
-        let draw_words = match law.usage {
+        let draw_words = match dist.usage {
             Usage::Word => 1,
             usage => self.core.lattice().draw_words(matches!(usage, Usage::Wide(_))),
         };
-        let sample_words = draw_words * law.usage.draws();
-        let skip = usize::from(law.paired && self.progress.open_pair == 2 * sample_words);
+        let sample_words = draw_words * dist.usage.draws();
+        let skip = usize::from(dist.paired && self.progress.open_pair == 2 * sample_words);
         if skip == 0 {
-            self.settle(draw_words == 2);
+            self.align(draw_words == 2);
         }
         let end = skip + count;
-        let unfinished = usize::from(law.paired) & end;
+        let unfinished = usize::from(dist.paired) & end;
         Ok(Run {
             skip,
             end,
@@ -197,7 +183,7 @@ impl<C: Core + ?Sized> Stream<C> {
             sample_words,
             spent: (end - unfinished) as u64 * sample_words as u64,
             open_pair: 2 * unfinished * sample_words,
-            reserve: self.progress.reserve,
+            substream: self.progress.substream,
         })
     }
 
@@ -215,7 +201,7 @@ impl<C: Core + ?Sized> Stream<C> {
 }
 
 impl<C: Deterministic> Stream<C> {
-    /// The reserve's seed comes from the engine's name and first state.
+    /// The rejection substream's seed comes from the engine's name and first state.
     pub(crate) fn new(core: C) -> Self {
         let state = C::NAME.bytes().map(u32::from).chain(core.save());
         Self { progress: Progress::new(hashed(0, state.map(u64::from)), &[]), core }
@@ -223,7 +209,7 @@ impl<C: Deterministic> Stream<C> {
 
     pub(crate) fn skip(&mut self, outputs: &[u64]) {
         if outputs.iter().any(|&limb| limb != 0) {
-            self.settle(false);
+            self.align(false);
             self.core.skip(outputs);
             (0..self.core.lattice().output_words()).for_each(|_| self.progress.add(outputs));
         }
@@ -236,9 +222,9 @@ impl<C: PseudoRandom> Stream<C> {
     pub(crate) fn next_uniform_word(&mut self) -> u32 {
         let lattice = self.core.lattice();
         let (mut draw, words) = ([0; 2], lattice.draw_words(false));
-        self.settle(words == 2);
+        self.align(words == 2);
         draw[..words].fill_with(|| self.core.next_word());
-        let word = uniform_word(lattice, lattice.digit(&draw), self.progress.reserve);
+        let word = uniform_word(lattice, lattice.digit(&draw), self.progress.substream);
         self.progress.advance(words as u64);
         word
     }

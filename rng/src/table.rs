@@ -1,6 +1,6 @@
 //! Constant data that kernels read.
 
-use omnimath_backends::routine::{Call, Constant, Place, Recent};
+use omnimath_backends::routine::{Call, Constant, LruCache, Place};
 use omnimath_backends::{Buffer, Element, Result, Usm, Vector};
 use std::fmt;
 use std::ops::Deref;
@@ -50,7 +50,7 @@ pub(crate) fn shared_table(
     key: Key,
     make: impl FnOnce() -> Vec<u32>,
 ) -> Result<Arc<Usm<u32, 1>>> {
-    call.cache::<Recent<Key, Arc<Usm<u32, 1>>>>().get_or_make(&key, || {
+    call.cache::<LruCache<Key, Arc<Usm<u32, 1>>>>().get_or_make(&key, || {
         let words = make();
         Ok((Arc::new(Usm::copy_of(call.queue(), &words)?), size_of_val(&words[..])))
     })

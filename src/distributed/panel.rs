@@ -4,13 +4,13 @@ use super::block::Split;
 use super::ranks::Ranks;
 use super::staging::{Staging, row_major_strides};
 use crate::{Input, Matrix, Queue, Result, Scalar, Usm, ViewMut, copy};
-use omnimath_backends::routine::{Factor, Operand};
+use omnimath_backends::routine::{ConjugableInput, Operand};
 use std::ops::Range;
 
 /// A block of A or of Bᵀ. The ranks of its `line` in the grid have the other columns of its rows.
 #[derive(Clone, Copy)]
 pub(super) struct Strip<'a, T> {
-    pub block: Factor<'a, T>,
+    pub block: ConjugableInput<'a, T>,
     pub line: &'a Ranks,
     pub columns: Split,
 }
@@ -25,7 +25,7 @@ impl<T> Strip<'_, T> {
 /// An operand that is known to be a matrix.
 pub(super) struct AsMatrix<O>(pub O);
 
-impl<T: Scalar> Input<T, Matrix> for AsMatrix<Factor<'_, T>> {
+impl<T: Scalar> Input<T, Matrix> for AsMatrix<ConjugableInput<'_, T>> {
     fn operand(&self) -> Result<Operand<'_, T>> {
         Ok(self.0.operand)
     }
@@ -80,12 +80,12 @@ impl<'a, T: Scalar> Panel<'a, T> {
     }
 
     /// Its columns on the device, after their broadcast.
-    pub fn received(&mut self, queue: &Queue) -> Result<AsMatrix<Factor<'_, T>>> {
+    pub fn received(&mut self, queue: &Queue) -> Result<AsMatrix<ConjugableInput<'_, T>>> {
         if self.owner != self.strip.line.own {
             self.on_host.upload(queue, 0, matrix(&mut self.on_device, self.shape)?)?;
         }
         let strides = row_major_strides(self.shape);
         let operand = self.on_device.view().as_strided(0, self.shape, strides)?.into_operand();
-        Ok(AsMatrix(Factor { operand, conjugated: self.strip.block.conjugated }))
+        Ok(AsMatrix(ConjugableInput { operand, conjugated: self.strip.block.conjugated }))
     }
 }

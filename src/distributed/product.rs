@@ -7,7 +7,7 @@ use super::collective::Collective;
 use super::panel::{AsMatrix, Panel, Strip};
 use crate::blas::{self, Transpose};
 use crate::{Coefficient, Input, Matrix, Output, Queue, Result, Scalar, Usm, copy};
-use omnimath_backends::routine::{Factor, OperandMut};
+use omnimath_backends::routine::{ConjugableInput, OperandMut};
 use std::any::type_name;
 use std::ops::Range;
 
@@ -91,11 +91,16 @@ pub fn gemm<'a, T: Scalar>(
         collective.expect_arithmetic::<T>()?;
         let alpha = call.coefficient("alpha", alpha)?.get()?;
         let beta = call.coefficient("beta", beta)?.get()?;
-        let (a, b, c) = (call.factor("a", &a)?, call.factor("b", &b)?, call.output("c", &mut c)?);
+        let (a, b, c) = (
+            call.conjugable_input("a", &a)?,
+            call.conjugable_input("b", &b)?,
+            call.output("c", &mut c)?,
+        );
         call.expect_shape("a", a.operand.shape(), &grid.block([m, k]).shape())?;
         call.expect_shape("b", b.operand.shape(), &grid.block([k, n]).shape())?;
         call.expect_shape("c", c.shape(), &grid.block([m, n]).shape())?;
-        let form = |factor: Factor<T>| if factor.conjugated { "conjugated" } else { "plain" };
+        let form =
+            |factor: ConjugableInput<T>| if factor.conjugated { "conjugated" } else { "plain" };
         let terms = terms![
             "T": type_name::<T>(),
             "grid": grid.shape(),
@@ -114,13 +119,14 @@ fn multiply<T: Scalar>(
     collective: &Collective,
     grid: &Grid,
     [m, n, k]: [usize; 3],
-    [a, b]: [Factor<T>; 2],
+    [a, b]: [ConjugableInput<T>; 2],
     mut sum: Sum<T>,
 ) -> Result<()> {
     let (queue, [rows, columns]) = (collective.call.queue(), grid.shape());
-    let strips = [(a, &grid.row), (Factor { operand: b.operand.t(), ..b }, &grid.column)].map(
-        |(block, line)| Strip { block, line, columns: Split { length: k, parts: line.count } },
-    );
+    let strips =
+        [(a, &grid.row), (ConjugableInput { operand: b.operand.t(), ..b }, &grid.column)].map(
+            |(block, line)| Strip { block, line, columns: Split { length: k, parts: line.count } },
+        );
     let depth = if m == 0 || n == 0 || sum.alpha.is_zero() { 0 } else { k };
     let room = grid.group.workspace_bytes.saturating_mul(WORKSPACES_PER_STEP) / size_of::<T>();
     let breadth = m.div_ceil(rows).saturating_add(n.div_ceil(columns)).max(1);
@@ -129,7 +135,7 @@ fn multiply<T: Scalar>(
     let mut allocate = || {
         let is_stepped = most < depth;
         if is_stepped && sum.c.shared().is_on_host() && !collective.call.is_cpu() {
-            let c = Factor { operand: sum.c.shared(), conjugated: false };
+            let c = ConjugableInput { operand: sum.c.shared(), conjugated: false };
             sum.on_device = Some(Usm::copy_of(queue, AsMatrix(c))?);
         }
         let panels = |columns| -> Result<_> {

@@ -3,7 +3,7 @@
 use super::agreement::terms;
 use super::collective::Collective;
 use super::{Block, Group};
-use crate::rng::partial::PartialFill;
+use crate::rng::internal::PartialFill;
 use crate::rng::{Distribution, Engine};
 use crate::{Element, Output, Rank, Result};
 use ndarray::{Dimension, Order};
@@ -73,12 +73,12 @@ pub fn generate<T: Element, const N: usize>(
         let output = call.output("output", &mut output)?;
         call.expect_shape("output", output.shape(), own.shape())?;
         let fill = PartialFill::new(call, &distribution, engine, &whole, &own)?;
-        let [law, state] = fill.digests();
+        let [distribution, state] = fill.digests();
         let terms = terms![
             "T": type_name::<T>(),
             "block": format_args!("of {shape:?}"),
             "engine": format_args!("in state {state:016x}"),
-            "distribution": format_args!("law {law:016x}"),
+            "distribution": format_args!("distribution {distribution:016x}"),
         ];
         Ok(((fill, output), terms))
     })?;

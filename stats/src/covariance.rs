@@ -8,7 +8,7 @@ use crate::summary::summarise;
 use ndarray::{Axis, Order};
 use omnimath_backends::routine::{Call, Operand};
 use omnimath_backends::{ComputeMode, Matrix, Output, Queue, Real, Result, Usm, copy, fill};
-use omnimath_blas::compensated_gram;
+use omnimath_blas::internal::compensated_gram;
 use omnimath_kernels::tuning::compensation_interval;
 use omnimath_vm::{self as vm, Expr, Over};
 

@@ -3,7 +3,7 @@
 use ndarray::{IxDyn, Order};
 use omnimath_backends::routine::{Call, Layout, Operand, expect_host_room};
 use omnimath_backends::{Error, Input, Real, Result, View};
-use omnimath_vm::reduce::{Binder, Reduction};
+use omnimath_vm::internal::{Binder, Reduction};
 use omnimath_vm::{Expr, Inputs, Over};
 use std::borrow::Borrow;
 use std::marker::PhantomData;

@@ -47,17 +47,17 @@ impl<'q> Products<'q> {
         )
     }
 
-    /// Fills the table's columns, or only those that have doubts.
+    /// Fills the table's columns, or only those that the fallback mask marks.
     fn estimate<T: Real>(
         &self,
         mut x: Operand<T>,
-        doubts: Option<&Usm<u32, 1>>,
+        fallback_mask: Option<&Usm<u32, 1>>,
         mut table: &mut Usm<T, 2>,
     ) -> Result<()> {
         let (call, kept) = (self.call, &mut None);
         let (mut reduction, parts) = reduction_of(call, &mut x, Axis(0).into(), kept)?;
-        if let Some(doubts) = doubts {
-            reduction.select(call.input::<u32, AnyRank>("doubts", doubts)?);
+        if let Some(fallback_mask) = fallback_mask {
+            reduction.select(call.input::<u32, AnyRank>("fallback_mask", fallback_mask)?);
         }
         reduce(reduction, parts, &CODES, true, call.output::<T, AnyRank>("table", &mut table)?)
     }
@@ -90,7 +90,7 @@ impl<'q> Products<'q> {
         let (tiles, rows) =
             (width / tile * (width / tile + 1) / 2, kernel.loaders * kernel.items / kernel.padded);
         let record = tiles * tile * tile + width;
-        let wave = call.info().compute_units * kernel.residency;
+        let wave = call.info().compute_units * kernel.occupancy;
         let whole_waves = count.div_ceil(MOST_OBSERVATIONS).next_multiple_of(wave);
         let chunk = count.div_ceil(whole_waves).next_multiple_of(rows);
         let groups = count.div_ceil(chunk);
@@ -100,7 +100,7 @@ impl<'q> Products<'q> {
         let step = if is_sampled { (count / SAMPLED_OBSERVATIONS) | 1 } else { 1 };
         let mut table = call.unwritten::<T, 2>([CODES.len(), size], Order::RowMajor)?;
         self.estimate(x.stepped(0, step), None, &mut table)?;
-        let (doubts, records) = (
+        let (fallback_mask, records) = (
             call.unwritten::<u32, 1>([size], Order::RowMajor)?,
             call.unwritten::<S, 2>([groups, record], Order::RowMajor)?,
         );
@@ -108,7 +108,7 @@ impl<'q> Products<'q> {
 
         for is_repeat in [false, true].into_iter().take(1 + usize::from(is_sampled)) {
             if is_repeat {
-                self.estimate(x, Some(&doubts), &mut table)?;
+                self.estimate(x, Some(&fallback_mask), &mut table)?;
             }
             call.with_resident([x.read()], |[x]| {
                 let parameters = AddProductsParameters {
@@ -119,7 +119,7 @@ impl<'q> Products<'q> {
                     variables: size as u32,
                     x: x.read(),
                     table: table.start().read(),
-                    doubts: is_repeat.then(|| doubts.start()).into(),
+                    fallback_mask: is_repeat.then(|| fallback_mask.start()).into(),
                     records: records.start().write(),
                 };
                 let kernel = kernel.variant(types, group_size).with_operation(squares);
@@ -140,7 +140,7 @@ impl<'q> Products<'q> {
                     column_stride: output.layout().strides()[1],
                     sums: sums.start().read(),
                     table: table.start().read(),
-                    doubts: doubts.start().write(),
+                    fallback_mask: fallback_mask.start().write(),
                     output: output.write(),
                 };
                 let group_size = call.info().fitting_group_size(tuning::GROUP_SIZE);

@@ -4,7 +4,7 @@ use crate::estimate::{Code, Kind};
 use libm::scalbn;
 use omnimath_backends::{Real, vectorised};
 use omnimath_kernels::{Variant, families};
-use omnimath_vm::reduce::Reducer;
+use omnimath_vm::internal::Reducer;
 use std::hint::black_box;
 use std::marker::PhantomData;
 use twofloat::TwoFloat;

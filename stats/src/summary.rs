@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use omnimath_backends::routine::{Call, OperandMut};
 use omnimath_backends::{Output, Queue, Real, Result};
 use omnimath_vm::Over;
-use omnimath_vm::reduce::Reduction;
+use omnimath_vm::internal::Reduction;
 use std::marker::PhantomData;
 
 /// The most estimates in a summary.

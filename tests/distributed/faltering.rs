@@ -93,7 +93,7 @@ unsafe impl Driver for Faltering {
         Ok(EventHandle(0))
     }
 
-    unsafe fn hold(&self, _: StreamHandle, _: EventHandle) -> Result<()> {
+    unsafe fn wait_event(&self, _: StreamHandle, _: EventHandle) -> Result<()> {
         Ok(())
     }
 

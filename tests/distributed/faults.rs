@@ -65,8 +65,8 @@ fn transform(group: &Group) -> Result<()> {
 
 fn fill(group: &Group) -> Result<()> {
     let (mut engine, block) = (Philox4x32x10::new(1), group.slab([3, 9], Axis(1))?);
-    let (law, mut output) = (Gaussian::<f32>::default(), Array2::zeros(block.shape()));
-    let outcome = distributed::generate(group, law, &mut engine, &block, &mut output);
+    let (distribution, mut output) = (Gaussian::<f32>::default(), Array2::zeros(block.shape()));
+    let outcome = distributed::generate(group, distribution, &mut engine, &block, &mut output);
     assert_eq!(engine == Philox4x32x10::new(1), outcome.is_err());
     outcome
 }

@@ -37,15 +37,15 @@ fn compare<T: Element>(
     group: &Group,
     engine: &mut dyn Repeating,
     blocks: &[Block<2>],
-    law: &dyn Distribution<T>,
+    dist: &dyn Distribution<T>,
     name: &str,
 ) -> Result<()> {
     for block in blocks {
         let (mut reference, mut whole) =
             (engine.twin(), Array2::from_elem(block.whole, T::zeroed()));
-        rng::generate(group.queue(), law, &mut *reference, &mut whole)?;
+        rng::generate(group.queue(), dist, &mut *reference, &mut whole)?;
         let mut own = Usm::zeros(group.queue(), block.shape())?;
-        distributed::generate(group, law, engine, block, &mut own)?;
+        distributed::generate(group, dist, engine, block, &mut own)?;
         let own = own.to_array(group.queue())?;
         assert_eq!(bits(&own), bits(&part_of(&whole, block)), "{name}, {engine:?}, {block:?}");
         assert!(engine.equals(&*reference), "{name}, {block:?}: {engine:?} is not {reference:?}");
@@ -63,10 +63,10 @@ fn all_blocks(group: &Group) -> Result<Vec<Block<2>>> {
     Ok([row_blocks(group)?, others].concat())
 }
 
-/// Compares each law on the blocks.
+/// Compares each distribution on the blocks.
 macro_rules! compare_laws {
-    ($group:expr, $engine:expr, $blocks:expr; $($law:expr),* $(,)?) => {
-        $(compare($group, $engine, $blocks, &$law, stringify!($law))?;)*
+    ($group:expr, $engine:expr, $blocks:expr; $($dist:expr),* $(,)?) => {
+        $(compare($group, $engine, $blocks, &$dist, stringify!($dist))?;)*
     };
 }
 
@@ -148,9 +148,9 @@ pub fn means_of_single_elements_are_each_ranks_own(world: &World) -> Result<()> 
     rng::generate(group.queue(), PoissonV::new(&means)?, &mut reference, &mut whole)?;
     for axis in [Axis(0), Axis(1)] {
         let (mut engine, block) = (Philox4x32x10::new(1), group.slab(SHAPE, axis)?);
-        let (law, mut own) =
+        let (dist, mut own) =
             (PoissonV::new(part_of(&means, &block))?, Array2::zeros(block.shape()));
-        distributed::generate(group, law, &mut engine, &block, &mut own)?;
+        distributed::generate(group, dist, &mut engine, &block, &mut own)?;
         assert_eq!((own, &engine), (part_of(&whole, &block), &reference));
     }
     Ok(())

@@ -52,11 +52,12 @@ pub fn one_ranks_bad_argument_is_everyones_error(world: &World) -> Result<()> {
         let weighted = Dataset::new([1.0f32]).weights([1.0 - 2.0 * extra as f32]);
         assert_blamed("weights", distributed::accumulate(group, weighted, Axis(0)).map(drop));
 
-        let (law, mut engine) = (Gaussian::<f32>::default(), Philox4x32x10::new(1));
+        let (distribution, mut engine) = (Gaussian::<f32>::default(), Philox4x32x10::new(1));
         let (block, mut output) = (Block { whole: [4], ranges: [0..4; 1] }, vec![7.0; 4 + extra]);
         let beyond = Block { ranges: [0..4 + extra; 1], ..block };
         for (argument, block) in [("output", block), ("block", beyond)] {
-            let outcome = distributed::generate(group, law, &mut engine, &block, &mut output);
+            let outcome =
+                distributed::generate(group, distribution, &mut engine, &block, &mut output);
             assert_blamed(argument, outcome);
         }
         assert!(engine == Philox4x32x10::new(1) && output.iter().all(|&x| x == 7.0));
@@ -113,9 +114,15 @@ pub fn ranks_that_disagree_are_refused(world: &World) -> Result<()> {
     check("x", accumulate(Array2::ones([2, 3 + extra]), Over::Axis(Axis(0))));
     check("over", accumulate(Array2::ones([2, 2]), Over::Axis(Axis(extra))));
 
-    let fill = |law: &dyn Distribution<f32>, engine: &mut dyn Engine, rows| {
+    let fill = |distribution: &dyn Distribution<f32>, engine: &mut dyn Engine, rows| {
         let block = group.slab([rows, 2], Axis(0))?;
-        distributed::generate(group, law, engine, &block, &mut Array2::zeros(block.shape()))
+        distributed::generate(
+            group,
+            distribution,
+            engine,
+            &block,
+            &mut Array2::zeros(block.shape()),
+        )
     };
     let (normal, engine) = (Gaussian::default(), || Philox4x32x10::new(1));
     let mut ahead = engine();
@@ -130,9 +137,15 @@ pub fn ranks_that_disagree_are_refused(world: &World) -> Result<()> {
 }
 
 pub fn what_cannot_work_is_refused(world: &World) -> Result<()> {
-    let fill = |law: &dyn Distribution<f32>, engine: &mut dyn Engine, whole, range| {
+    let fill = |distribution: &dyn Distribution<f32>, engine: &mut dyn Engine, whole, range| {
         let block = Block { whole: [whole], ranges: [range] };
-        distributed::generate(&world.group, law, engine, &block, &mut Array1::zeros(block.shape()))
+        distributed::generate(
+            &world.group,
+            distribution,
+            engine,
+            &block,
+            &mut Array1::zeros(block.shape()),
+        )
     };
     let (uniform, vectors) = (Uniform::default(), GaussianMv::diagonal(&[0.0; 2], &[1.0; 2])?);
     let (engine, sobol) = (&mut Philox4x32x10::new(1), &mut Sobol::new(1)?);

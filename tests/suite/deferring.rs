@@ -26,7 +26,7 @@ enum Work {
         y: usize,
     },
     Signal(usize),
-    Hold(usize),
+    WaitEvent(usize),
 }
 
 /// The state behind a [`Deferring`] driver. Handles of memory are its addresses.
@@ -101,7 +101,7 @@ impl Machine {
 
     /// Runs the stream's next work, or else some that it is held back for.
     fn step(&mut self, stream: usize) {
-        if let Some(&Work::Hold(event)) = self.streams[stream].front()
+        if let Some(&Work::WaitEvent(event)) = self.streams[stream].front()
             && let (other, false) = self.events[event]
         {
             return self.step(other);
@@ -117,7 +117,7 @@ impl Machine {
                 self.floats(y, length).iter_mut().zip(x).for_each(|(y, x)| *y += alpha * x);
             }
             Some(Work::Signal(event)) => self.events[event].1 = true,
-            Some(Work::Hold(_)) | None => {}
+            Some(Work::WaitEvent(_)) | None => {}
         }
     }
 
@@ -293,8 +293,8 @@ unsafe impl Driver for Deferring {
         Ok(EventHandle(event))
     }
 
-    unsafe fn hold(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
-        self.push(stream, Work::Hold(event.0))
+    unsafe fn wait_event(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
+        self.push(stream, Work::WaitEvent(event.0))
     }
 
     unsafe fn wait_for_stream(&self, stream: StreamHandle) -> Result<()> {

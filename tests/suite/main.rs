@@ -1,8 +1,7 @@
 //! The test suite. A case is a function of a queue, which the harness runs on every device present
 //! and judges against the CPU reference in `f64`.
 //!
-//! To add one, write `fn name<T: Sample>(q: &Queue)` and list it in `real_tests!`. Names that start
-//! like `b1_` or `x3_` guard against a known kind of fault in such libraries.
+//! To add one, write `fn name<T: Sample>(q: &Queue)` and list it in `real_tests!`.
 //!
 //! | Variable | Effect |
 //! |---|---|

@@ -9,7 +9,7 @@ use rand::RngExt;
 device_tests!(
     copies_and_fills_keep_to_their_elements,
     large_transfers_arrive_whole,
-    n2_memory_order_is_never_taken_for_logical_order,
+    memory_order_is_never_taken_for_logical_order,
     shared_and_host_usm_can_be_borrowed,
     new_usm_never_shows_old_contents,
     buffers_keep_any_ndarray,
@@ -77,7 +77,7 @@ fn large_transfers_arrive_whole(q: &Queue) {
     assert!(Usm::copy_of(q, &values).unwrap().to_vec(q).unwrap() == values);
 }
 
-fn n2_memory_order_is_never_taken_for_logical_order(q: &Queue) {
+fn memory_order_is_never_taken_for_logical_order(q: &Queue) {
     let expected = array![[1, 2, 3], [4, 5, 6]];
     let (transposed, wide) =
         (array![[1, 4], [2, 5], [3, 6]], array![[1, 0, 2, 0, 3, 0], [4, 0, 5, 0, 6, 0]]);

@@ -73,7 +73,7 @@ fn any_program_behaves_as_if_in_order() {
 }
 
 #[test]
-fn x1_staging_keeps_data_until_the_device_has_taken_it() {
+fn staging_keeps_data_until_the_device_has_taken_it() {
     let (driver, [q]) = deferring(0);
     // More uploads than there are slots, and one of many chunks.
     let small: Vec<_> = (0..100u32).map(|value| Usm::copy_of(&q, [value; 3]).unwrap()).collect();

@@ -36,7 +36,7 @@ const LIBRARY_VARIABLES: [&str; 5] = [
 
 #[cfg(target_os = "linux")]
 #[test]
-fn x2_a_machine_without_drivers_runs_on_the_cpu() {
+fn a_machine_without_drivers_runs_on_the_cpu() {
     let Some(role) = role() else {
         let empty = tempfile::tempdir().unwrap();
         // The C maths library loads, but has none of the symbols.
@@ -66,7 +66,7 @@ fn x2_a_machine_without_drivers_runs_on_the_cpu() {
 }
 
 #[test]
-fn x2_a_card_without_its_compiler_is_reached_through_opencl() {
+fn a_card_without_its_compiler_is_reached_through_opencl() {
     if role().is_none() {
         let hidden = ["OMNIMATH_LIBNVRTC", "OMNIMATH_LIBHIPRTC"]
             .map(|variable| (variable, "/absent/library.so"));
@@ -103,7 +103,7 @@ fn entries(cache: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn x3_processes_share_and_repair_the_disk_cache() {
+fn processes_share_and_repair_the_disk_cache() {
     if let Some(name) = role() {
         return assert_dot_works(&name.parse().unwrap());
     }
@@ -134,7 +134,7 @@ fn x3_processes_share_and_repair_the_disk_cache() {
 }
 
 #[test]
-fn x3_architectures_never_share_a_binary() {
+fn architectures_never_share_a_binary() {
     if role().is_none() {
         let cache = tempfile::tempdir().unwrap();
         return match cross_compiler(Backend::Cuda, "sm_80") {

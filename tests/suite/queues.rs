@@ -5,8 +5,8 @@ use omnimath::prelude::*;
 use std::time::{Duration, Instant};
 
 device_tests!(
-    x1_host_data_is_free_as_soon_as_an_upload_returns,
-    x1_dropped_memory_outlives_its_queued_work,
+    host_data_is_free_as_soon_as_an_upload_returns,
+    dropped_memory_outlives_its_queued_work,
     events_and_barriers_follow_the_work,
     threads_share_a_queue,
 );
@@ -21,7 +21,7 @@ fn keep_busy(q: &Queue) {
     }
 }
 
-fn x1_host_data_is_free_as_soon_as_an_upload_returns(q: &Queue) {
+fn host_data_is_free_as_soon_as_an_upload_returns(q: &Queue) {
     let (mut device, mut host) = (Usm::zeros(q, [LENGTH]).unwrap(), vec![1.0f32; LENGTH]);
     keep_busy(q);
     copy(q, &host, &mut device).unwrap();
@@ -30,7 +30,7 @@ fn x1_host_data_is_free_as_soon_as_an_upload_returns(q: &Queue) {
     assert!(device.to_vec(q).unwrap().iter().all(|&value| value == 1.0));
 }
 
-fn x1_dropped_memory_outlives_its_queued_work(q: &Queue) {
+fn dropped_memory_outlives_its_queued_work(q: &Queue) {
     let second = Queue::new(q.device()).unwrap();
     for _ in 0..3 {
         let ones = Usm::copy_of(q, vec![1.0f32; LENGTH]).unwrap();

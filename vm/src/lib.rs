@@ -23,8 +23,7 @@ mod geometry;
 mod graph;
 mod map;
 mod operators;
-#[doc(hidden)]
-pub mod reduce;
+mod reduce;
 mod scan;
 mod sources;
 mod totals;
@@ -38,3 +37,10 @@ pub use reduce::Over;
 pub use scan::cumsum;
 pub use sources::{Lazy, Random, Range, Several, index, lazy, random, range};
 pub use totals::{maximum, minimum, sum};
+
+/// What the other crates of omnimath build on. It is not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::reduce::{Reducer, Reduction};
+    pub use crate::trace::Binder;
+}

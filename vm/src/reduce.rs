@@ -1,8 +1,6 @@
-//! Reductions of expressions, with any reducer. Statistics use it; it is not part of the stable API.
+//! Reductions of expressions, with any reducer.
 
-pub use crate::trace::Binder;
-
-use crate::trace::{Extent, Operand, Role, Shape, Slot, Trace, common_shape};
+use crate::trace::{Binder, Extent, Operand, Role, Shape, Slot, Trace, common_shape};
 use crate::{cpu, device};
 use ndarray::Axis;
 use omnimath_backends::routine::{self, Call, OperandMut};

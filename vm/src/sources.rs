@@ -7,7 +7,7 @@ use crate::trace::{AXIS_SLOTS, Binder, Extent, Role, Slot};
 use ndarray::{Axis, Dimension, IntoDimension, IxDyn, Order};
 use omnimath_backends::routine::Layout;
 use omnimath_backends::{Element, MAX_RANK, Result};
-use omnimath_rng::inline::Samples;
+use omnimath_rng::internal::Samples;
 use omnimath_rng::{Distribution, Seekable};
 use std::marker::PhantomData;
 

@@ -5,7 +5,7 @@ use crate::graph::{Graph, Id, Recording, Type, Value};
 use arrayvec::ArrayVec;
 use omnimath_backends::routine::{Call, Erased, Layout, broadcast_shape};
 use omnimath_backends::{Element, MAX_RANK, Result};
-use omnimath_rng::inline::Samples;
+use omnimath_rng::internal::Samples;
 
 /// The most arrays, ranges and streams in a call.
 pub(crate) const MOST_OPERANDS: usize = 14;

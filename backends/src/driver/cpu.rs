@@ -1,10 +1,10 @@
 //! The host as a device. Its work is over when a call returns, so streams and waits are empty.
 
 use super::{
-    Address, Compiler, Driver, EventHandle, KernelHandle, Memory, MemoryKind, Parameter, Program,
-    Resource, StreamHandle, Transfer,
+    Address, Compiler, Driver, EventHandle, KernelHandle, Listed, Memory, MemoryKind, Parameter,
+    Program, Resource, StreamHandle, Transfer,
 };
-use crate::{Backend, Capabilities, Device, DeviceInfo, DeviceKind, Error, Result};
+use crate::{Backend, Capabilities, DeviceInfo, DeviceKind, Error, Result};
 use std::alloc::{self, Layout};
 use std::ptr;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 const ALIGNMENT: usize = 128;
 
-pub(crate) fn device() -> Device {
+pub(crate) fn device() -> Listed {
     let wanted = RefreshKind::nothing()
         .with_cpu(CpuRefreshKind::nothing())
         .with_memory(MemoryRefreshKind::nothing().with_ram());
@@ -45,7 +45,7 @@ pub(crate) fn device() -> Device {
             | Capabilities::HOST_USM,
         ..DeviceInfo::minimal(Backend::Cpu, 0)
     };
-    Device::from_driver(info, || Ok(Box::new(CpuDriver)))
+    Listed::new(info, |_| Ok(Box::new(CpuDriver)))
 }
 
 fn vector_extensions() -> Vec<String> {
@@ -139,7 +139,7 @@ unsafe impl Driver for CpuDriver {
         Ok(EventHandle(Box::into_raw(Box::new(Instant::now())).expose_provenance()))
     }
 
-    unsafe fn hold(&self, _: StreamHandle, _: EventHandle) -> Result<()> {
+    unsafe fn wait_event(&self, _: StreamHandle, _: EventHandle) -> Result<()> {
         Ok(())
     }
 

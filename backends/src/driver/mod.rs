@@ -9,13 +9,40 @@ pub(crate) mod cuda_hip;
 pub(crate) mod opencl;
 pub(crate) mod traced;
 
-use crate::interop::NativeDevice;
-use crate::{Backend, Error, Result, UsmKind};
+use crate::{Backend, DeviceInfo, Error, Result, UsmKind};
 pub use omnimath_kernels::Program;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// The most parameters that a launch can have. As memory, they fit the 1024 bytes that OpenCL promises.
 pub const MAX_PARAMETERS: usize = 52;
+
+/// The vendor's own names for a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NativeDevice {
+    /// The `CUdevice`, `hipDevice_t` or `cl_device_id`.
+    pub device: usize,
+    /// The `CUcontext` or `cl_context`. HIP has none, and this is zero.
+    pub context: usize,
+}
+
+/// Opens a device as what it is described to be, which may be less than it is.
+pub(crate) type Open = dyn Fn(&DeviceInfo) -> Result<Box<dyn Driver>> + Send + Sync;
+
+/// A device that a driver lists.
+pub(crate) struct Listed {
+    pub info: DeviceInfo,
+    pub open: Arc<Open>,
+}
+
+impl Listed {
+    pub fn new(
+        info: DeviceInfo,
+        open: impl Fn(&DeviceInfo) -> Result<Box<dyn Driver>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { info, open: Arc::new(open) }
+    }
+}
 
 /// What memory is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -175,7 +202,7 @@ pub unsafe trait Driver: Send + Sync {
     unsafe fn record(&self, stream: StreamHandle, timed: bool) -> Result<EventHandle>;
 
     /// Holds the stream's later work back until `event` is complete.
-    unsafe fn hold(&self, stream: StreamHandle, event: EventHandle) -> Result<()>;
+    unsafe fn wait_event(&self, stream: StreamHandle, event: EventHandle) -> Result<()>;
 
     /// Blocks until the stream's work so far is complete.
     unsafe fn wait_for_stream(&self, stream: StreamHandle) -> Result<()>;

@@ -203,9 +203,9 @@ unsafe impl Driver for Traced {
         unsafe { self.inner.record(stream, timed) }
     }
 
-    unsafe fn hold(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
+    unsafe fn wait_event(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
         // SAFETY: the caller's promises are the same.
-        unsafe { self.inner.hold(stream, event) }
+        unsafe { self.inner.wait_event(stream, event) }
     }
 
     unsafe fn wait_for_stream(&self, stream: StreamHandle) -> Result<()> {

@@ -12,10 +12,10 @@ use std::{fmt, ptr};
 /// for a complex number, and a 16-bit float for an `f32`. A kernel reads a device scalar after the
 /// work that computes it, so the host does not wait.
 #[derive(Clone, Copy)]
-pub struct Coefficient<'a, T>(Source<'a, T>);
+pub struct Coefficient<'a, T>(Origin<'a, T>);
 
 #[derive(Clone, Copy)]
-enum Source<'a, T> {
+enum Origin<'a, T> {
     Value(T),
     Stored { slot: &'a Slot, format: Format, conjugated: bool },
 }
@@ -23,16 +23,16 @@ enum Source<'a, T> {
 impl<'a, T: Scalar> Coefficient<'a, T> {
     #[inline]
     fn stored<S: Floating>(scalar: &'a DeviceScalar<S>) -> Self {
-        Self(Source::Stored { slot: &scalar.slot, format: S::FORMAT, conjugated: false })
+        Self(Origin::Stored { slot: &scalar.slot, format: S::FORMAT, conjugated: false })
     }
 
     /// A real coefficient as one of this type.
     #[inline]
     pub fn real(real: Coefficient<'a, T::Real>) -> Self {
         Self(match real.0 {
-            Source::Value(value) => Source::Value(T::from_parts(value.into())),
-            Source::Stored { slot, format, conjugated } => {
-                Source::Stored { slot, format, conjugated }
+            Origin::Value(value) => Origin::Value(T::from_parts(value.into())),
+            Origin::Stored { slot, format, conjugated } => {
+                Origin::Stored { slot, format, conjugated }
             }
         })
     }
@@ -41,8 +41,8 @@ impl<'a, T: Scalar> Coefficient<'a, T> {
     #[inline]
     pub fn conj(mut self) -> Self {
         match &mut self.0 {
-            Source::Value(value) => *value = value.conjugated_if(true),
-            Source::Stored { conjugated, .. } => *conjugated ^= true,
+            Origin::Value(value) => *value = value.conjugated_if(true),
+            Origin::Stored { conjugated, .. } => *conjugated ^= true,
         }
         self
     }
@@ -50,15 +50,15 @@ impl<'a, T: Scalar> Coefficient<'a, T> {
     /// Whether the host knows it to be zero.
     #[inline]
     pub fn is_known_zero(&self) -> bool {
-        matches!(self.0, Source::Value(value) if value.is_zero())
+        matches!(self.0, Origin::Value(value) if value.is_zero())
     }
 
     /// The value, waiting for it if it is on a device.
     #[inline]
     pub fn get(&self) -> Result<T> {
         let (slot, format, conjugated) = match self.0 {
-            Source::Value(value) => return Ok(value),
-            Source::Stored { slot, format, conjugated } => (slot, format, conjugated),
+            Origin::Value(value) => return Ok(value),
+            Origin::Stored { slot, format, conjugated } => (slot, format, conjugated),
         };
         let value = match format {
             Format::F16 => slot.get::<f16>()?.to_c64(),
@@ -71,7 +71,7 @@ impl<'a, T: Scalar> Coefficient<'a, T> {
 
     #[inline]
     pub(crate) fn slot(&self) -> Option<&'a Slot> {
-        if let Source::Stored { slot, .. } = self.0 { Some(slot) } else { None }
+        if let Origin::Stored { slot, .. } = self.0 { Some(slot) } else { None }
     }
 
     /// As a kernel takes it.
@@ -79,10 +79,10 @@ impl<'a, T: Scalar> Coefficient<'a, T> {
     #[inline]
     pub fn arguments(self) -> parameter::Coefficient<Place<'a>> {
         match self.0 {
-            Source::Value(value) => {
+            Origin::Value(value) => {
                 parameter::Coefficient { given: Number::new(value), stored: Read::NULL }
             }
-            Source::Stored { slot, format, conjugated } => {
+            Origin::Stored { slot, format, conjugated } => {
                 // As prelude/numbers.h numbers them.
                 let mut form = T::zero();
                 bytemuck::bytes_of_mut(&mut form)[0] = match format {
@@ -102,12 +102,12 @@ impl<'a, T: Scalar> Coefficient<'a, T> {
 impl<T: Scalar> PartialEq for Coefficient<'_, T> {
     fn eq(&self, other: &Self) -> bool {
         match (self.0, other.0) {
-            (Source::Value(a), Source::Value(b)) => {
+            (Origin::Value(a), Origin::Value(b)) => {
                 bytemuck::bytes_of(&a) == bytemuck::bytes_of(&b)
             }
             (
-                Source::Stored { slot: a, conjugated: flipped, .. },
-                Source::Stored { slot: b, conjugated, .. },
+                Origin::Stored { slot: a, conjugated: flipped, .. },
+                Origin::Stored { slot: b, conjugated, .. },
             ) => ptr::eq(a, b) && flipped == conjugated,
             _ => false,
         }
@@ -117,8 +117,8 @@ impl<T: Scalar> PartialEq for Coefficient<'_, T> {
 impl<T: Scalar> fmt::Debug for Coefficient<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Source::Value(value) => value.fmt(f),
-            Source::Stored { format, .. } => write!(f, "DeviceScalar<{format:?}>"),
+            Origin::Value(value) => value.fmt(f),
+            Origin::Stored { format, .. } => write!(f, "DeviceScalar<{format:?}>"),
         }
     }
 }
@@ -128,7 +128,7 @@ macro_rules! conversions {
         impl<$($generics)*> From<$from> for Coefficient<'_, $to> {
             #[inline]
             fn from(value: $from) -> Self {
-                Self(Source::Value($convert(value)))
+                Self(Origin::Value($convert(value)))
             }
         }
 

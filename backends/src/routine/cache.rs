@@ -1,7 +1,6 @@
 //! Caches that stay bounded however many different plans and tables a program needs. Making a value
 //! can take seconds, so it holds up no other.
 
-use lru::LruCache;
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::Hash;
@@ -11,17 +10,17 @@ const USUAL_ENTRIES: usize = 64;
 const MOST_BYTES: usize = 256 << 20;
 
 /// The values used last, with their sizes. It keeps the newest whatever its size.
-pub struct Recent<K, V, const MOST_ENTRIES: usize = USUAL_ENTRIES>(
-    Mutex<LruCache<K, (V, usize), FxBuildHasher>>,
+pub struct LruCache<K, V, const MOST_ENTRIES: usize = USUAL_ENTRIES>(
+    Mutex<lru::LruCache<K, (V, usize), FxBuildHasher>>,
 );
 
-impl<K: Hash + Eq, V, const MOST_ENTRIES: usize> Default for Recent<K, V, MOST_ENTRIES> {
+impl<K: Hash + Eq, V, const MOST_ENTRIES: usize> Default for LruCache<K, V, MOST_ENTRIES> {
     fn default() -> Self {
-        Self(Mutex::new(LruCache::unbounded_with_hasher(FxBuildHasher)))
+        Self(Mutex::new(lru::LruCache::unbounded_with_hasher(FxBuildHasher)))
     }
 }
 
-impl<K: Hash + Eq + Clone, V: Clone, const MOST_ENTRIES: usize> Recent<K, V, MOST_ENTRIES> {
+impl<K: Hash + Eq + Clone, V: Clone, const MOST_ENTRIES: usize> LruCache<K, V, MOST_ENTRIES> {
     /// The key's value. `make` gives a new one, and its size in bytes.
     pub fn get_or_make<E>(
         &self,
@@ -76,7 +75,7 @@ impl<K: Hash + Eq + Clone, V> Shared<K, V> {
 
 #[test]
 fn recent_values_are_bounded_in_number_and_size() {
-    let cache = Recent::<usize, Arc<()>>::default();
+    let cache = LruCache::<usize, Arc<()>>::default();
     let value = Arc::new(());
     let add =
         |key, bytes| cache.get_or_make(&key, || Ok::<_, ()>((value.clone(), bytes))).map(drop);

@@ -27,7 +27,7 @@ impl RankMarker for AnyRank {
 
 /// An input that may stand for its conjugate.
 #[derive(Clone, Copy)]
-pub struct Factor<'a, T> {
+pub struct ConjugableInput<'a, T> {
     /// Its elements as they are stored.
     pub operand: Operand<'a, T>,
     /// Whether their conjugates are meant.
@@ -181,8 +181,8 @@ impl<'q> Call<'q> {
         name: &'static str,
         argument: &'a impl Input<T, R>,
     ) -> Result<Operand<'a, T>> {
-        match self.factor(name, argument)? {
-            Factor { operand, conjugated: false } => Ok(operand),
+        match self.conjugable_input(name, argument)? {
+            ConjugableInput { operand, conjugated: false } => Ok(operand),
             _ => Err(self.invalid(
                 name,
                 "it cannot be conjugated here; blas::omatcopy makes a conjugate copy",
@@ -192,14 +192,14 @@ impl<'q> Call<'q> {
 
     /// The same for an input that may be conjugated.
     #[inline(always)]
-    pub fn factor<'a, T, R: RankMarker>(
+    pub fn conjugable_input<'a, T, R: RankMarker>(
         &self,
         name: &'static str,
         argument: &'a impl Input<T, R>,
-    ) -> Result<Factor<'a, T>> {
+    ) -> Result<ConjugableInput<'a, T>> {
         let operand = argument.operand().map_err(|error| self.blame(name, error))?;
         self.admit(name, &operand, R::AXES)?;
-        Ok(Factor { operand, conjugated: argument.is_conjugated() })
+        Ok(ConjugableInput { operand, conjugated: argument.is_conjugated() })
     }
 
     /// An output's elements, if this device can reach them.

@@ -91,7 +91,7 @@ impl<'a> Place<'a> {
 
     /// Whether a vector that starts here can be accessed 16 bytes at a time.
     #[inline]
-    pub fn is_packed(&self, stride: isize) -> bool {
+    pub fn is_vectorisable(&self, stride: isize) -> bool {
         stride == 1 && self.is_aligned_at(0)
     }
 

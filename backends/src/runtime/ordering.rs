@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// Submissions between two looks at a paced stream. It never holds more than twice as many.
-const LAP: u64 = 2048;
+const BACK_PRESSURE_WINDOW: u64 = 2048;
 
 /// A queue's place among its device's timelines.
 pub(crate) type TimelineId = usize;
@@ -97,9 +97,9 @@ struct Timeline {
     completed: u64,
     /// How far into each other timeline this one is already held back.
     held_until: Vec<u64>,
-    /// The submission that ends this lap.
-    lap_end: u64,
-    /// Follows the lap before.
+    /// The submission that ends this window.
+    window_end: u64,
+    /// Follows the window before.
     earlier_lap: Option<Marker>,
 }
 
@@ -132,7 +132,7 @@ impl Timelines {
             submitted: 0,
             completed: 0,
             held_until: Vec::new(),
-            lap_end: if self.are_paced { LAP } else { u64::MAX },
+            window_end: if self.are_paced { BACK_PRESSURE_WINDOW } else { u64::MAX },
             earlier_lap: None,
         });
         Ok(self.all.len() - 1)
@@ -163,14 +163,14 @@ impl Timelines {
 
     #[inline]
     pub fn has_ended_lap(&self, id: TimelineId) -> bool {
-        self.all[id].submitted >= self.all[id].lap_end
+        self.all[id].submitted >= self.all[id].window_end
     }
 
-    /// Gives the end of the lap before the last. A host that waits for it leaves the device a lap to run.
+    /// Gives the end of the window before the last. A host that waits for it leaves the device a window to run.
     pub fn start_lap(&mut self, id: TimelineId) -> Result<Option<Marker>> {
         let marker = self.mark(id, false)?;
         let timeline = &mut self.all[id];
-        timeline.lap_end = timeline.submitted + LAP;
+        timeline.window_end = timeline.submitted + BACK_PRESSURE_WINDOW;
         Ok(timeline.earlier_lap.replace(marker))
     }
 
@@ -194,7 +194,7 @@ impl Timelines {
     pub fn hold_until(&mut self, id: TimelineId, marker: &Marker) -> Result<()> {
         assert!(Arc::ptr_eq(&self.driver, &marker.driver));
         // SAFETY: the stream and the event are live and this driver's.
-        unsafe { self.driver.hold(self.stream(id), marker.event) }?;
+        unsafe { self.driver.wait_event(self.stream(id), marker.event) }?;
         let count = self.all.len();
         let held_until = &mut self.all[id].held_until;
         held_until.resize(count, 0);

@@ -76,7 +76,7 @@ impl Drop for Lease<'_> {
     }
 }
 
-struct Job<'a> {
+struct StagedCopy<'a> {
     context: &'a Context,
     timeline: TimelineId,
     direction: Direction,
@@ -87,7 +87,7 @@ struct Job<'a> {
     exchange: &'a (dyn Fn(Range<usize>, *mut u8) + Sync),
 }
 
-impl Job<'_> {
+impl StagedCopy<'_> {
     fn claim_chunk(&self) -> Option<Range<usize>> {
         let start = self.next_chunk.fetch_add(1, Ordering::Relaxed) * self.chunk_bytes;
         (start < self.range.len()).then(|| start..self.range.len().min(start + self.chunk_bytes))
@@ -166,7 +166,7 @@ impl Context {
         let chunk_bytes =
             (range.len() / CHUNKS).next_power_of_two().clamp(SMALLEST_CHUNK, SLOT_BYTES);
         let helpers = (range.len() / BYTES_PER_THREAD).saturating_sub(1);
-        let job = Job {
+        let copy = StagedCopy {
             context: self,
             timeline,
             direction,
@@ -177,7 +177,7 @@ impl Context {
             exchange,
         };
         let failure = OnceLock::new();
-        helpers::share(helpers, &|| _ = job.work().map_err(|error| failure.set(error)));
+        helpers::share(helpers, &|| _ = copy.work().map_err(|error| failure.set(error)));
         failure.into_inner().map_or(Ok(()), Err)
     }
 

@@ -155,7 +155,7 @@ pub fn status_job(
     name: String,
     floats: Vec<f64>,
     words: Vec<usize>,
-) -> Result<super::Job<'static>> {
+) -> Result<super::PeerCall<'static>> {
     let function = loosely_typed(libraries, &name)?;
     Ok(Box::new(move || match function(&floats, &words) {
         0 => Ok(()),

@@ -1,7 +1,7 @@
 //! OpenBLAS, and FFTW with estimated plans, both on all cores.
 
 use super::blas::{Argument, loosely_typed};
-use super::{BlasCall, FftCall, Handle, Job, Peer, bind, ints, pick, with_cleanup};
+use super::{BlasCall, FftCall, Handle, Peer, PeerCall, bind, ints, pick, with_cleanup};
 use anyhow::{Result, ensure};
 use std::hint::black_box;
 
@@ -11,7 +11,7 @@ const NULL: Handle = 0;
 
 pub struct Cpu;
 
-fn infallible<R>(call: impl Fn() -> R + 'static) -> Job<'static> {
+fn infallible<R>(call: impl Fn() -> R + 'static) -> PeerCall<'static> {
     Box::new(move || {
         black_box(call());
         Ok(())
@@ -20,7 +20,7 @@ fn infallible<R>(call: impl Fn() -> R + 'static) -> Job<'static> {
 
 impl Peer for Cpu {
     /// Through the Fortran interface, with a loop for a batch.
-    fn blas(&self, call: BlasCall) -> Result<Job<'static>> {
+    fn blas(&self, call: BlasCall) -> Result<PeerCall<'static>> {
         let function = loosely_typed(OPENBLAS, &(call.fortran_name() + "_"))?;
         let mut arguments = call.arguments(call.routine.signature);
         ints(call.sizes)?;
@@ -53,7 +53,7 @@ impl Peer for Cpu {
         }))
     }
 
-    fn fft(&self, call: FftCall) -> Result<Job<'static>> {
+    fn fft(&self, call: FftCall) -> Result<PeerCall<'static>> {
         // The threads library depends on the serial one, so it reaches that one's symbols too.
         let (fftw, prefix) = pick(
             call.precision,

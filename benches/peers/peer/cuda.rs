@@ -2,8 +2,8 @@
 
 use super::blas::{Argument, capitalised, status_job};
 use super::{
-    Array, BlasCall, FftCall, Handle, Job, Peer, RandomCall, TransferCall, create, in_precision,
-    ints, job, pick, with_cleanup,
+    Array, BlasCall, FftCall, Handle, Peer, PeerCall, RandomCall, TransferCall, create,
+    in_precision, ints, job, pick, with_cleanup,
 };
 use anyhow::{Result, bail, ensure};
 use omnimath::blas::{Transpose, Uplo};
@@ -49,7 +49,7 @@ impl Cuda {
         name: &str,
         call: &BlasCall,
         arguments: Vec<Argument>,
-    ) -> Result<Job<'static>> {
+    ) -> Result<PeerCall<'static>> {
         let (cublas, stream) = (create!(CUBLAS, "cublasCreate_v2"), self.stream);
         job!(CUBLAS, "cublasSetStream_v2", cublas, stream)()?;
         job!(CUBLAS, "cublasSetPointerMode_v2", cublas, CUBLAS_POINTER_MODE_DEVICE)()?;
@@ -73,7 +73,11 @@ impl Cuda {
     }
 
     /// The arguments are values of `cudaDataType` and `cublasComputeType_t`.
-    fn gemm_ex(&self, call: &BlasCall, [input, output, compute]: [u32; 3]) -> Result<Job<'static>> {
+    fn gemm_ex(
+        &self,
+        call: &BlasCall,
+        [input, output, compute]: [u32; 3],
+    ) -> Result<PeerCall<'static>> {
         let signature = format!(
             "transa transb m n k alpha A {input} lda B {input} ldb beta C {output} ldc {compute} {CUBLAS_GEMM_DEFAULT}"
         );
@@ -81,7 +85,7 @@ impl Cuda {
     }
 
     /// cuBLAS has nothing between whole inputs and TF32's, so `FAST` meets its default mode.
-    fn gemm_in_mode(&self, call: &BlasCall) -> Result<Job<'static>> {
+    fn gemm_in_mode(&self, call: &BlasCall) -> Result<PeerCall<'static>> {
         ensure!(
             call.routine.name == "gemm" && call.items.is_none(),
             "only gemm is set up for modes"
@@ -131,7 +135,7 @@ fn cufft_plan(call: &FftCall) -> Result<(i32, &'static str)> {
 }
 
 impl Peer for Cuda {
-    fn blas(&self, mut call: BlasCall) -> Result<Job<'static>> {
+    fn blas(&self, mut call: BlasCall) -> Result<PeerCall<'static>> {
         if call.mode.intersects(ComputeMode::TF32 | ComputeMode::BF16 | ComputeMode::COMPLEX_3M) {
             return self.gemm_in_mode(&call);
         }
@@ -171,7 +175,7 @@ impl Peer for Cuda {
         Ok(Box::new(move || job().inspect(|()| _ = &pointer_lists)))
     }
 
-    fn narrow_gemm(&self, mut call: BlasCall) -> Result<Job<'static>> {
+    fn narrow_gemm(&self, mut call: BlasCall) -> Result<PeerCall<'static>> {
         let (input, output, compute) = match call.format {
             Format::F16 => (CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_32F),
             Format::Bf16 => (CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_32F),
@@ -181,7 +185,7 @@ impl Peer for Cuda {
         self.gemm_ex(&call, [input, output, compute])
     }
 
-    fn fft(&self, call: FftCall) -> Result<Job<'static>> {
+    fn fft(&self, call: FftCall) -> Result<PeerCall<'static>> {
         let ((plan, name), stream) = (cufft_plan(&call)?, self.stream);
         job!(CUFFT, "cufftSetStream", plan, stream)()?;
         let (input, output, sign) =
@@ -200,7 +204,7 @@ impl Peer for Cuda {
         job!(CUFFT, "cufftDestroy", plan)().map(|()| Some(bytes))
     }
 
-    fn random(&self, call: RandomCall) -> Result<Vec<Job<'static>>> {
+    fn random(&self, call: RandomCall) -> Result<Vec<PeerCall<'static>>> {
         const BOTH: &[i32] = &[CURAND_ORDERING_PSEUDO_DEFAULT, CURAND_ORDERING_PSEUDO_DYNAMIC];
         let (kind, orderings) = match call.engine {
             "philox4x32x10" => (CURAND_RNG_PSEUDO_PHILOX4_32_10, BOTH),
@@ -212,7 +216,9 @@ impl Peer for Cuda {
         let RandomCall { output, length, lambda, dimensions, .. } = call;
         // cuRAND makes normals only in pairs.
         let (stream, even_length) = (self.stream, length / 2 * 2);
-        let name = |law: &str| format!("curandGenerate{law}{}", pick(call.precision, "", "Double"));
+        let name = |distribution: &str| {
+            format!("curandGenerate{distribution}{}", pick(call.precision, "", "Double"))
+        };
         let ordered = |&ordering: &i32| {
             let generator = create!(CURAND, "curandCreateGenerator", kind);
             job!(CURAND, "curandSetStream", generator, stream)()?;
@@ -225,8 +231,9 @@ impl Peer for Cuda {
                 "poisson" => {
                     job!(CURAND, "curandGeneratePoisson", generator, output, length, lambda)
                 }
-                law @ ("gaussian" | "lognormal") => {
-                    let name = name(if law == "gaussian" { "Normal" } else { "LogNormal" });
+                distribution @ ("gaussian" | "lognormal") => {
+                    let name =
+                        name(if distribution == "gaussian" { "Normal" } else { "LogNormal" });
                     in_precision!(call.precision, Real => job!(CURAND, name, generator, output, even_length, 0.0 as Real, 1.0 as Real))
                 }
                 other => bail!("cuRAND has no {other}"),
@@ -236,7 +243,7 @@ impl Peer for Cuda {
         orderings.iter().map(ordered).collect()
     }
 
-    fn transfer(&self, call: TransferCall) -> Result<Job<'static>> {
+    fn transfer(&self, call: TransferCall) -> Result<PeerCall<'static>> {
         let (name, to, from) = if call.upload {
             ("cuMemcpyHtoDAsync_v2", call.device, call.host)
         } else {
@@ -250,7 +257,7 @@ impl Peer for Cuda {
         Ok(Box::new(move || copy().and_then(|()| wait())))
     }
 
-    fn empty_launch(&self) -> Result<Option<Job<'static>>> {
+    fn empty_launch(&self) -> Result<Option<PeerCall<'static>>> {
         let (module, stream) =
             (create!(DRIVER, "cuModuleLoadData", EMPTY_KERNEL.as_ptr()), self.stream);
         let function = create!(DRIVER, "cuModuleGetFunction", module, c"empty".as_ptr());

@@ -15,7 +15,7 @@ use omnimath::{Backend, Queue};
 use omnimath_kernels::Precision;
 
 /// Queues one call.
-pub type Job<'a> = Box<dyn Fn() -> Result<()> + 'a>;
+pub type PeerCall<'a> = Box<dyn Fn() -> Result<()> + 'a>;
 
 /// A pointer or handle, as C sees it.
 type Handle = usize;
@@ -57,16 +57,16 @@ pub struct TransferCall {
 
 /// A backend's libraries. A method that is not overridden has no peer there.
 pub trait Peer {
-    fn blas(&self, _: BlasCall) -> Result<Job<'static>> {
+    fn blas(&self, _: BlasCall) -> Result<PeerCall<'static>> {
         bail!("none is known")
     }
 
     /// With the same 16-bit type out as in, or `i32` from `i8`.
-    fn narrow_gemm(&self, _: BlasCall) -> Result<Job<'static>> {
+    fn narrow_gemm(&self, _: BlasCall) -> Result<PeerCall<'static>> {
         bail!("none is known")
     }
 
-    fn fft(&self, _: FftCall) -> Result<Job<'static>> {
+    fn fft(&self, _: FftCall) -> Result<PeerCall<'static>> {
         bail!("none is known")
     }
 
@@ -75,17 +75,17 @@ pub trait Peer {
     }
 
     /// One job for each ordering that the peer offers.
-    fn random(&self, _: RandomCall) -> Result<Vec<Job<'static>>> {
+    fn random(&self, _: RandomCall) -> Result<Vec<PeerCall<'static>>> {
         bail!("none is known")
     }
 
     /// The driver's own copy, and a wait.
-    fn transfer(&self, _: TransferCall) -> Result<Job<'static>> {
+    fn transfer(&self, _: TransferCall) -> Result<PeerCall<'static>> {
         bail!("none is known")
     }
 
     /// A launch of a kernel with no parameters and no body, straight through the driver.
-    fn empty_launch(&self) -> Result<Option<Job<'static>>> {
+    fn empty_launch(&self) -> Result<Option<PeerCall<'static>>> {
         Ok(None)
     }
 }
@@ -139,7 +139,7 @@ macro_rules! inferred {
 }
 use inferred;
 
-/// [`bind`] for a function that returns a status, as a [`Job`].
+/// [`bind`] for a function that returns a status, as a [`PeerCall`].
 macro_rules! job {
     ($libraries:expr, $name:expr $(, $argument:expr)*) => {{
         let name = $name.to_string();
@@ -147,7 +147,7 @@ macro_rules! job {
         Box::new(move || match call() {
             0 => Ok(()),
             status => Err(anyhow::anyhow!("{name} failed with status {status}")),
-        }) as crate::peer::Job<'static>
+        }) as crate::peer::PeerCall<'static>
     }};
 }
 use job;
@@ -164,8 +164,8 @@ macro_rules! create {
 use create;
 
 /// `job`, with `cleanup` run when it is dropped.
-fn with_cleanup(job: Job<'static>, cleanup: Job<'static>) -> Job<'static> {
-    struct Cleanup(Job<'static>);
+fn with_cleanup(job: PeerCall<'static>, cleanup: PeerCall<'static>) -> PeerCall<'static> {
+    struct Cleanup(PeerCall<'static>);
     impl Drop for Cleanup {
         fn drop(&mut self) {
             _ = (self.0)();

@@ -2,7 +2,7 @@
 
 use super::blas::{Argument, capitalised, status_job};
 use super::{
-    BlasCall, Coefficient, FftCall, Handle, Job, Peer, TransferCall, create, job, pick,
+    BlasCall, Coefficient, FftCall, Handle, Peer, PeerCall, TransferCall, create, job, pick,
     with_cleanup,
 };
 use anyhow::{Result, anyhow, bail, ensure};
@@ -32,7 +32,7 @@ pub struct OpenCl {
 }
 
 impl Peer for OpenCl {
-    fn blas(&self, call: BlasCall) -> Result<Job<'static>> {
+    fn blas(&self, call: BlasCall) -> Result<PeerCall<'static>> {
         let (signature, suffix) = match (call.items, call.routine.name) {
             (None, _) => (call.routine.signature, ""),
             (Some(_), "gemm") => (
@@ -70,7 +70,7 @@ impl Peer for OpenCl {
         Ok(Box::new(move || job().inspect(|()| _ = &queue)))
     }
 
-    fn fft(&self, call: FftCall) -> Result<Job<'static>> {
+    fn fft(&self, call: FftCall) -> Result<PeerCall<'static>> {
         let (&FftCall { batch, input, output, .. }, queue) = (&call, self.queue);
         ensure!(
             input != output && call.lengths.len() <= 3,
@@ -129,7 +129,7 @@ impl Peer for OpenCl {
         Ok(with_cleanup(transform, job!(CLFFT, "clfftDestroyPlan", &mut { plan } as *mut Handle)))
     }
 
-    fn transfer(&self, call: TransferCall) -> Result<Job<'static>> {
+    fn transfer(&self, call: TransferCall) -> Result<PeerCall<'static>> {
         let (name, queue) =
             (if call.upload { "clEnqueueWriteBuffer" } else { "clEnqueueReadBuffer" }, self.queue);
         let copy = job!(

@@ -1,9 +1,9 @@
 //! Batches of transforms and of circular convolutions, in dense arrays.
 
-use super::{Contest, Cost, Source, cpu, spread};
+use super::{Contest, Cost, DataSource, cpu, spread};
 use crate::bounds;
 use crate::cases::Case;
-use crate::peer::{FftCall, Job, Peer};
+use crate::peer::{FftCall, Peer, PeerCall};
 use anyhow::{Result, ensure};
 use omnimath::fft::{Convolution, Descriptor, Mode, Norm, Plan, RealPlan};
 use omnimath::ndarray::{ArrayD, Slice};
@@ -117,7 +117,7 @@ pub struct Fft<T: Sample> {
 }
 
 impl<T: Sample> Fft<T> {
-    pub fn new(source: Source, case: &Case) -> Result<Self> {
+    pub fn new(source: DataSource, case: &Case) -> Result<Self> {
         case.allow(&["batch", "dir", "place"])?;
         let (batch, backward) =
             (Batch::new(case)?, case.choice("dir", &["forward", "backward"])? == "backward");
@@ -205,7 +205,7 @@ impl<T: Sample> Contest for Fft<T> {
         }?)
     }
 
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         Ok(vec![peer.fft(self.peer_call())?])
     }
 
@@ -253,14 +253,14 @@ pub struct Convolve<S: Scalar> {
 }
 
 impl<S: Scalar<Real: Sample>> Convolve<S> {
-    pub fn new(source: Source, case: &Case) -> Result<Self> {
+    pub fn new(source: DataSource, case: &Case) -> Result<Self> {
         case.allow(&["batch"])?;
         let batch = Batch::new(case)?;
         ensure!(batch.lengths.len() <= 2, "convolve takes one or two sizes");
         let last = batch.lengths[batch.lengths.len() - 1];
         let shape = [batch.items, batch.points() / last, last];
         let values = |items: usize| {
-            Source::on_host::<S::Real>(items * batch.reals(false))
+            DataSource::on_host::<S::Real>(items * batch.reals(false))
                 .map(|parts| bytemuck::cast_slice::<_, S>(&parts).to_vec())
         };
         let kernel = ArrayD::from_shape_vec(&batch.lengths[..], values(1)?)?;
@@ -286,7 +286,7 @@ impl<S: Scalar<Real: Sample>> Contest for Convolve<S> {
     }
 
     /// The peer's two transforms, with our own `dgmm` for the product between them.
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         let (queue, batch, bins) = (self.queue.clone(), &self.batch, self.batch.reals(true) / 2);
         let (mut spectrum, last) = (self.spectrum()?, Axis(batch.lengths.len() - 1));
         spectrum.slice_axis_inplace(last, Slice::from(..bins / self.input.shape()[1]));

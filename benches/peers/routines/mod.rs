@@ -8,7 +8,7 @@ mod transfer;
 mod vm;
 
 use crate::cases::{Case, Timing};
-use crate::peer::{Job, Peer};
+use crate::peer::{Peer, PeerCall};
 use anyhow::{Result, bail};
 use omnimath::half::{bf16, f16};
 use omnimath::ndarray::Order;
@@ -39,7 +39,7 @@ pub trait Contest {
     }
 
     /// The peer's ways to do the same on the same memory. The fastest counts.
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>>;
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>>;
 
     /// What is wrong with the output of one call on fresh operands, if anything.
     fn check(&self) -> Result<Option<String>>;
@@ -109,8 +109,8 @@ pub fn prepare(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
     })
 }
 
-fn source(queue: &Queue, case: &Case) -> Source {
-    Source { queue: queue.clone(), on_host: matches!(case.timing, Timing::FirstCall { .. }) }
+fn source(queue: &Queue, case: &Case) -> DataSource {
+    DataSource { queue: queue.clone(), on_host: matches!(case.timing, Timing::FirstCall { .. }) }
 }
 
 fn prepare_in<T: Sample>(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
@@ -131,13 +131,13 @@ fn prepare_in<T: Sample>(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>>
 }
 
 /// Makes operands of full-precision normals.
-struct Source {
+struct DataSource {
     queue: Queue,
     /// Keeps the device's compiler untouched, for timing a first call.
     on_host: bool,
 }
 
-impl Source {
+impl DataSource {
     fn draw<T: Sample>(queue: &Queue, output: impl omnimath::Output<T>) -> Result<()> {
         static SEED: AtomicU64 = AtomicU64::new(1);
         let mut engine = Philox4x32x10::new(SEED.fetch_add(1, Ordering::Relaxed));

@@ -2,7 +2,7 @@
 
 use super::{Contest, Cost, cpu};
 use crate::cases::Case;
-use crate::peer::{Job, Peer, RandomCall};
+use crate::peer::{Peer, PeerCall, RandomCall};
 use anyhow::{Result, bail};
 use omnimath::prelude::*;
 use omnimath::rng::*;
@@ -37,7 +37,7 @@ type HostFill<T> = Arc<dyn Fn(&mut StdRng, &mut [T]) + Send + Sync>;
 struct Fill<T> {
     queue: Queue,
     case: Case,
-    law: Box<dyn Distribution<T>>,
+    dist: Box<dyn Distribution<T>>,
     on_host: HostFill<T>,
     /// Runs on from call to call, as in a program.
     engine: RefCell<Box<dyn Engine>>,
@@ -65,7 +65,7 @@ fn contest<T: Element>(
     queue: &Queue,
     case: &Case,
     options: &[&str],
-    law: impl Distribution<T> + 'static,
+    dist: impl Distribution<T> + 'static,
     rival: impl Fn(&mut StdRng) -> T + Send + Sync + 'static,
 ) -> Result<Box<dyn Contest>> {
     case.allow(&[options, &["engine", "dimensions"]].concat())?;
@@ -78,14 +78,14 @@ fn contest<T: Element>(
     Ok(Box::new(Fill {
         queue: queue.clone(),
         case: case.clone(),
-        law: Box::new(law),
+        dist: Box::new(dist),
         on_host: Arc::new(move |rng, values| values.fill_with(|| rival(rng))),
         engine: RefCell::new(engine(case)?),
         output: RefCell::new(output),
     }))
 }
 
-/// Sets a case up from our law and `rand_distr`'s.
+/// Sets a case up from our distribution and `rand_distr`'s.
 macro_rules! beside {
     ($queue:ident, $case:ident, $options:expr, $ours:expr, $theirs:expr $(, as $type:ty)?) => {{
         let rival = $theirs?;
@@ -163,7 +163,7 @@ pub fn counts(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
         "poisson_v" => {
             contest(queue, case, &["lambda"], PoissonV::new(vec![lambda; length])?, move |rng| {
                 theirs::Poisson::new(std::hint::black_box(lambda))
-                    .map_or(0, |law| law.sample(rng) as i32)
+                    .map_or(0, |dist| dist.sample(rng) as i32)
             })
         }
         other => bail!("{other} is not built for type i32"),
@@ -173,16 +173,16 @@ pub fn counts(queue: &Queue, case: &Case) -> Result<Box<dyn Contest>> {
 impl<T: Element> Contest for Fill<T> {
     fn run(&self) -> Result<()> {
         let (mut engine, mut output) = (self.engine.borrow_mut(), self.output.borrow_mut());
-        let outcome = generate(&self.queue, &*self.law, &mut **engine, &mut *output);
+        let outcome = generate(&self.queue, &*self.dist, &mut **engine, &mut *output);
         if matches!(outcome, Err(omnimath::Error::InvalidArgument { argument: "output", .. })) {
             // A quasi-random sequence has ended.
             *engine = self::engine(&self.case)?;
-            return Ok(generate(&self.queue, &*self.law, &mut **engine, &mut *output)?);
+            return Ok(generate(&self.queue, &*self.dist, &mut **engine, &mut *output)?);
         }
         Ok(outcome?)
     }
 
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         let (output, case) = (self.output.borrow(), &self.case);
         let length = output.shape()[0];
         if self.queue.device().info().backend == Backend::Cpu {
@@ -226,7 +226,7 @@ impl<T: Element> Contest for Fill<T> {
             ];
         for start in (0..length).step_by(part.len()) {
             part.truncate(length - start);
-            generate(&cpu()?, &*self.law, &mut *engine, &mut part)?;
+            generate(&cpu()?, &*self.dist, &mut *engine, &mut part)?;
             let (expected, end) = (&part[part.len().saturating_sub(WINDOW)..], start + part.len());
             let window = output.view().slice(Axis(0), end - expected.len()..end);
             if Usm::copy_of(&self.queue, window)?.to_vec(&self.queue)? != expected {

@@ -1,9 +1,9 @@
 //! Statistics. No vendor's library has them, so they are held to the floor.
 
-use super::{Contest, Cost, Source, cpu, order, spread};
+use super::{Contest, Cost, DataSource, cpu, order, spread};
 use crate::bounds;
 use crate::cases::Case;
-use crate::peer::{Job, Peer};
+use crate::peer::{Peer, PeerCall};
 use anyhow::Result;
 use omnimath::prelude::*;
 use omnimath::rng::Sample;
@@ -31,7 +31,7 @@ fn results(routine: &str, variables: usize) -> [usize; 2] {
 }
 
 impl<T: Sample> Statistic<T> {
-    pub fn new(source: Source, case: &Case) -> Result<Self> {
+    pub fn new(source: DataSource, case: &Case) -> Result<Self> {
         case.allow(&["layout"])?;
         let shape = case.dimensions()?;
         let output = Usm::copy_of(&source.queue, Array2::zeros(results(&case.routine, shape[1])))?;
@@ -55,7 +55,7 @@ impl<T: Sample> Contest for Statistic<T> {
         self.estimate(&self.queue, self.data.view(), self.output.borrow_mut().view_mut())
     }
 
-    fn rivals(&self, _: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, _: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         Ok(Vec::new())
     }
 

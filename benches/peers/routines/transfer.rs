@@ -1,8 +1,8 @@
 //! Copies from and to ordinary host memory, each waited for. The peer is the driver's own copy.
 
-use super::{Contest, Cost, Source};
+use super::{Contest, Cost, DataSource};
 use crate::cases::{Case, Timing};
-use crate::peer::{Job, Peer, TransferCall};
+use crate::peer::{Peer, PeerCall, TransferCall};
 use anyhow::{Result, ensure};
 use omnimath::prelude::*;
 use omnimath::rng::Sample;
@@ -16,12 +16,12 @@ pub struct Transfer<T> {
 }
 
 impl<T: Sample> Transfer<T> {
-    pub fn new(source: Source, case: &Case) -> Result<Self> {
+    pub fn new(source: DataSource, case: &Case) -> Result<Self> {
         case.allow(&[])?;
         ensure!(case.timing != Timing::Events, "the host takes part, so this needs timing=wall");
         let [length] = case.dimensions()?;
         let (host, device) =
-            (RefCell::new(Source::on_host(length)?), RefCell::new(source.vector(length)?));
+            (RefCell::new(DataSource::on_host(length)?), RefCell::new(source.vector(length)?));
         Ok(Self { queue: source.queue, upload: case.routine == "upload", host, device })
     }
 }
@@ -36,7 +36,7 @@ impl<T: Sample> Contest for Transfer<T> {
         }?)
     }
 
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         let (mut host, device) = (self.host.borrow_mut(), self.device.borrow().native_handle());
         Ok(vec![peer.transfer(TransferCall {
             upload: self.upload,

@@ -1,9 +1,9 @@
 //! Expressions. A device holds them to the floor, and on the CPU the peer is ndarray's `Zip`, on all cores.
 
-use super::{Contest, Cost, Source, cpu, spread};
+use super::{Contest, Cost, DataSource, cpu, spread};
 use crate::bounds;
 use crate::cases::Case;
-use crate::peer::{Job, Peer, RandomCall};
+use crate::peer::{Peer, PeerCall, RandomCall};
 use anyhow::{Result, bail};
 use omnimath::ndarray::Zip;
 use omnimath::prelude::*;
@@ -28,7 +28,7 @@ struct Map<T, E, F> {
 
 /// The function's expression, and the same as plain Rust.
 fn contest<T: Scalar<Real: Sample>>(
-    source: Source,
+    source: DataSource,
     case: &Case,
     arity: usize,
     expression: impl Fn(Expr<T>, Expr<T>) -> Expr<T> + 'static,
@@ -50,7 +50,7 @@ fn contest<T: Scalar<Real: Sample>>(
     Ok(Box::new(Map { queue: source.queue, inputs, output, expression, plain }))
 }
 
-pub fn real<T: Sample>(source: Source, case: &Case) -> Result<Box<dyn Contest>> {
+pub fn real<T: Sample>(source: DataSource, case: &Case) -> Result<Box<dyn Contest>> {
     let [a, b, c] = [0.5, 1.5, 2.5].map(T::narrow);
     match &*case.routine {
         "add" => contest::<T>(source, case, 2, |x, y| x + y, |x, y| x + y),
@@ -72,7 +72,7 @@ pub fn real<T: Sample>(source: Source, case: &Case) -> Result<Box<dyn Contest>> 
     }
 }
 
-pub fn complex<T: Sample>(source: Source, case: &Case) -> Result<Box<dyn Contest>> {
+pub fn complex<T: Sample>(source: DataSource, case: &Case) -> Result<Box<dyn Contest>> {
     match &*case.routine {
         "add" => contest::<Complex<T>>(source, case, 2, |x, y| x + y, |x, y| x + y),
         "mul" => contest::<Complex<T>>(source, case, 2, |x, y| x * y, |x, y| x * y),
@@ -98,7 +98,7 @@ impl<T: Scalar, E: Fn(Expr<T>, Expr<T>) -> Expr<T>, F: Fn(T, T) -> T + Copy + Se
         }?)
     }
 
-    fn rivals(&self, _: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, _: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         if self.queue.device().info().backend != Backend::Cpu {
             return Ok(Vec::new());
         }
@@ -155,7 +155,7 @@ pub struct CallOption<T> {
 }
 
 impl<T: Sample> CallOption<T> {
-    pub fn new(source: Source, case: &Case) -> Result<Self> {
+    pub fn new(source: DataSource, case: &Case) -> Result<Self> {
         case.allow(&[])?;
         let (room, price) = (
             Usm::zeros(&source.queue, case.dimensions()?)?,
@@ -188,7 +188,7 @@ impl<T: Sample> Contest for CallOption<T> {
         self.price(&self.queue, &mut self.engine.borrow_mut(), &mut self.price.borrow_mut())
     }
 
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         let ([length], output, routine) =
             (self.room.shape(), self.room.native_handle(), "gaussian".to_owned());
         peer.random(RandomCall {

@@ -112,17 +112,17 @@ pub(crate) fn combine<T: Floating>(
 }
 
 pub(crate) fn axpby<T: Floating>(
-    weights: [T::Wide; 2],
+    alpha_beta: [T::Wide; 2],
     x: ArrayView1<T>,
     conjugated: bool,
     y: ArrayViewMut1<T>,
 ) {
-    combine(weights, x.insert_axis(Axis(1)), conjugated, y.insert_axis(Axis(1)));
+    combine(alpha_beta, x.insert_axis(Axis(1)), conjugated, y.insert_axis(Axis(1)));
 }
 
 /// C = αA + βC.
-pub(crate) fn add_to<T: Scalar>(weights: [T; 2], a: Matrix<T>, c: MatrixMut<T>) {
-    combine(weights, upright(a), a.form.conjugated, upright(c));
+pub(crate) fn add_to<T: Scalar>(alpha_beta: [T; 2], a: Matrix<T>, c: MatrixMut<T>) {
+    combine(alpha_beta, upright(a), a.form.conjugated, upright(c));
 }
 
 /// C = αA + βB.
@@ -136,6 +136,6 @@ pub(crate) fn add<T: Scalar>([alpha, beta]: [T; 2], [a, b]: [Matrix<T>; 2], c: M
 pub(crate) fn scale_rows<T: Scalar>(a: Matrix<T>, x: Matrix<T>, c: MatrixMut<T>) {
     let mut c = upright(c);
     combine([T::one(), T::zero()], upright(a), a.form.conjugated, c.view_mut());
-    let factors = x.array.broadcast(c.dim()).expect("x has an element for each row");
-    update_from(factors, c, &|factor, c| factor.conjugated_if(x.form.conjugated) * c);
+    let operands = x.array.broadcast(c.dim()).expect("x has an element for each row");
+    update_from(operands, c, &|operand, c| operand.conjugated_if(x.form.conjugated) * c);
 }

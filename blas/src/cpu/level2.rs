@@ -15,7 +15,7 @@ const LONGEST_RUN: usize = 1 << 12;
 
 /// The same matrix, with the array's denser axis along its stored columns.
 fn by_columns<S: RawData>(mut a: Formed<ArrayBase<S, Ix2>>) -> Formed<ArrayBase<S, Ix2>> {
-    let (strides, Form { shape: [rows, columns], reach: [below, above], .. }) =
+    let (strides, Form { shape: [rows, columns], bandwidths: [below, above], .. }) =
         (a.array.strides(), a.form);
     if a.form.storage == Storage::Dense
         && columns > 1
@@ -23,7 +23,7 @@ fn by_columns<S: RawData>(mut a: Formed<ArrayBase<S, Ix2>>) -> Formed<ArrayBase<
     {
         a.form = Form {
             shape: [columns, rows],
-            reach: [above, below],
+            bandwidths: [above, below],
             transposed: !a.form.transposed,
             ..a.form
         };
@@ -34,8 +34,8 @@ fn by_columns<S: RawData>(mut a: Formed<ArrayBase<S, Ix2>>) -> Formed<ArrayBase<
 
 #[inline(always)]
 fn stored_rows(form: &Form, column: usize) -> Range<usize> {
-    let end = form.shape[0].min(column + 1 + form.reach[0]);
-    column.saturating_sub(form.reach[1]).min(end)..end
+    let end = form.shape[0].min(column + 1 + form.bandwidths[0]);
+    column.saturating_sub(form.bandwidths[1]).min(end)..end
 }
 
 /// The index in the array of a stored element.
@@ -43,8 +43,8 @@ fn stored_rows(form: &Form, column: usize) -> Range<usize> {
 fn index_of(form: &Form, i: usize, j: usize) -> [usize; 2] {
     match form.storage {
         Storage::Dense | Storage::Vector => [i, j],
-        Storage::Band => [(form.reach[1] + i).saturating_sub(j), j],
-        Storage::Packed if form.reach[0] == 0 => [i + j * (j + 1) / 2, 0],
+        Storage::Band => [(form.bandwidths[1] + i).saturating_sub(j), j],
+        Storage::Packed if form.bandwidths[0] == 0 => [i + j * (j + 1) / 2, 0],
         Storage::Packed => [i + j * (2 * form.shape[0] - j - 1) / 2, 0],
     }
 }
@@ -68,7 +68,7 @@ fn column<'a, T>(a: &'a Matrix<T>, j: usize) -> (Range<usize>, ArrayView1<'a, T>
 
 #[inline(always)]
 fn is_triangle(form: &Form) -> bool {
-    form.shape[0] == form.shape[1] && form.reach.contains(&0)
+    form.shape[0] == form.shape[1] && form.bandwidths.contains(&0)
 }
 
 #[inline(always)]
@@ -89,7 +89,7 @@ fn dense_copy<T: Scalar>(x: Matrix<T>) -> Vec<T> {
 }
 
 fn elements_in(form: &Form, columns: &Range<usize>) -> usize {
-    columns.len() * form.shape[0].min(form.reach[0] + form.reach[1] + 1)
+    columns.len() * form.shape[0].min(form.bandwidths[0] + form.bandwidths[1] + 1)
 }
 
 /// What the stored `columns` contribute to Ax: the first row that they reach, and the sums from there.
@@ -156,9 +156,9 @@ pub(super) fn matvec<T: Scalar>(
         && y.len() > LONGEST_RUN
         && a.array.len() > PARALLEL_ELEMENTS
     {
-        let (half, weights) = (y.len() / 2, [alpha, beta]);
+        let (half, alpha_beta) = (y.len() / 2, [alpha, beta]);
         let (rows, y) = (a.array.split_at(Axis(0), half), y.split_at(Axis(0), half));
-        let part = |rows, y| matvec(weights, plain(rows).conjugated_if(a.form.conjugated), x, y);
+        let part = |rows, y| matvec(alpha_beta, plain(rows).conjugated_if(a.form.conjugated), x, y);
         return rayon::join(|| part(rows.0, y.0), || part(rows.1, y.1)).0;
     }
     let alpha = if a.shape()[1] == 0 { T::zero() } else { alpha };
@@ -173,7 +173,7 @@ pub(super) fn matvec<T: Scalar>(
 pub(super) fn solve_vector<T: Scalar>(alpha: T, a: Matrix<T>, mut b: ArrayViewMut1<T>) {
     let (a, n) = (by_columns(a), b.len());
     let mut x: Vec<T> = b.iter().map(|b| weighted(alpha, *b)).collect();
-    let (forwards, conjugated) = (a.form.oriented(a.form.reach)[1] == 0, a.form.conjugated);
+    let (forwards, conjugated) = (a.form.oriented(a.form.bandwidths)[1] == 0, a.form.conjugated);
     vectorised(
         #[inline(always)]
         || {
@@ -249,12 +249,12 @@ pub(crate) fn rank_update<T: Scalar>(
         0..a.form.shape[1],
         #[inline(always)]
         |j, rows: Range<usize>, mut line: ArrayViewMut1<T>| {
-            let factor = weighted(alpha, y[j]);
-            update_line(x[rows.clone()].into(), line.view_mut(), |x, a| a + x * factor);
+            let operand = weighted(alpha, y[j]);
+            update_line(x[rows.clone()].into(), line.view_mut(), |x, a| a + x * operand);
             if two_sided {
-                let factor = weighted(alpha, x[j]).conjugated_if(hermitian);
+                let operand = weighted(alpha, x[j]).conjugated_if(hermitian);
                 update_line(y[rows.clone()].into(), line.view_mut(), |y, a| {
-                    a + y.conjugated_if(hermitian) * factor
+                    a + y.conjugated_if(hermitian) * operand
                 });
             }
             if hermitian {

@@ -24,7 +24,7 @@ fn settled<S: RawData>(matrix: Formed<ArrayBase<S, Ix2>>) -> Formed<ArrayBase<S,
     let form = Form {
         storage: Storage::Dense,
         shape: matrix.shape(),
-        reach: matrix.form.oriented(matrix.form.reach),
+        bandwidths: matrix.form.oriented(matrix.form.bandwidths),
         transposed: false,
         ..matrix.form
     };
@@ -34,8 +34,10 @@ fn settled<S: RawData>(matrix: Formed<ArrayBase<S, Ix2>>) -> Formed<ArrayBase<S,
 impl<T: Scalar> Matrix<'_, T> {
     /// Element (i, j) of a settled matrix, which must not be one of a triangle's zeros.
     fn entry(&self, i: usize, j: usize) -> T {
-        let (structure, is_stored) =
-            (self.form.structure, i <= j + self.form.reach[0] && j <= i + self.form.reach[1]);
+        let (structure, is_stored) = (
+            self.form.structure,
+            i <= j + self.form.bandwidths[0] && j <= i + self.form.bandwidths[1],
+        );
         match structure.diagonal {
             Diagonal::Unit if i == j => T::one(),
             Diagonal::Real if i == j => real_part(self.array[[i, j]]),
@@ -57,7 +59,7 @@ impl Cut {
     fn of(form: &Form) -> Option<Self> {
         (form.shape[0] > LEAF).then(|| Self {
             at: (form.shape[0] / 2).next_multiple_of(LEAF),
-            is_lower: form.reach[1] == 0,
+            is_lower: form.bandwidths[1] == 0,
         })
     }
 
@@ -95,7 +97,7 @@ fn is_tiny([m, n, k]: [usize; 3]) -> bool {
 
 /// C = αAB + βC, where B is general, and A or C is too.
 pub(crate) fn product<T: Scalar>(
-    weights @ [alpha, beta]: [T; 2],
+    alpha_beta @ [alpha, beta]: [T; 2],
     a: Matrix<T>,
     b: Matrix<T>,
     c: MatrixMut<T>,
@@ -103,22 +105,22 @@ pub(crate) fn product<T: Scalar>(
     let ([m, k], [_, n]) = (a.shape(), b.shape());
     if !c.form.is_general() {
         if !((alpha.is_zero() || k == 0) && beta.is_one()) {
-            onto_triangle(weights, settled(a), settled(b), settled(c));
+            onto_triangle(alpha_beta, settled(a), settled(b), settled(c));
         }
     } else if a.form.is_general() && (is_tiny([m, n, k]) || m.min(n) > 1) {
-        general(weights, a, b, upright(c));
+        general(alpha_beta, a, b, upright(c));
     } else if n == 1 {
-        matvec(weights, a, b, upright(c).column_mut(0));
+        matvec(alpha_beta, a, b, upright(c).column_mut(0));
     } else if a.form.is_general() {
-        matvec(weights, b.t(), a.t(), upright(c).row_mut(0));
+        matvec(alpha_beta, b.t(), a.t(), upright(c).row_mut(0));
     } else {
-        structured(weights, settled(a), settled(b), upright(c));
+        structured(alpha_beta, settled(a), settled(b), upright(c));
     }
 }
 
 fn general<T: Scalar>([alpha, beta]: [T; 2], a: Matrix<T>, b: Matrix<T>, mut c: ArrayViewMut2<T>) {
     let ([conjugate_a, conjugate_b], a, b) =
-        ([a, b].map(|factor| factor.form.conjugated), upright(a), upright(b));
+        ([a, b].map(|operand| operand.form.conjugated), upright(a), upright(b));
     let ((m, k), n) = (a.dim(), b.ncols());
     assert!(b.nrows() == k && c.dim() == (m, n));
     if alpha.is_zero() || k == 0 {
@@ -150,7 +152,7 @@ fn general<T: Scalar>([alpha, beta]: [T; 2], a: Matrix<T>, b: Matrix<T>, mut c: 
 }
 
 fn onto_triangle<T: Scalar>(
-    weights @ [alpha, beta]: [T; 2],
+    alpha_beta @ [alpha, beta]: [T; 2],
     a: Matrix<T>,
     b: Matrix<T>,
     mut c: MatrixMut<T>,
@@ -160,17 +162,17 @@ fn onto_triangle<T: Scalar>(
         let (a, b) = (cut.lines(a, 0), cut.lines(b, 1));
         let [[first, between], [_, second]] =
             cut.rows(c.array).map(|rows| cut.ordered(rows.split_at(Axis(1), cut.at)));
-        general(weights, a[0], b[1], between);
-        let corner = |half: usize, c| onto_triangle(weights, a[half], b[half], resized(&form, c));
+        general(alpha_beta, a[0], b[1], between);
+        let corner =
+            |half: usize, c| onto_triangle(alpha_beta, a[half], b[half], resized(&form, c));
         return rayon::join(|| corner(0, first), || corner(1, second)).0;
     }
     let alpha = if a.shape()[1] == 0 { T::zero() } else { alpha };
     let mut sums = Array2::zeros(c.array.dim());
     general([if alpha.is_zero() { alpha } else { T::one() }, T::zero()], a, b, sums.view_mut());
-    for ((i, j), sum) in sums
-        .indexed_iter()
-        .filter(|((i, j), _)| *i <= j + form.form.reach[0] && *j <= i + form.form.reach[1])
-    {
+    for ((i, j), sum) in sums.indexed_iter().filter(|((i, j), _)| {
+        *i <= j + form.form.bandwidths[0] && *j <= i + form.form.bandwidths[1]
+    }) {
         let result = combination(alpha, *sum, beta, c.array[[i, j]]);
         c.array[[i, j]] =
             if i == j && form.form.structure.is_hermitian() { real_part(result) } else { result };
@@ -178,7 +180,7 @@ fn onto_triangle<T: Scalar>(
 }
 
 fn structured<T: Scalar>(
-    weights @ [alpha, _]: [T; 2],
+    alpha_beta @ [alpha, _]: [T; 2],
     a: Matrix<T>,
     b: Matrix<T>,
     c: ArrayViewMut2<T>,
@@ -187,7 +189,7 @@ fn structured<T: Scalar>(
     let Some(cut) = Cut::of(&a.form) else {
         if is_mirrored {
             return general(
-                weights,
+                alpha_beta,
                 plain(Array2::from_shape_fn(a.array.dim(), |(i, j)| a.entry(i, j)).view()),
                 b,
                 c,
@@ -195,13 +197,13 @@ fn structured<T: Scalar>(
         }
         let mut product = b.array.mapv(|element| element.conjugated_if(b.form.conjugated));
         in_place(Action::Multiply, T::one(), a, product.view_mut());
-        return combine(weights, product.view(), false, c);
+        return combine(alpha_beta, product.view(), false, c);
     };
     let ((corners, between), b, [mut first, mut second]) =
         (cut.blocks(a), cut.lines(b, 0), cut.rows(c));
     rayon::join(
-        || structured(weights, corners[0], b[0], first.view_mut()),
-        || structured(weights, corners[1], b[1], second.view_mut()),
+        || structured(alpha_beta, corners[0], b[0], first.view_mut()),
+        || structured(alpha_beta, corners[1], b[1], second.view_mut()),
     );
     general([alpha, T::one()], between, b[1], first);
     if is_mirrored {
@@ -272,7 +274,7 @@ fn in_place<T: Scalar>(action: Action, alpha: T, a: Matrix<T>, mut b: ArrayViewM
 
 /// A leaf, by adding multiples of rows to rows, so that its zeros meet nothing.
 fn sweep<T: Scalar>(action: Action, alpha: T, a: Matrix<T>, mut b: ArrayViewMut2<T>) {
-    let ((n, width), is_lower) = (b.dim(), a.form.reach[1] == 0);
+    let ((n, width), is_lower) = (b.dim(), a.form.bandwidths[1] == 0);
     let mut copy = Array2::zeros((n, width));
     combine([alpha, T::zero()], b.view(), false, copy.view_mut());
     vectorised(
@@ -289,9 +291,9 @@ fn sweep<T: Scalar>(action: Action, alpha: T, a: Matrix<T>, mut b: ArrayViewMut2
                 }
                 let (first, others) = if is_lower { (0, before) } else { (i + 1, after) };
                 for (k, other) in (first..).zip(others.chunks_exact(width)) {
-                    let factor =
+                    let operand =
                         if action == Action::Solve { -a.entry(i, k) } else { a.entry(i, k) };
-                    row.iter_mut().zip(other).for_each(|(x, other)| *x += factor * *other);
+                    row.iter_mut().zip(other).for_each(|(x, other)| *x += operand * *other);
                 }
                 if action == Action::Solve {
                     row.iter_mut().for_each(|x| *x = quotient(*x, pivot));

@@ -30,8 +30,8 @@ fn by_blocks<A: Copy, B: Copy, C: Element, W: Scalar, S: Scalar + From<W>>(
             for (a, b) in a.axis_chunks_iter(Axis(1), depth).zip(b.axis_chunks_iter(Axis(0), depth))
             {
                 let (a, b) = (vectorised!(a.mapv(&widen_a)), vectorised!(b.mapv(&widen_b)));
-                let weights = [W::one(), W::zero()];
-                product(weights, plain(a.view()), plain(b.view()), plain(latest.view_mut()));
+                let alpha_beta = [W::one(), W::zero()];
+                product(alpha_beta, plain(a.view()), plain(b.view()), plain(latest.view_mut()));
                 sums.zip_mut_with(&latest, |sum, &latest| *sum += latest.into());
             }
             let each = |(i, j), c: &mut C, sum: &S| {
@@ -78,37 +78,41 @@ pub(crate) fn bytes_into_floats(
     });
 }
 
-pub(crate) fn bytes_into_integers(weights: [f32; 2], [a, b]: [Matrix<i8>; 2], c: MatrixMut<i32>) {
-    gemm_bias(weights, (upright(a), 0), (upright(b), 0), upright(c), |_| 0);
+pub(crate) fn bytes_into_integers(
+    alpha_beta: [f32; 2],
+    [a, b]: [Matrix<i8>; 2],
+    c: MatrixMut<i32>,
+) {
+    gemm_bias(alpha_beta, (upright(a), 0), (upright(b), 0), upright(c), |_| 0);
 }
 
-/// Each factor comes with the byte that means zero. Sums are kept short enough for an `f32` to hold.
+/// Each operand comes with the byte that means zero. Sums are kept short enough for an `f32` to hold.
 fn exactly<A: Byte, B: Byte, C: Element>(
     (a, a_zero): (ArrayView2<A>, A),
     (b, b_zero): (ArrayView2<B>, B),
     c: ArrayViewMut2<C>,
     finish: impl Fn([usize; 2], f64, C) -> C + Sync,
 ) {
-    let depth = (1 << f32::MANTISSA_DIGITS) / (reach(a_zero) * reach(b_zero));
+    let depth = (1 << f32::MANTISSA_DIGITS) / (bandwidths(a_zero) * bandwidths(b_zero));
     let widen_a = |a: A| (a.into() - a_zero.into()) as f32;
     by_blocks((a, widen_a), (b, |b: B| (b.into() - b_zero.into()) as f32), c, depth, finish);
 }
 
 /// How far a byte can be from `zero`.
-fn reach<B: Byte>(zero: B) -> usize {
+fn bandwidths<B: Byte>(zero: B) -> usize {
     let ends = [0u8, 127, 128, 255].map(bytemuck::cast::<u8, B>);
     ends.into_iter().map(|end| end.into().abs_diff(zero.into())).fold(0, u32::max) as usize
 }
 
-/// Each factor comes with the byte that means zero.
+/// Each operand comes with the byte that means zero.
 pub(crate) fn gemm_bias<A: Byte, B: Byte>(
-    weights: [f32; 2],
+    alpha_beta: [f32; 2],
     a: (ArrayView2<A>, A),
     b: (ArrayView2<B>, B),
     c: ArrayViewMut2<i32>,
     bias: impl Fn([usize; 2]) -> i32 + Sync,
 ) {
-    let [alpha, beta] = weights.map(f64::from);
+    let [alpha, beta] = alpha_beta.map(f64::from);
     let alpha = for_depth(alpha, a.0.ncols());
     exactly(a, b, c, |index, sum, c| {
         (combination(alpha, sum, beta, c.into()) + f64::from(bias(index))).round_ties_even() as i32

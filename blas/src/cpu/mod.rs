@@ -1,4 +1,4 @@
-//! The CPU reference. It shares nothing with the lowering or the kernels.
+//! The CPU reference. It shares nothing with the device code.
 
 mod elementwise;
 mod gram;

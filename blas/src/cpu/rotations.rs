@@ -53,20 +53,20 @@ pub(crate) fn rotmg<T: Real>([d1, d2, x1]: [&mut T; 3], y1: T, list: &mut [T; 5]
         return;
     }
     let (q1, q2, mut flag) = (p1 * *x1, p2 * y1, -one);
-    let (mut rows, mut weights, mut x) = ([[zero; 2]; 2], [zero; 2], zero);
+    let (mut rows, mut alpha_beta, mut x) = ([[zero; 2]; 2], [zero; 2], zero);
     if *d1 >= zero && q1.abs() > q2.abs() {
         let (h12, h21) = (p2 / p1, -y1 / *x1);
         let u = one - h12 * h21;
         if u > zero {
-            (flag, rows, weights, x) =
+            (flag, rows, alpha_beta, x) =
                 (zero, [[one, h12], [h21, one]], [*d1 / u, *d2 / u], *x1 * u);
         }
     } else if !(*d1 < zero || q2 < zero) {
         let (h11, h22) = (p1 / p2, *x1 / y1);
         let u = one + h11 * h22;
-        (flag, rows, weights, x) = (one, [[h11, one], [-one, h22]], [*d2 / u, *d1 / u], y1 * u);
+        (flag, rows, alpha_beta, x) = (one, [[h11, one], [-one, h22]], [*d2 / u, *d1 / u], y1 * u);
     }
-    for (row, weight) in weights.iter_mut().enumerate() {
+    for (row, weight) in alpha_beta.iter_mut().enumerate() {
         while !weight.is_zero()
             && weight.is_finite()
             && (weight.abs() <= gamma.powi(-2) || weight.abs() >= gamma.powi(2))
@@ -77,7 +77,7 @@ pub(crate) fn rotmg<T: Real>([d1, d2, x1]: [&mut T; 3], y1: T, list: &mut [T; 5]
             x *= if row == 0 { step } else { one };
         }
     }
-    (*d1, *d2, *x1, list[0]) = (weights[0], weights[1], x, flag);
+    (*d1, *d2, *x1, list[0]) = (alpha_beta[0], alpha_beta[1], x, flag);
     if flag != zero {
         (list[1], list[4]) = (rows[0][0], rows[1][1]);
     }

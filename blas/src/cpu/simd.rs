@@ -86,12 +86,12 @@ macro_rules! dense_loops {
 
                 #[inline(always)]
                 fn with_simd<S: Simd>(self, simd: S) {
-                    let Self(factor, line, conjugated, sums) = self;
-                    let ((line, line_rest), (sums, sums_rest), factors) = (S::$split(line), S::$split_mut(sums), simd.$splat(factor));
+                    let Self(operand, line, conjugated, sums) = self;
+                    let ((line, line_rest), (sums, sums_rest), operands) = (S::$split(line), S::$split_mut(sums), simd.$splat(operand));
                     for (sum, &a) in sums.iter_mut().zip(line) {
-                        *sum = if conjugated { simd.$conj_mul_add(a, factors, *sum) } else { simd.$mul_add(a, factors, *sum) };
+                        *sum = if conjugated { simd.$conj_mul_add(a, operands, *sum) } else { simd.$mul_add(a, operands, *sum) };
                     }
-                    sums_rest.iter_mut().zip(line_rest).for_each(|(sum, a)| *sum += a.conjugated_if(conjugated) * factor);
+                    sums_rest.iter_mut().zip(line_rest).for_each(|(sum, a)| *sum += a.conjugated_if(conjugated) * operand);
                 }
             }
 
@@ -140,19 +140,21 @@ macro_rules! with_loops {
     }};
 }
 
-/// sums += factor line.
+/// sums += operand line.
 #[inline(always)]
 pub(super) fn add_multiple<T: Scalar>(
-    factor: T,
+    operand: T,
     line: ArrayView1<T>,
     conjugated: bool,
     sums: &mut [T],
 ) {
     match line.to_slice().filter(|line| line.len() > LANES) {
         Some(line) => {
-            with_loops!(loops => Arch::new().dispatch(loops::AddMultiple(cast(factor), cast_slice(line), conjugated, cast_slice_mut(sums))))
+            with_loops!(loops => Arch::new().dispatch(loops::AddMultiple(cast(operand), cast_slice(line), conjugated, cast_slice_mut(sums))))
         }
-        None => update_line(line, sums.into(), |a, sum| sum + a.conjugated_if(conjugated) * factor),
+        None => {
+            update_line(line, sums.into(), |a, sum| sum + a.conjugated_if(conjugated) * operand)
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Elementwise combinations of matrices.
 
 use super::{Job, Run};
-use crate::form::{Source, Target};
+use crate::form::{InputMatrix, OutputMatrix};
 use crate::{Side, cpu};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Result, Scalar};
@@ -25,8 +25,8 @@ type Combining<'a, T, const N: usize> = Job<'a, Combination<'a, T>, T, T, T, N>;
 pub(crate) fn copy<'a, T: Scalar>(
     call: Call,
     alpha: Coefficient<'a, T>,
-    a: Source<'a, T>,
-    b: Target<'a, T>,
+    a: InputMatrix<'a, T>,
+    b: OutputMatrix<'a, T>,
 ) -> Result<Combining<'a, T, 1>> {
     b.expect(call, a.shape())?;
     Job::new(call, Combination::Copy, [alpha, T::zero().into()], [a], b)
@@ -35,20 +35,20 @@ pub(crate) fn copy<'a, T: Scalar>(
 /// C = αA + βC.
 pub(crate) fn add_to<'a, T: Scalar>(
     call: Call,
-    weights: [Coefficient<'a, T>; 2],
-    a: Source<'a, T>,
-    c: Target<'a, T>,
+    alpha_beta: [Coefficient<'a, T>; 2],
+    a: InputMatrix<'a, T>,
+    c: OutputMatrix<'a, T>,
 ) -> Result<Combining<'a, T, 1>> {
     c.expect(call, a.shape())?;
-    Job::new(call, Combination::AddTo, weights, [a], c)
+    Job::new(call, Combination::AddTo, alpha_beta, [a], c)
 }
 
 /// C = αA + βB.
 pub(crate) fn add<'a, T: Scalar>(
     call: Call,
     [alpha, beta]: [Coefficient<'a, T>; 2],
-    terms: [Source<'a, T>; 2],
-    c: Target<'a, T>,
+    terms: [InputMatrix<'a, T>; 2],
+    c: OutputMatrix<'a, T>,
 ) -> Result<Combining<'a, T, 2>> {
     terms[1].expect(call, terms[0].shape())?;
     c.expect(call, terms[0].shape())?;
@@ -59,9 +59,9 @@ pub(crate) fn add<'a, T: Scalar>(
 pub(crate) fn scale_lines<'a, T: Scalar>(
     call: Call,
     side: Side,
-    a: Source<'a, T>,
-    x: Source<'a, T>,
-    c: Target<'a, T>,
+    a: InputMatrix<'a, T>,
+    x: InputMatrix<'a, T>,
+    c: OutputMatrix<'a, T>,
 ) -> Result<Combining<'a, T, 2>> {
     let (a, c) = if side == Side::Left { (a, c) } else { (a.t(), c.t()) };
     x.expect(call, [a.shape()[0], 1])?;
@@ -81,12 +81,12 @@ impl<T: Scalar, const N: usize> Run for Job<'_, Combination<'_, T>, T, T, T, N> 
                 (false, _) => cpu::add([alpha, b_weight], [a, b], c),
             });
         }
-        self.on_device(call, Types::uniform(T::FORMAT), |lowering, [alpha, beta], [a, b], c| {
+        self.on_device(call, Types::uniform(T::FORMAT), |device_blas, [alpha, beta], [a, b], c| {
             match kind {
-                Combination::Copy => lowering.copy(alpha, a, c),
-                Combination::AddTo => lowering.add([alpha, beta], a, c, c),
-                Combination::Add(beta) => lowering.add([alpha, beta.arguments()], a, b, c),
-                Combination::ScaleRows => lowering.scale_rows(a, b, c),
+                Combination::Copy => device_blas.copy(alpha, a, c),
+                Combination::AddTo => device_blas.add([alpha, beta], a, c, c),
+                Combination::Add(beta) => device_blas.add([alpha, beta.arguments()], a, b, c),
+                Combination::ScaleRows => device_blas.scale_rows(a, b, c),
             }
         })
     }

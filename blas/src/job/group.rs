@@ -1,7 +1,7 @@
 //! Runs the items of a group in as few batches as it can.
 
 use super::{Job, Run};
-use crate::form::Target;
+use crate::form::OutputMatrix;
 use omnimath_backends::routine::{Call, Stack};
 use omnimath_backends::{Element, Result, Scalar};
 use omnimath_kernels::tuning::{FEWEST_STACKED, LARGEST_STACKED_BYTES, LONGEST_STACKED};
@@ -38,14 +38,14 @@ where
         let inputs = self.inputs.map(|input| input.over(input.array.with_new_axis(0)));
         Self {
             inputs,
-            output: Target { array: self.output.array.with_new_axis(0), ..self.output },
+            output: OutputMatrix { array: self.output.array.with_new_axis(0), ..self.output },
             ..self
         }
     }
 
     fn is_like(&self, other: &Self) -> bool {
         self.kind == other.kind
-            && self.weights == other.weights
+            && self.alpha_beta == other.alpha_beta
             && self.output.form == other.output.form
             && self.inputs.iter().zip(&other.inputs).all(|(own, other)| own.form == other.form)
     }
@@ -105,7 +105,7 @@ where
         }
         let mut whole = Job {
             kind: first.kind,
-            weights: first.weights,
+            alpha_beta: first.alpha_beta,
             inputs: std::array::from_fn(|input| first.inputs[input].over(inputs[input].operand())),
             output: first.output.over(output.operand_mut()),
         };

@@ -1,5 +1,5 @@
 //! The few jobs that all matrix routines come down to. Making one checks its arguments, and running
-//! it hands them to the CPU reference or to the lowering.
+//! it hands them to the CPU reference or to the device.
 
 mod combination;
 mod group;
@@ -12,8 +12,8 @@ pub(crate) use product::{product, sided};
 pub(crate) use triangular::{Action, solve_into, triangular};
 pub(crate) use update::{rank_2k, rank_k, rank_update};
 
-use crate::form::{Formed, Source, Target, items_of};
-use crate::lower::{Lowering, Matrix, Weight};
+use crate::device::{DeviceBlas, DeviceCoefficient, Matrix};
+use crate::form::{Formed, InputMatrix, OutputMatrix, items_of};
 use ndarray::{ArrayView2, ArrayView3, ArrayViewMut2, Axis, Ix3};
 use omnimath_backends::routine::{Call, PARALLEL_ELEMENTS, expect_host_room};
 use omnimath_backends::{Coefficient, Element, Result, Scalar};
@@ -23,9 +23,9 @@ use rayon::prelude::*;
 /// One or two inputs, an output, and α and β, for one matrix or a batch. `K` says what is done.
 pub(crate) struct Job<'a, K, S, A, C, const N: usize> {
     kind: K,
-    weights: [Coefficient<'a, S>; 2],
-    inputs: [Source<'a, A>; N],
-    output: Target<'a, C>,
+    alpha_beta: [Coefficient<'a, S>; 2],
+    inputs: [InputMatrix<'a, A>; N],
+    output: OutputMatrix<'a, C>,
 }
 
 pub(crate) trait Run {
@@ -34,7 +34,7 @@ pub(crate) trait Run {
 
 /// α and β, if the device can reach them.
 #[inline(always)]
-pub(crate) fn weights<'a, S: Scalar>(
+pub(crate) fn alpha_beta<'a, S: Scalar>(
     call: Call,
     alpha: impl Into<Coefficient<'a, S>>,
     beta: impl Into<Coefficient<'a, S>>,
@@ -53,9 +53,9 @@ impl<'a, K, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, 
     fn new(
         call: Call,
         kind: K,
-        weights: [Coefficient<'a, S>; 2],
-        inputs: [Source<'a, A>; N],
-        output: Target<'a, C>,
+        alpha_beta: [Coefficient<'a, S>; 2],
+        inputs: [InputMatrix<'a, A>; N],
+        output: OutputMatrix<'a, C>,
     ) -> Result<Self> {
         let wanted = items_of(&output.array);
         for input in &inputs {
@@ -70,7 +70,7 @@ impl<'a, K, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, 
                 ));
             }
         }
-        Ok(Self { kind, weights, inputs, output })
+        Ok(Self { kind, alpha_beta, inputs, output })
     }
 
     /// Runs `work` on each item, with the first and the last input. It may hold `copied` scalars.
@@ -83,8 +83,8 @@ impl<'a, K, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, 
             return Ok(());
         }
         expect_host_room::<S>(copied)?;
-        let (weights, output_form) =
-            ([self.weights[0].get()?, self.weights[1].get()?], self.output.over(()));
+        let (alpha_beta, output_form) =
+            ([self.alpha_beta[0].get()?, self.alpha_beta[1].get()?], self.output.over(()));
         let [first, last] = [&self.inputs[0], &self.inputs[N - 1]];
         let held = [first.array.on_host()?, last.array.on_host()?];
         let inputs = [first.over(held[0].array::<Ix3>()), last.over(held[1].array::<Ix3>())];
@@ -95,7 +95,7 @@ impl<'a, K, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, 
             PARALLEL_ELEMENTS.div_ceil(8 * (output.len() + inputs[0].array.len()) / items);
         let one = |(index, output): (usize, ArrayViewMut2<C>)| {
             work(
-                weights,
+                alpha_beta,
                 inputs.map(|input| input.over(item(input.array, index))),
                 output_form.over(output),
             )
@@ -119,21 +119,21 @@ impl<'a, K, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, 
         &mut self,
         call: Call,
         types: Types,
-        work: impl FnOnce(Lowering, [Weight; 2], [Matrix; 2], Matrix) -> Result<()>,
+        work: impl FnOnce(DeviceBlas, [DeviceCoefficient; 2], [Matrix; 2], Matrix) -> Result<()>,
     ) -> Result<()> {
         if self.output.array.is_empty() {
             return Ok(());
         }
-        let (lowering, weights) =
-            (Lowering { call, types }, self.weights.map(Coefficient::arguments));
+        let (device_blas, alpha_beta) =
+            (DeviceBlas { call, types }, self.alpha_beta.map(Coefficient::arguments));
         let (first, last, overwrites) = (&self.inputs[0], &self.inputs[N - 1], self.overwrites());
         let (output, form) = (&mut self.output.array, &self.output.form);
         let output = if overwrites { output.overwrite() } else { output.update() };
         if N == 1 {
             return call.with_resident([first.array.read(), output], |[input, output]| {
                 work(
-                    lowering,
-                    weights,
+                    device_blas,
+                    alpha_beta,
                     [Matrix::new(input, &first.form); 2],
                     Matrix::new(output, form),
                 )
@@ -141,8 +141,8 @@ impl<'a, K, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, 
         }
         call.with_resident([first.array.read(), last.array.read(), output], |[a, b, output]| {
             work(
-                lowering,
-                weights,
+                device_blas,
+                alpha_beta,
                 [Matrix::new(a, &first.form), Matrix::new(b, &last.form)],
                 Matrix::new(output, form),
             )
@@ -152,6 +152,6 @@ impl<'a, K, S: Scalar, A: Element, C: Element, const N: usize> Job<'a, K, S, A, 
     /// Whether the output's old elements are not needed.
     #[inline]
     fn overwrites(&self) -> bool {
-        self.weights[1].is_known_zero() && self.output.form.is_general()
+        self.alpha_beta[1].is_known_zero() && self.output.form.is_general()
     }
 }

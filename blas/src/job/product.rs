@@ -1,7 +1,7 @@
 //! C = αAB + βC, for any structure and storage.
 
 use super::{Job, Run};
-use crate::form::{Source, Target};
+use crate::form::{InputMatrix, OutputMatrix};
 use crate::{MultipliesInto, Side};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Element, Result};
@@ -13,23 +13,23 @@ pub(crate) struct Product;
 #[inline(always)]
 pub(crate) fn product<'a, A: MultipliesInto<C>, C: Element>(
     call: Call,
-    weights: [Coefficient<'a, A::Scalar>; 2],
-    factors: [Source<'a, A>; 2],
-    c: Target<'a, C>,
+    alpha_beta: [Coefficient<'a, A::Scalar>; 2],
+    operands: [InputMatrix<'a, A>; 2],
+    c: OutputMatrix<'a, C>,
 ) -> Result<Job<'a, Product, A::Scalar, A, C, 2>> {
-    let ([m, k], [_, n]) = (factors[0].shape(), factors[1].shape());
-    factors[1].expect(call, [k, n])?;
+    let ([m, k], [_, n]) = (operands[0].shape(), operands[1].shape());
+    operands[1].expect(call, [k, n])?;
     c.expect(call, [m, n])?;
-    Job::new(call, Product, weights, factors, c)
+    Job::new(call, Product, alpha_beta, operands, c)
 }
 
 /// A matrix product with the square `a` on one side of `b`, as the transposed one from the left.
 pub(crate) fn sided<'a, T>(
     side: Side,
-    factors: [Source<'a, T>; 2],
-    c: Target<'a, T>,
-) -> ([Source<'a, T>; 2], Target<'a, T>) {
-    if side == Side::Left { (factors, c) } else { (factors.map(Source::t), c.t()) }
+    operands: [InputMatrix<'a, T>; 2],
+    c: OutputMatrix<'a, T>,
+) -> ([InputMatrix<'a, T>; 2], OutputMatrix<'a, T>) {
+    if side == Side::Left { (operands, c) } else { (operands.map(InputMatrix::t), c.t()) }
 }
 
 impl<A: MultipliesInto<C>, C: Element> Run for Job<'_, Product, A::Scalar, A, C, 2> {
@@ -40,8 +40,8 @@ impl<A: MultipliesInto<C>, C: Element> Run for Job<'_, Product, A::Scalar, A, C,
             let copied = if m.min(n) == 1 { k.saturating_add(m.max(n)) } else { 0 };
             return self.on_cpu(copied, A::on_cpu);
         }
-        self.on_device(call, A::TYPES, |lowering, weights, [a, b], c| {
-            lowering.product(weights, a, b, c)
+        self.on_device(call, A::TYPES, |device_blas, alpha_beta, [a, b], c| {
+            device_blas.product(alpha_beta, a, b, c)
         })
     }
 }

@@ -1,7 +1,7 @@
-//! Products with a triangular matrix or its inverse that replace the other factor.
+//! Products with a triangular matrix or its inverse that replace the other operand.
 
 use super::{Job, Run};
-use crate::form::{Source, Target};
+use crate::form::{InputMatrix, OutputMatrix};
 use crate::{Side, cpu};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Result, Scalar};
@@ -20,8 +20,8 @@ pub(crate) fn triangular<'a, T: Scalar>(
     action: Action,
     side: Side,
     alpha: Coefficient<'a, T>,
-    a: Source<'a, T>,
-    b: Target<'a, T>,
+    a: InputMatrix<'a, T>,
+    b: OutputMatrix<'a, T>,
 ) -> Result<Job<'a, Action, T, T, T, 1>> {
     let (a, b) = if side == Side::Left { (a, b) } else { (a.t(), b.t()) };
     b.expect(call, [a.shape()[0], b.shape()[1]])?;
@@ -36,10 +36,10 @@ impl<T: Scalar> Run for Job<'_, Action, T, T, T, 1> {
             return self
                 .on_cpu(copied, |[alpha, _], [a, _], b| cpu::triangular(action, alpha, a, b));
         }
-        self.on_device(call, Types::uniform(T::FORMAT), |lowering, [alpha, _], [a, _], b| {
+        self.on_device(call, Types::uniform(T::FORMAT), |device_blas, [alpha, _], [a, _], b| {
             match action {
-                Action::Multiply => lowering.multiply_in_place(alpha, a, b),
-                Action::Solve => lowering.solve(alpha, a, b),
+                Action::Multiply => device_blas.trmm(alpha, a, b),
+                Action::Solve => device_blas.trsm(alpha, a, b),
             }
         })
     }
@@ -48,17 +48,17 @@ impl<T: Scalar> Run for Job<'_, Action, T, T, T, 1> {
 /// C = αA⁻¹B + βC.
 pub(crate) fn solve_into<'a, T: Scalar>(
     call: Call,
-    weights: [Coefficient<'a, T>; 2],
-    [a, b]: [Source<'a, T>; 2],
-    c: Target<'a, T>,
+    alpha_beta: [Coefficient<'a, T>; 2],
+    [a, b]: [InputMatrix<'a, T>; 2],
+    c: OutputMatrix<'a, T>,
 ) -> Result<()> {
     b.expect(call, [a.shape()[0], b.shape()[1]])?;
     c.expect(call, b.shape())?;
-    let mut job = Job::new(call, (), weights, [a, b], c)?;
+    let mut job = Job::new(call, (), alpha_beta, [a, b], c)?;
     if call.is_cpu() {
         return job.on_cpu(cpu::solved_at_once(job.output.shape()), cpu::solve_into);
     }
-    job.on_device(call, Types::uniform(T::FORMAT), |lowering, weights, [a, b], c| {
-        lowering.solve_into(weights, a, b, c)
+    job.on_device(call, Types::uniform(T::FORMAT), |device_blas, alpha_beta, [a, b], c| {
+        device_blas.solve_into(alpha_beta, a, b, c)
     })
 }

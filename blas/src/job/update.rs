@@ -2,7 +2,7 @@
 
 use super::{Job, Run};
 use crate::cpu;
-use crate::form::{Source, Target};
+use crate::form::{InputMatrix, OutputMatrix};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Result, Scalar};
 use omnimath_kernels::Types;
@@ -18,42 +18,42 @@ pub(crate) struct Update {
 fn update<'a, T: Scalar, const N: usize>(
     call: Call,
     kind: Update,
-    weights: [Coefficient<'a, T>; 2],
-    inputs: [Source<'a, T>; N],
-    c: Target<'a, T>,
+    alpha_beta: [Coefficient<'a, T>; 2],
+    inputs: [InputMatrix<'a, T>; N],
+    c: OutputMatrix<'a, T>,
 ) -> Result<Job<'a, Update, T, T, T, N>> {
     if !c.form.is_general() {
         inputs[N - 1].expect(call, inputs[0].shape())?;
     }
     c.expect(call, [inputs[0].shape()[0], inputs[N - 1].shape()[0]])?;
-    Job::new(call, kind, weights, inputs, c)
+    Job::new(call, kind, alpha_beta, inputs, c)
 }
 
 pub(crate) fn rank_update<'a, T: Scalar, const N: usize>(
     call: Call,
     alpha: Coefficient<'a, T>,
-    vectors: [Source<'a, T>; N],
-    a: Target<'a, T>,
+    vectors: [InputMatrix<'a, T>; N],
+    a: OutputMatrix<'a, T>,
 ) -> Result<()> {
     update(call, Update { of_vectors: true }, [alpha, T::one().into()], vectors, a)?.run(call)
 }
 
 pub(crate) fn rank_k<'a, T: Scalar>(
     call: Call,
-    weights: [Coefficient<'a, T>; 2],
-    a: Source<'a, T>,
-    c: Target<'a, T>,
+    alpha_beta: [Coefficient<'a, T>; 2],
+    a: InputMatrix<'a, T>,
+    c: OutputMatrix<'a, T>,
 ) -> Result<Job<'a, Update, T, T, T, 1>> {
-    update(call, Update { of_vectors: false }, weights, [a], c)
+    update(call, Update { of_vectors: false }, alpha_beta, [a], c)
 }
 
 pub(crate) fn rank_2k<'a, T: Scalar>(
     call: Call,
-    weights: [Coefficient<'a, T>; 2],
-    factors: [Source<'a, T>; 2],
-    c: Target<'a, T>,
+    alpha_beta: [Coefficient<'a, T>; 2],
+    operands: [InputMatrix<'a, T>; 2],
+    c: OutputMatrix<'a, T>,
 ) -> Result<()> {
-    update(call, Update { of_vectors: false }, weights, factors, c)?.run(call)
+    update(call, Update { of_vectors: false }, alpha_beta, operands, c)?.run(call)
 }
 
 impl<T: Scalar, const N: usize> Run for Job<'_, Update, T, T, T, N> {
@@ -65,7 +65,7 @@ impl<T: Scalar, const N: usize> Run for Job<'_, Update, T, T, T, N> {
             let [m, n] = self.output.shape();
             return self.on_cpu(
                 if of_vectors { m + n } else { 0 },
-                |weights @ [alpha, _], [x, y], mut c| {
+                |alpha_beta @ [alpha, _], [x, y], mut c| {
                     if of_vectors {
                         return cpu::rank_update(
                             alpha,
@@ -76,7 +76,7 @@ impl<T: Scalar, const N: usize> Run for Job<'_, Update, T, T, T, N> {
                         );
                     }
                     cpu::product(
-                        weights,
+                        alpha_beta,
                         x,
                         y.t().conjugated_if(hermitian),
                         c.over(()).over(c.array.view_mut()),
@@ -93,13 +93,13 @@ impl<T: Scalar, const N: usize> Run for Job<'_, Update, T, T, T, N> {
             );
         }
         let mirrored_alpha =
-            if hermitian { self.weights[0].conj() } else { self.weights[0] }.arguments();
+            if hermitian { self.alpha_beta[0].conj() } else { self.alpha_beta[0] }.arguments();
         self.on_device(
             call,
             Types::uniform(T::FORMAT),
-            |lowering, weights @ [alpha, _], [x, y], c| {
+            |device_blas, alpha_beta @ [alpha, _], [x, y], c| {
                 if of_vectors {
-                    return lowering.rank_update(
+                    return device_blas.rank_update(
                         alpha,
                         x,
                         y.conjugated_if(hermitian),
@@ -107,10 +107,10 @@ impl<T: Scalar, const N: usize> Run for Job<'_, Update, T, T, T, N> {
                         c,
                     );
                 }
-                lowering.product(weights, x, y.t().conjugated_if(hermitian), c)?;
+                device_blas.product(alpha_beta, x, y.t().conjugated_if(hermitian), c)?;
                 if two_sided {
-                    lowering.product(
-                        [mirrored_alpha, lowering.constant(1.0)],
+                    device_blas.product(
+                        [mirrored_alpha, device_blas.constant(1.0)],
                         y,
                         x.t().conjugated_if(hermitian),
                         c,

@@ -1,10 +1,10 @@
 //! Reductions of vectors. Each result stays on the device until it is asked for.
 
-use super::lowering;
-use crate::lower::{Lowering, Reduction};
+use super::device_blas;
+use crate::device::{DeviceBlas, Reduction};
 use crate::{IndexBase, conj, cpu};
 use ndarray::ArrayView1;
-use omnimath_backends::routine::{Call, Factor, Operand, Resident};
+use omnimath_backends::routine::{Call, ConjugableInput, Operand, Resident};
 use omnimath_backends::{
     Capabilities, DeviceScalar, Element, Floating, Input, Queue, Real, Result, Scalar, Vector,
 };
@@ -14,13 +14,13 @@ use omnimath_kernels::{Format, Operation, Types};
 /// `on_cpu` gets x, and y or else x again.
 #[inline]
 fn reduce<T: Element, R: Element>(
-    lowering: Lowering,
+    device_blas: DeviceBlas,
     (source, parameter): (&'static Operation, f64),
-    x: &Factor<T>,
+    x: &ConjugableInput<T>,
     y: Option<&Operand<T>>,
     on_cpu: impl FnOnce(ArrayView1<T>, ArrayView1<T>) -> R,
 ) -> Result<DeviceScalar<R>> {
-    let (call, Factor { operand: ref x, conjugated }) = (lowering.call, *x);
+    let (call, ConjugableInput { operand: ref x, conjugated }) = (device_blas.call, *x);
     call.expect_shape("y", y.unwrap_or(x).shape(), x.shape())?;
     if call.is_cpu() {
         return DeviceScalar::new(
@@ -29,7 +29,7 @@ fn reduce<T: Element, R: Element>(
         );
     }
     let reduce = |x: Resident, y: Option<Resident>, result: Resident| {
-        lowering.reduce(Reduction { source, x, conjugated, y, parameter }, result)
+        device_blas.reduce(Reduction { source, x, conjugated, y, parameter }, result)
     };
     DeviceScalar::computed(call.queue(), |mut result| match y {
         Some(y) => call
@@ -44,9 +44,13 @@ fn reduce<T: Element, R: Element>(
 /// Σ (|Re xᵢ| + |Im xᵢ|).
 pub fn asum<T: Floating>(queue: &Queue, x: impl Input<T, Vector>) -> Result<DeviceScalar<T::Part>> {
     let (call, _span) = Call::computing::<T>(queue, "asum")?.traced();
-    reduce(lowering::<T, T::Part>(call), (&ASUM, 0.0), &call.factor("x", &x)?, None, |x, _| {
-        Floating::from_c64(cpu::asum(x).into())
-    })
+    reduce(
+        device_blas::<T, T::Part>(call),
+        (&ASUM, 0.0),
+        &call.conjugable_input("x", &x)?,
+        None,
+        |x, _| Floating::from_c64(cpu::asum(x).into()),
+    )
 }
 
 /// √(Σ |xᵢ|²). The squares neither overflow nor underflow.
@@ -61,20 +65,24 @@ pub fn asum<T: Floating>(queue: &Queue, x: impl Input<T, Vector>) -> Result<Devi
 /// ```
 pub fn nrm2<T: Floating>(queue: &Queue, x: impl Input<T, Vector>) -> Result<DeviceScalar<T::Part>> {
     let (call, _span) = Call::computing::<T>(queue, "nrm2")?.traced();
-    reduce(lowering::<T, T::Part>(call), (&NRM2, 0.0), &call.factor("x", &x)?, None, |x, _| {
-        Floating::from_c64(cpu::nrm2(x).into())
-    })
+    reduce(
+        device_blas::<T, T::Part>(call),
+        (&NRM2, 0.0),
+        &call.conjugable_input("x", &x)?,
+        None,
+        |x, _| Floating::from_c64(cpu::nrm2(x).into()),
+    )
 }
 
 #[inline]
 fn inner<T: Floating, R: Floating>(
-    lowering: Lowering,
+    device_blas: DeviceBlas,
     (source, addend): (&'static Operation, f64),
     x: impl Input<T, Vector>,
     y: impl Input<T, Vector>,
 ) -> Result<DeviceScalar<R>> {
-    let (x, y) = (lowering.call.factor("x", &x)?, lowering.call.input("y", &y)?);
-    reduce(lowering, (source, addend), &x, Some(&y), |xs, ys| {
+    let (x, y) = (device_blas.call.conjugable_input("x", &x)?, device_blas.call.input("y", &y)?);
+    reduce(device_blas, (source, addend), &x, Some(&y), |xs, ys| {
         R::from_c64(cpu::dot(xs, x.conjugated, ys) + addend)
     })
 }
@@ -94,7 +102,7 @@ pub fn dot<T: Floating>(
     y: impl Input<T, Vector>,
 ) -> Result<DeviceScalar<T>> {
     let (call, _span) = Call::computing::<T>(queue, "dot")?.traced();
-    inner(lowering::<T, T>(call), (&DOT, 0.0), x, y)
+    inner(device_blas::<T, T>(call), (&DOT, 0.0), x, y)
 }
 
 /// Σ xᵢyᵢ, under its name for complex numbers.
@@ -104,7 +112,7 @@ pub fn dotu<T: Floating>(
     y: impl Input<T, Vector>,
 ) -> Result<DeviceScalar<T>> {
     let (call, _span) = Call::computing::<T>(queue, "dotu")?.traced();
-    inner(lowering::<T, T>(call), (&DOT, 0.0), x, y)
+    inner(device_blas::<T, T>(call), (&DOT, 0.0), x, y)
 }
 
 /// Σ x̄ᵢyᵢ.
@@ -114,7 +122,7 @@ pub fn dotc<T: Floating>(
     y: impl Input<T, Vector>,
 ) -> Result<DeviceScalar<T>> {
     let (call, _span) = Call::computing::<T>(queue, "dotc")?.traced();
-    inner(lowering::<T, T>(call), (&DOT, 0.0), conj(x), y)
+    inner(device_blas::<T, T>(call), (&DOT, 0.0), conj(x), y)
 }
 
 /// Σ xᵢyᵢ in `f64`.
@@ -125,7 +133,7 @@ pub fn dsdot(
 ) -> Result<DeviceScalar<f64>> {
     let types = Types { input: Format::F32, ..Types::uniform(Format::F64) };
     let (call, _span) = Call::computing::<f64>(queue, "dsdot")?.traced();
-    inner(Lowering { call, types }, (&DOT, 0.0), x, y)
+    inner(DeviceBlas { call, types }, (&DOT, 0.0), x, y)
 }
 
 /// sb + Σ xᵢyᵢ, summed in `f64`, or in pairs of `f32` on a device that has none.
@@ -142,7 +150,7 @@ pub fn sdsdot(
         (Format::F32, &COMPENSATED_DOT)
     };
     inner(
-        Lowering { call, types: Types { scalar, ..Types::uniform(Format::F32) } },
+        DeviceBlas { call, types: Types { scalar, ..Types::uniform(Format::F32) } },
         (source, sb.into()),
         x,
         y,
@@ -156,11 +164,21 @@ fn extreme<T: Scalar>(
     x: impl Input<T, Vector>,
     base: IndexBase,
 ) -> Result<DeviceScalar<i64>> {
-    let lowering =
-        Lowering { call, types: Types { output: Format::I64, ..Types::uniform(T::FORMAT) } };
-    reduce(lowering, (source, f64::from(base as u8)), &call.factor("x", &x)?, None, |x, _| {
-        if x.is_empty() { 0 } else { cpu::extreme(x, Real::narrow(sign)).0 as i64 + base as i64 }
-    })
+    let device_blas =
+        DeviceBlas { call, types: Types { output: Format::I64, ..Types::uniform(T::FORMAT) } };
+    reduce(
+        device_blas,
+        (source, f64::from(base as u8)),
+        &call.conjugable_input("x", &x)?,
+        None,
+        |x, _| {
+            if x.is_empty() {
+                0
+            } else {
+                cpu::extreme(x, Real::narrow(sign)).0 as i64 + base as i64
+            }
+        },
+    )
 }
 
 /// The position of the first element with the largest |Re| + |Im|, or of the first NaN, counted

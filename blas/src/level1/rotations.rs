@@ -1,8 +1,8 @@
 //! Plane rotations.
 
-use super::lowering;
+use super::device_blas;
 use crate::cpu::{self, weighted};
-use crate::lower::Vectors;
+use crate::device::Vectors;
 use ndarray::{Ix0, Ix1};
 use omnimath_backends::routine::{Call, OperandMut};
 use omnimath_backends::{
@@ -31,11 +31,11 @@ fn rotate<T: Floating>(
     call: Call,
     x: &mut OperandMut<T>,
     y: &mut OperandMut<T>,
-    weights: [Coefficient<T::Wide>; 2],
+    alpha_beta: [Coefficient<T::Wide>; 2],
 ) -> Result<()> {
     call.expect_shape("y", y.shape(), x.shape())?;
     if call.is_cpu() {
-        let (c, s) = (weights[0].get()?, weights[1].get()?);
+        let (c, s) = (alpha_beta[0].get()?, alpha_beta[1].get()?);
         cpu::update_both(x.on_host()?.array(), y.on_host()?.array(), &|x: T, y: T| {
             let (x, y) = (x.to_wide(), y.to_wide());
             [weighted(c, x) + weighted(s, y), weighted(c, y) - weighted(s.conjugated_if(true), x)]
@@ -44,9 +44,9 @@ fn rotate<T: Floating>(
         return Ok(());
     }
     call.with_resident([x.update(), y.update()], |[x, y]| {
-        lowering::<T, T>(call).map(
+        device_blas::<T, T>(call).map(
             &ROT,
-            weights.map(Coefficient::arguments),
+            alpha_beta.map(Coefficient::arguments),
             Vectors::Writing { x, list: None },
             y,
         )
@@ -85,7 +85,7 @@ pub fn rotg<T: Scalar>(
         return c.on_host().map(|mut c| c.array::<Ix0>()[()] = Real::narrow(cosine));
     }
     call.with_resident([a.update(), b.update(), c.overwrite(), s.overwrite()], |numbers| {
-        lowering::<T, T>(call).rotg(numbers)
+        device_blas::<T, T>(call).rotg(numbers)
     })
 }
 
@@ -113,11 +113,11 @@ pub fn rotm<T: Real>(
         }
         return Ok(());
     }
-    let lowering = lowering::<T, T>(call);
+    let device_blas = device_blas::<T, T>(call);
     call.with_resident([x.update(), y.update(), param.read()], |[x, y, list]| {
-        lowering.map(
+        device_blas.map(
             &ROTM,
-            [lowering.constant(0.0); 2],
+            [device_blas.constant(0.0); 2],
             Vectors::Writing { x, list: Some(list) },
             y,
         )
@@ -152,6 +152,6 @@ pub fn rotmg<'a, T: Real>(
         return Ok(());
     }
     call.with_resident([d1.update(), d2.update(), x1.update(), param.update()], |numbers| {
-        lowering::<T, T>(call).rotmg(numbers, y1.arguments())
+        device_blas::<T, T>(call).rotmg(numbers, y1.arguments())
     })
 }

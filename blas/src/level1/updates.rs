@@ -1,11 +1,11 @@
 //! Elementwise updates of vectors.
 
-use super::lowering;
+use super::device_blas;
 use crate::cpu;
-use crate::job::weights;
-use crate::lower::Vectors;
+use crate::device::Vectors;
+use crate::job::alpha_beta;
 use num_traits::One;
-use omnimath_backends::routine::{Call, Factor, OperandMut};
+use omnimath_backends::routine::{Call, ConjugableInput, OperandMut};
 use omnimath_backends::{Coefficient, Floating, Input, Output, Queue, Result, Vector};
 use omnimath_kernels::families::blas::{AXPBY, SCAL, SWAP};
 
@@ -31,8 +31,8 @@ pub fn axpy<'a, T: Floating>(
     let (call, _span) = Call::computing::<T>(queue, "axpy")?.traced();
     combine(
         call,
-        weights(call, alpha, T::Wide::one())?,
-        &call.factor("x", &x)?,
+        alpha_beta(call, alpha, T::Wide::one())?,
+        &call.conjugable_input("x", &x)?,
         &mut call.output("y", &mut y)?,
     )
 }
@@ -48,19 +48,19 @@ pub fn axpby<'a, T: Floating>(
     let (call, _span) = Call::computing::<T>(queue, "axpby")?.traced();
     combine(
         call,
-        weights(call, alpha, beta)?,
-        &call.factor("x", &x)?,
+        alpha_beta(call, alpha, beta)?,
+        &call.conjugable_input("x", &x)?,
         &mut call.output("y", &mut y)?,
     )
 }
 
 fn combine<T: Floating>(
     call: Call,
-    weights @ [alpha, beta]: [Coefficient<T::Wide>; 2],
-    x: &Factor<T>,
+    alpha_beta @ [alpha, beta]: [Coefficient<T::Wide>; 2],
+    x: &ConjugableInput<T>,
     y: &mut OperandMut<T>,
 ) -> Result<()> {
-    let Factor { operand: ref x, conjugated } = *x;
+    let ConjugableInput { operand: ref x, conjugated } = *x;
     call.expect_shape("y", y.shape(), x.shape())?;
     if call.is_cpu() {
         cpu::axpby(
@@ -74,9 +74,9 @@ fn combine<T: Floating>(
     call.with_resident(
         [x.read(), if beta.is_known_zero() { y.overwrite() } else { y.update() }],
         |[x, y]| {
-            lowering::<T, T>(call).map(
+            device_blas::<T, T>(call).map(
                 &AXPBY,
-                weights.map(Coefficient::arguments),
+                alpha_beta.map(Coefficient::arguments),
                 Vectors::Reading { x, conjugated },
                 y,
             )
@@ -104,7 +104,7 @@ fn scale<T: Floating>(
         return x.on_host().map(|mut x| cpu::update(x.array(), &|x| cpu::weighted(alpha, x)));
     }
     call.with_resident([x.update()], |[x]| {
-        lowering::<T, T>(call).map(&SCAL, [alpha.arguments(); 2], Vectors::Alone, x)
+        device_blas::<T, T>(call).map(&SCAL, [alpha.arguments(); 2], Vectors::Alone, x)
     })
 }
 
@@ -124,8 +124,13 @@ fn exchange<T: Floating>(call: Call, x: &mut OperandMut<T>, y: &mut OperandMut<T
         cpu::update_both(x.on_host()?.array(), y.on_host()?.array(), &|x, y| [y, x]);
         return Ok(());
     }
-    let lowering = lowering::<T, T>(call);
+    let device_blas = device_blas::<T, T>(call);
     call.with_resident([x.update(), y.update()], |[x, y]| {
-        lowering.map(&SWAP, [lowering.constant(0.0); 2], Vectors::Writing { x, list: None }, y)
+        device_blas.map(
+            &SWAP,
+            [device_blas.constant(0.0); 2],
+            Vectors::Writing { x, list: None },
+            y,
+        )
     })
 }

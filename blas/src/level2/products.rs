@@ -1,7 +1,7 @@
 //! Products of a matrix with a vector.
 
-use crate::form::{Source, Structure, Target};
-use crate::job::{Run, product, weights};
+use crate::form::{InputMatrix, OutputMatrix, Structure};
+use crate::job::{Run, alpha_beta, product};
 use crate::{Band, Packed, Uplo};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Scalar, Vector};
@@ -9,13 +9,18 @@ use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Scala
 #[inline]
 fn matvec<T: Scalar>(
     call: Call,
-    weights: [Coefficient<T>; 2],
-    a: Source<T>,
+    alpha_beta: [Coefficient<T>; 2],
+    a: InputMatrix<T>,
     x: impl Input<T, Vector>,
     mut y: impl Output<T, Vector>,
 ) -> Result<()> {
-    product(call, weights, [a, Source::vector(call, "x", &x)?], Target::vector(call, "y", &mut y)?)?
-        .run(call)
+    product(
+        call,
+        alpha_beta,
+        [a, InputMatrix::vector(call, "x", &x)?],
+        OutputMatrix::vector(call, "y", &mut y)?,
+    )?
+    .run(call)
 }
 
 /// y = αAx + βy.
@@ -40,7 +45,7 @@ pub fn gemv<'a, T: Scalar>(
     y: impl Output<T, Vector>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "gemv")?.traced();
-    matvec(call, weights(call, alpha, beta)?, Source::matrix(call, "a", &a)?, x, y)
+    matvec(call, alpha_beta(call, alpha, beta)?, InputMatrix::matrix(call, "a", &a)?, x, y)
 }
 
 /// y = αAx + βy for a band matrix.
@@ -53,7 +58,7 @@ pub fn gbmv<'a, T: Scalar>(
     y: impl Output<T, Vector>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "gbmv")?.traced();
-    matvec(call, weights(call, alpha, beta)?, a.source(call)?, x, y)
+    matvec(call, alpha_beta(call, alpha, beta)?, a.source(call)?, x, y)
 }
 
 /// y = αAx + βy for a symmetric matrix.
@@ -69,8 +74,8 @@ pub fn symv<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "symv")?.traced();
     matvec(
         call,
-        weights(call, alpha, beta)?,
-        Source::matrix(call, "a", &a)?.triangle(call, uplo, Structure::SYMMETRIC)?,
+        alpha_beta(call, alpha, beta)?,
+        InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, Structure::SYMMETRIC)?,
         x,
         y,
     )
@@ -88,7 +93,7 @@ pub fn sbmv<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "sbmv")?.traced();
     matvec(
         call,
-        weights(call, alpha, beta)?,
+        alpha_beta(call, alpha, beta)?,
         a.source(call)?.structured(call, Structure::SYMMETRIC)?,
         x,
         y,
@@ -107,7 +112,7 @@ pub fn spmv<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "spmv")?.traced();
     matvec(
         call,
-        weights(call, alpha, beta)?,
+        alpha_beta(call, alpha, beta)?,
         a.source(call)?.structured(call, Structure::SYMMETRIC)?,
         x,
         y,
@@ -127,8 +132,8 @@ pub fn hemv<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "hemv")?.traced();
     matvec(
         call,
-        weights(call, alpha, beta)?,
-        Source::matrix(call, "a", &a)?.triangle(call, uplo, Structure::HERMITIAN)?,
+        alpha_beta(call, alpha, beta)?,
+        InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, Structure::HERMITIAN)?,
         x,
         y,
     )
@@ -146,7 +151,7 @@ pub fn hbmv<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "hbmv")?.traced();
     matvec(
         call,
-        weights(call, alpha, beta)?,
+        alpha_beta(call, alpha, beta)?,
         a.source(call)?.structured(call, Structure::HERMITIAN)?,
         x,
         y,
@@ -165,7 +170,7 @@ pub fn hpmv<'a, T: Scalar>(
     let (call, _span) = Call::computing::<T>(queue, "hpmv")?.traced();
     matvec(
         call,
-        weights(call, alpha, beta)?,
+        alpha_beta(call, alpha, beta)?,
         a.source(call)?.structured(call, Structure::HERMITIAN)?,
         x,
         y,

@@ -1,6 +1,6 @@
 //! A triangular matrix or its inverse, applied to a vector in place.
 
-use crate::form::{Source, Target};
+use crate::form::{InputMatrix, OutputMatrix};
 use crate::job::{Action, Run, triangular};
 use crate::{Band, Diag, Packed, Side, Uplo};
 use omnimath_backends::routine::Call;
@@ -9,11 +9,18 @@ use omnimath_backends::{Input, Matrix, Output, Queue, Result, Scalar, Vector};
 fn apply<T: Scalar>(
     call: Call,
     action: Action,
-    a: Source<T>,
+    a: InputMatrix<T>,
     mut x: impl Output<T, Vector>,
 ) -> Result<()> {
-    triangular(call, action, Side::Left, T::one().into(), a, Target::vector(call, "x", &mut x)?)?
-        .run(call)
+    triangular(
+        call,
+        action,
+        Side::Left,
+        T::one().into(),
+        a,
+        OutputMatrix::vector(call, "x", &mut x)?,
+    )?
+    .run(call)
 }
 
 /// x = Ax for a triangular matrix.
@@ -25,7 +32,12 @@ pub fn trmv<T: Scalar>(
     x: impl Output<T, Vector>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "trmv")?.traced();
-    apply(call, Action::Multiply, Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?, x)
+    apply(
+        call,
+        Action::Multiply,
+        InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, diag)?,
+        x,
+    )
 }
 
 /// x = Ax for a triangular band matrix, given as a [`Band::triangle`].
@@ -71,7 +83,7 @@ pub fn trsv<T: Scalar>(
     x: impl Output<T, Vector>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "trsv")?.traced();
-    apply(call, Action::Solve, Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?, x)
+    apply(call, Action::Solve, InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, diag)?, x)
 }
 
 /// x = A⁻¹x for a triangular band matrix, given as a [`Band::triangle`].

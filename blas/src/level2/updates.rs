@@ -1,6 +1,6 @@
 //! Updates of rank one and two. Unless α is zero, they leave a Hermitian diagonal real.
 
-use crate::form::{Source, Structure, Target};
+use crate::form::{InputMatrix, OutputMatrix, Structure};
 use crate::job::rank_update;
 use crate::{Packed, Uplo, conj};
 use omnimath_backends::routine::Call;
@@ -10,8 +10,8 @@ fn both<'a, T: Scalar>(
     call: Call,
     x: &'a impl Input<T, Vector>,
     y: &'a impl Input<T, Vector>,
-) -> Result<[Source<'a, T>; 2]> {
-    Ok([Source::vector(call, "x", x)?, Source::vector(call, "y", y)?])
+) -> Result<[InputMatrix<'a, T>; 2]> {
+    Ok([InputMatrix::vector(call, "x", x)?, InputMatrix::vector(call, "y", y)?])
 }
 
 /// A += αxyᵀ.
@@ -27,7 +27,7 @@ pub fn ger<'a, T: Scalar>(
         call,
         call.coefficient("alpha", alpha)?,
         both(call, &x, &y)?,
-        Target::matrix(call, "a", &mut a)?,
+        OutputMatrix::matrix(call, "a", &mut a)?,
     )
 }
 
@@ -44,7 +44,7 @@ pub fn geru<'a, T: Scalar>(
         call,
         call.coefficient("alpha", alpha)?,
         both(call, &x, &y)?,
-        Target::matrix(call, "a", &mut a)?,
+        OutputMatrix::matrix(call, "a", &mut a)?,
     )
 }
 
@@ -61,7 +61,7 @@ pub fn gerc<'a, T: Scalar>(
         call,
         call.coefficient("alpha", alpha)?,
         both(call, &x, &conj(y))?,
-        Target::matrix(call, "a", &mut a)?,
+        OutputMatrix::matrix(call, "a", &mut a)?,
     )
 }
 
@@ -74,8 +74,8 @@ pub fn syr<'a, T: Scalar>(
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "syr")?.traced();
-    let a = Target::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::SYMMETRIC)?;
-    rank_update(call, call.coefficient("alpha", alpha)?, [Source::vector(call, "x", &x)?], a)
+    let a = OutputMatrix::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::SYMMETRIC)?;
+    rank_update(call, call.coefficient("alpha", alpha)?, [InputMatrix::vector(call, "x", &x)?], a)
 }
 
 /// A += αxxᵀ for a packed symmetric matrix.
@@ -87,7 +87,7 @@ pub fn spr<'a, T: Scalar>(
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "spr")?.traced();
     let a = a.target(call)?.structured(call, Structure::SYMMETRIC)?;
-    rank_update(call, call.coefficient("alpha", alpha)?, [Source::vector(call, "x", &x)?], a)
+    rank_update(call, call.coefficient("alpha", alpha)?, [InputMatrix::vector(call, "x", &x)?], a)
 }
 
 /// A += αxxᴴ for a Hermitian matrix and a real α.
@@ -99,11 +99,11 @@ pub fn her<'a, T: Scalar>(
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "her")?.traced();
-    let a = Target::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::HERMITIAN)?;
+    let a = OutputMatrix::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::HERMITIAN)?;
     rank_update(
         call,
         Coefficient::real(call.coefficient("alpha", alpha)?),
-        [Source::vector(call, "x", &x)?],
+        [InputMatrix::vector(call, "x", &x)?],
         a,
     )
 }
@@ -120,7 +120,7 @@ pub fn hpr<'a, T: Scalar>(
     rank_update(
         call,
         Coefficient::real(call.coefficient("alpha", alpha)?),
-        [Source::vector(call, "x", &x)?],
+        [InputMatrix::vector(call, "x", &x)?],
         a,
     )
 }
@@ -135,7 +135,7 @@ pub fn syr2<'a, T: Scalar>(
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "syr2")?.traced();
-    let a = Target::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::SYMMETRIC)?;
+    let a = OutputMatrix::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::SYMMETRIC)?;
     rank_update(call, call.coefficient("alpha", alpha)?, both(call, &x, &y)?, a)
 }
 
@@ -162,7 +162,7 @@ pub fn her2<'a, T: Scalar>(
     mut a: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "her2")?.traced();
-    let a = Target::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::HERMITIAN)?;
+    let a = OutputMatrix::matrix(call, "a", &mut a)?.triangle(call, uplo, Structure::HERMITIAN)?;
     rank_update(call, call.coefficient("alpha", alpha)?, both(call, &x, &y)?, a)
 }
 

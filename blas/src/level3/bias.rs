@@ -1,9 +1,9 @@
 //! The product of quantised matrices.
 
-use crate::form::{Source, Target};
-use crate::job::weights;
-use crate::lower::{self, Lowering};
-use crate::types::encoding;
+use crate::device::{self, DeviceBlas};
+use crate::form::{InputMatrix, OutputMatrix};
+use crate::job::alpha_beta;
+use crate::types::zero_point;
 use crate::{Byte, MultipliesInto, Offset, cpu};
 use ndarray::Ix1;
 use omnimath_backends::routine::Call;
@@ -37,11 +37,11 @@ pub fn gemm_bias<'a, A: Byte, B: Byte>(
     co: impl Input<i32, Vector>,
 ) -> Result<()> {
     let (call, _span) = Call::new(queue, "gemm_bias").traced();
-    let (weights, co) = (weights(call, alpha, beta)?, call.input("co", &co)?);
+    let (alpha_beta, co) = (alpha_beta(call, alpha, beta)?, call.input("co", &co)?);
     let (a, b, mut c) = (
-        Source::matrix(call, "a", &a)?,
-        Source::matrix(call, "b", &b)?,
-        Target::matrix(call, "c", &mut c)?,
+        InputMatrix::matrix(call, "a", &a)?,
+        InputMatrix::matrix(call, "b", &b)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     );
     let ([m, k], [_, n]) = (a.shape(), b.shape());
     b.expect(call, [k, n])?;
@@ -57,9 +57,9 @@ pub fn gemm_bias<'a, A: Byte, B: Byte>(
     }
     if call.is_cpu() {
         let (a, b, co) = (a.array.on_host()?, b.array.on_host()?, co.on_host()?);
-        let (weights, co) = ([weights[0].get()?, weights[1].get()?], co.array::<Ix1>());
+        let (alpha_beta, co) = ([alpha_beta[0].get()?, alpha_beta[1].get()?], co.array::<Ix1>());
         cpu::gemm_bias(
-            weights,
+            alpha_beta,
             (a.array(), ao),
             (b.array(), bo),
             c.array.on_host()?.array(),
@@ -67,22 +67,22 @@ pub fn gemm_bias<'a, A: Byte, B: Byte>(
         );
         return Ok(());
     }
-    let (lowering, forms) =
-        (Lowering { call, types: <i8 as MultipliesInto<i32>>::TYPES }, [a.form, b.form, c.form]);
+    let (device_blas, forms) =
+        (DeviceBlas { call, types: <i8 as MultipliesInto<i32>>::TYPES }, [a.form, b.form, c.form]);
     call.with_resident(
         [a.array.read(), b.array.read(), c.array.update(), co.read()],
         |[a, b, c, co]| {
             let [a, b, c] = [(a, 0), (b, 1), (c, 2)]
-                .map(|(memory, form)| lower::Matrix::new(memory, &forms[form]));
-            let bias = lower::Matrix::strided(
+                .map(|(memory, form)| device::Matrix::new(memory, &forms[form]));
+            let bias = device::Matrix::strided(
                 co.start(),
                 [m, n],
                 steps.map(|step| step as isize * co.layout().strides()[0]),
             );
-            lowering.gemm(
-                weights.map(Coefficient::arguments),
-                a.encoded(encoding(ao)),
-                b.encoded(encoding(bo)),
+            device_blas.gemm(
+                alpha_beta.map(Coefficient::arguments),
+                a.with_zero_point(zero_point(ao)),
+                b.with_zero_point(zero_point(bo)),
                 c,
                 Some(bias),
             )

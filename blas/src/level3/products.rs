@@ -1,7 +1,7 @@
 //! Products of general, symmetric and Hermitian matrices.
 
-use crate::form::{Source, Structure, Target, both};
-use crate::job::{Run, product, sided, weights};
+use crate::form::{InputMatrix, OutputMatrix, Structure, both};
+use crate::job::{Run, alpha_beta, product, sided};
 use crate::{MultipliesInto, Side, Uplo};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Element, Input, Matrix, Output, Queue, Result, Scalar};
@@ -40,9 +40,9 @@ pub fn gemm<'a, A: MultipliesInto<C>, C: Element>(
     let (call, _span) = Call::computing::<A::Scalar>(queue, "gemm")?.traced();
     product(
         call,
-        weights(call, alpha, beta)?,
+        alpha_beta(call, alpha, beta)?,
         both(call, &a, &b)?,
-        Target::matrix(call, "c", &mut c)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     )?
     .run(call)
 }
@@ -59,8 +59,8 @@ pub fn gemmtr<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "gemmtr")?.traced();
-    let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::PLAIN)?;
-    product(call, weights(call, alpha, beta)?, both(call, &a, &b)?, c)?.run(call)
+    let c = OutputMatrix::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::PLAIN)?;
+    product(call, alpha_beta(call, alpha, beta)?, both(call, &a, &b)?, c)?.run(call)
 }
 
 /// C = αAB + βC, or αBA + βC from the right, for a symmetric A.
@@ -76,15 +76,15 @@ pub fn symm<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "symm")?.traced();
-    let (factors, c) = sided(
+    let (operands, c) = sided(
         side,
         [
-            Source::matrix(call, "a", &a)?.triangle(call, uplo, Structure::SYMMETRIC)?,
-            Source::matrix(call, "b", &b)?,
+            InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, Structure::SYMMETRIC)?,
+            InputMatrix::matrix(call, "b", &b)?,
         ],
-        Target::matrix(call, "c", &mut c)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     );
-    product(call, weights(call, alpha, beta)?, factors, c)?.run(call)
+    product(call, alpha_beta(call, alpha, beta)?, operands, c)?.run(call)
 }
 
 /// C = αAB + βC, or αBA + βC from the right, for a Hermitian A.
@@ -100,13 +100,13 @@ pub fn hemm<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "hemm")?.traced();
-    let (factors, c) = sided(
+    let (operands, c) = sided(
         side,
         [
-            Source::matrix(call, "a", &a)?.triangle(call, uplo, Structure::HERMITIAN)?,
-            Source::matrix(call, "b", &b)?,
+            InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, Structure::HERMITIAN)?,
+            InputMatrix::matrix(call, "b", &b)?,
         ],
-        Target::matrix(call, "c", &mut c)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     );
-    product(call, weights(call, alpha, beta)?, factors, c)?.run(call)
+    product(call, alpha_beta(call, alpha, beta)?, operands, c)?.run(call)
 }

@@ -1,7 +1,7 @@
 //! Products with a triangular matrix or its inverse.
 
-use crate::form::{Source, Target};
-use crate::job::{Action, Run, product, sided, solve_into, triangular, weights};
+use crate::form::{InputMatrix, OutputMatrix};
+use crate::job::{Action, Run, alpha_beta, product, sided, solve_into, triangular};
 use crate::{Diag, Side, Uplo};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Scalar};
@@ -17,14 +17,14 @@ pub fn trmm<'a, T: Scalar>(
     mut b: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "trmm")?.traced();
-    let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
+    let a = InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
     triangular(
         call,
         Action::Multiply,
         side,
         call.coefficient("alpha", alpha)?,
         a,
-        Target::matrix(call, "b", &mut b)?,
+        OutputMatrix::matrix(call, "b", &mut b)?,
     )?
     .run(call)
 }
@@ -43,15 +43,15 @@ pub fn trmm_into<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "trmm_into")?.traced();
-    let (factors, c) = sided(
+    let (operands, c) = sided(
         side,
         [
-            Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?,
-            Source::matrix(call, "b", &b)?,
+            InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, diag)?,
+            InputMatrix::matrix(call, "b", &b)?,
         ],
-        Target::matrix(call, "c", &mut c)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     );
-    product(call, weights(call, alpha, beta)?, factors, c)?.run(call)
+    product(call, alpha_beta(call, alpha, beta)?, operands, c)?.run(call)
 }
 
 /// B = αA⁻¹B, or αBA⁻¹ from the right. A singular A gives infinities or NaNs, not an error.
@@ -78,14 +78,14 @@ pub fn trsm<'a, T: Scalar>(
     mut b: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "trsm")?.traced();
-    let a = Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
+    let a = InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, diag)?;
     triangular(
         call,
         Action::Solve,
         side,
         call.coefficient("alpha", alpha)?,
         a,
-        Target::matrix(call, "b", &mut b)?,
+        OutputMatrix::matrix(call, "b", &mut b)?,
     )?
     .run(call)
 }
@@ -104,13 +104,13 @@ pub fn trsm_into<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "trsm_into")?.traced();
-    let (factors, c) = sided(
+    let (operands, c) = sided(
         side,
         [
-            Source::matrix(call, "a", &a)?.triangle(call, uplo, diag)?,
-            Source::matrix(call, "b", &b)?,
+            InputMatrix::matrix(call, "a", &a)?.triangle(call, uplo, diag)?,
+            InputMatrix::matrix(call, "b", &b)?,
         ],
-        Target::matrix(call, "c", &mut c)?,
+        OutputMatrix::matrix(call, "c", &mut c)?,
     );
-    solve_into(call, weights(call, alpha, beta)?, factors, c)
+    solve_into(call, alpha_beta(call, alpha, beta)?, operands, c)
 }

@@ -1,8 +1,8 @@
 //! Updates of rank k and 2k. The Hermitian ones leave the diagonal real, unless they change nothing.
 
 use crate::Uplo;
-use crate::form::{Source, Structure, Target, both};
-use crate::job::{Run, rank_2k, rank_k, weights};
+use crate::form::{InputMatrix, OutputMatrix, Structure, both};
+use crate::job::{Run, alpha_beta, rank_2k, rank_k};
 use omnimath_backends::routine::Call;
 use omnimath_backends::{Coefficient, Input, Matrix, Output, Queue, Result, Scalar};
 
@@ -16,8 +16,8 @@ pub fn syrk<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "syrk")?.traced();
-    let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
-    rank_k(call, weights(call, alpha, beta)?, Source::matrix(call, "a", &a)?, c)?.run(call)
+    let c = OutputMatrix::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
+    rank_k(call, alpha_beta(call, alpha, beta)?, InputMatrix::matrix(call, "a", &a)?, c)?.run(call)
 }
 
 /// C = αAAᴴ + βC for an n×k A and real α and β. Passing [`adjoint(a)`](crate::adjoint) gives AᴴA.
@@ -30,11 +30,11 @@ pub fn herk<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "herk")?.traced();
-    let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::HERMITIAN)?;
+    let c = OutputMatrix::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::HERMITIAN)?;
     rank_k(
         call,
-        weights(call, alpha, beta)?.map(Coefficient::real),
-        Source::matrix(call, "a", &a)?,
+        alpha_beta(call, alpha, beta)?.map(Coefficient::real),
+        InputMatrix::matrix(call, "a", &a)?,
         c,
     )?
     .run(call)
@@ -51,8 +51,8 @@ pub fn syr2k<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "syr2k")?.traced();
-    let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
-    rank_2k(call, weights(call, alpha, beta)?, both(call, &a, &b)?, c)
+    let c = OutputMatrix::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::SYMMETRIC)?;
+    rank_2k(call, alpha_beta(call, alpha, beta)?, both(call, &a, &b)?, c)
 }
 
 /// C = αABᴴ + ᾱBAᴴ + βC for n×k A and B and a real β.
@@ -66,6 +66,6 @@ pub fn her2k<'a, T: Scalar>(
     mut c: impl Output<T, Matrix>,
 ) -> Result<()> {
     let (call, _span) = Call::computing::<T>(queue, "her2k")?.traced();
-    let c = Target::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::HERMITIAN)?;
-    rank_2k(call, weights(call, alpha, Coefficient::real(beta.into()))?, both(call, &a, &b)?, c)
+    let c = OutputMatrix::matrix(call, "c", &mut c)?.triangle(call, uplo, Structure::HERMITIAN)?;
+    rank_2k(call, alpha_beta(call, alpha, Coefficient::real(beta.into()))?, both(call, &a, &b)?, c)
 }

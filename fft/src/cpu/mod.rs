@@ -39,7 +39,7 @@ fn at_first<T: Real>(scale: Scale<T>) -> impl Iterator<Item = Scale<T>> {
     [scale].into_iter().chain(repeat(Scale::one()))
 }
 
-/// Its methods are those of a [`Job`](crate::job::Job).
+/// Its methods are those of a [`Execution`](crate::job::Job).
 pub(crate) struct Transform<'a, T: Real> {
     plans: Arc<Plans>,
     axes: &'a [usize],

@@ -4,7 +4,7 @@ use super::accuracy::{accurate_plan, is_awkward, is_coarse};
 use crate::problem::Direction;
 use num_complex::Complex;
 use omnimath_backends::Real;
-use omnimath_backends::routine::Recent;
+use omnimath_backends::routine::LruCache;
 use omnimath_kernels::Precision;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustdct::algorithm::Type2And3ConvertToFft;
@@ -78,7 +78,7 @@ enum Kind {
 
 /// One cache for all kinds and precisions, so that its bound is the device's.
 #[derive(Default)]
-pub(super) struct Plans(Recent<(Kind, Precision, usize), Arc<dyn Any + Send + Sync>>);
+pub(super) struct Plans(LruCache<(Kind, Precision, usize), Arc<dyn Any + Send + Sync>>);
 
 /// An upper bound of a plan's tables, which the libraries do not tell. Bluestein's method, which has
 /// the most, shows in a scratch of three lines or more.

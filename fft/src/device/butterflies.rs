@@ -1,6 +1,6 @@
 //! Writes forward transforms of a few points as straight-line code.
 
-use crate::planner::prime_factors;
+use crate::factors::prime_factors;
 use crate::roots::Roots;
 use std::fmt::Write;
 

@@ -1,19 +1,20 @@
 //! Makes recipes into kernels and tables on a device.
 
 mod butterflies;
+pub(crate) mod planner;
 mod source;
 mod sweep;
 mod tables;
 
 pub(crate) use sweep::{Factors, Places};
 
-use crate::planner::Recipe;
+use crate::device::planner::Recipe;
 use crate::problem::Problem;
 use crate::scale::Scale;
-use omnimath_backends::routine::{Call, Recent, Shared, in_parallel};
+use omnimath_backends::routine::{Call, LruCache, Shared, in_parallel};
 use omnimath_backends::{Error, Real, Result, Usm};
 use omnimath_kernels::Precision;
-use source::{Lowered, Source};
+use source::{Lowered, PassSource};
 use std::fmt;
 use std::sync::Arc;
 use sweep::{Launch, PassKernel, Sweep};
@@ -22,8 +23,8 @@ use tables::Table;
 /// What a device keeps of its plans. Schedules that differ only in their batch share all else.
 #[derive(Default)]
 struct Cache {
-    schedules: Recent<Problem, Arc<Schedule>>,
-    kernels: Shared<Source, PassKernel>,
+    schedules: LruCache<Problem, Arc<Schedule>>,
+    kernels: Shared<PassSource, PassKernel>,
     tables: Shared<(Table, Precision), Usm<u32, 1>>,
 }
 

@@ -2,7 +2,7 @@
 
 use super::butterflies;
 use super::tables::{Table, twiddle_count};
-use crate::planner::{Array, Filter, Form, Method, Pass, StageKind, Tile};
+use crate::device::planner::{Array, Filter, Form, Method, Pass, StageKind, Tile};
 use crate::problem::Storage;
 use crate::roots::low_bits;
 use omnimath_kernels::families::FourierPass;
@@ -12,13 +12,13 @@ use std::fmt::Display;
 
 /// A kernel, whole.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Source {
+pub(super) struct PassSource {
     pub variant: Kernel<FourierPassParameters<'static, ()>>,
     pub generated: String,
 }
 
 pub(super) struct Lowered {
-    pub source: Source,
+    pub source: PassSource,
     /// The kernel's `filter` if that is a table, and then its five tables.
     pub tables: [Option<Table>; 6],
     pub geometry: Vec<i64>,
@@ -91,7 +91,7 @@ fn tile_constants(tile: &Tile) -> Vec<(&'static str, String)> {
         format!("{{{kind}, {digit}, {}, {order}}}", stage.lines_first)
     });
     let convolves =
-        tile.stages.iter().any(|stage| matches!(stage.kind, StageKind::Turn | StageKind::Mirror));
+        tile.stages.iter().any(|stage| matches!(stage.kind, StageKind::Filter | StageKind::Mirror));
     let numbers = [
         ("METHOD", tile.method as usize),
         ("CONVOLVES", convolves.into()),
@@ -118,17 +118,17 @@ fn tile_constants(tile: &Tile) -> Vec<(&'static str, String)> {
     numbers.into_iter().map(|(name, number)| (name, number.to_string())).chain(lists).collect()
 }
 
-fn source(pass: &Pass, tile: &Tile, line_axes: usize, precision: Precision) -> Source {
+fn source(pass: &Pass, tile: &Tile, line_axes: usize, precision: Precision) -> PassSource {
     let arrays = pass.arrays().enumerate().map(|(which, array)| traits(pass, which, array));
-    let order = pass.turns.order.max(1);
+    let order = pass.four_step.order.max(1);
     // Indices reach twice a length, and Bluestein's padding takes exponents to a few whole turns.
     let longest = pass.arrays().map(|array| array.whole.length).fold(order, usize::max);
     let numbers = [
         ("LINE_AXES", line_axes),
         ("PAIRS_IN", pass.pairs()[0].into()),
         ("PAIRS_OUT", pass.pairs()[1].into()),
-        ("TURNS_INPUT", pass.turns.at[0].into()),
-        ("TURNS_OUTPUT", pass.turns.at[1].into()),
+        ("TWIDDLES_INPUT", pass.four_step.at[0].into()),
+        ("TWIDDLES_OUTPUT", pass.four_step.at[1].into()),
         ("ROOT_BITS", low_bits(order) as usize),
         ("ROOT_ORDER", if tile.method == Method::Bluestein { order } else { 1 }),
     ];
@@ -146,9 +146,9 @@ fn source(pass: &Pass, tile: &Tile, line_axes: usize, precision: Precision) -> S
     radices.sort_unstable();
     radices.dedup();
     generated += &butterflies::source(&radices);
-    let kernel = FourierPass { max_radix: radices[radices.len() - 1], residency: tile.residency };
+    let kernel = FourierPass { max_radix: radices[radices.len() - 1], occupancy: tile.occupancy };
     let variant = kernel.variant(precision, tile.group_size);
-    Source {
+    PassSource {
         variant: variant.with_dynamic_local_bytes(tile.slots * 2 * precision.bytes()),
         generated,
     }
@@ -172,7 +172,7 @@ fn tables(pass: &Pass, tile: &Tile) -> [Option<Table>; 6] {
     [
         filter,
         Some(Table::Twiddles(digits.collect(), pairs)),
-        pass.turns.at.contains(&true).then_some(Table::Roots(pass.turns.order)),
+        pass.four_step.at.contains(&true).then_some(Table::Roots(pass.four_step.order)),
         chirp.map(Table::Chirp),
         whole_length(|end| end.form == Form::Cosines).map(Table::Cosines),
         is_rader.then(|| Table::places(tile)),

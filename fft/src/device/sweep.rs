@@ -1,6 +1,6 @@
 //! Launches the passes of a recipe over each chunk of its batch.
 
-use crate::planner::{Array, Home, Method, Pass, Recipe, Tile};
+use crate::device::planner::{Array, Home, Method, Pass, Recipe, Tile};
 use crate::scale::Scale;
 use omnimath_backends::routine::{Built, Call, Constant, Opaque, Place};
 use omnimath_backends::{Real, Result, Usm};

@@ -1,7 +1,8 @@
 //! The constants that passes read from global memory.
 
 use crate::chirp::{chirp, chirp_spectrum, mean_spectrum};
-use crate::planner::{Tile, prime_factors};
+use crate::device::planner::Tile;
+use crate::factors::prime_factors;
 use crate::roots::{Roots, low_bits};
 use num_complex::Complex;
 use omnimath_backends::Result;

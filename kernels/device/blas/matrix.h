@@ -1,26 +1,26 @@
-// Matrices of any storage and structure. blas/src/lower/matrix.rs makes them.
+// Matrices of any storage and structure. blas/src/device/matrix.rs makes them.
 //
-// Element (i, j) lies at offset(i) + offset(j). Band storage is dense storage with a shortened
-// column stride; packed storage adds curve i (i + 1) / 2 along one axis, in kernels that are CURVED.
+// Element (i, j) lies at offset(i) + offset(j). Band storage is dense storage with a shortened column stride.
+// Packed storage adds stride_growth i (i + 1) / 2 along one axis, in kernels that are PACKED_STORAGE.
 
-#ifndef CURVED
-#define CURVED 0
+#ifndef PACKED_STORAGE
+#define PACKED_STORAGE 0
 #endif
 
 #if INPUT_IS_INTEGER
 // An encoding holds the bit that makes a byte unsigned, and above it the byte that then means zero.
-#define decoded(shape, byte) ((i32)((byte) ^ ((shape).encoding & 255)) - (i32)((shape).encoding >> 8))
-#define encoded_zero(shape) ((shape).encoding ^ (shape).encoding >> 8)
+#define decoded(shape, byte) ((i32)((byte) ^ ((shape).zero_point & 255)) - (i32)((shape).zero_point >> 8))
+#define zero_element(shape) ((shape).zero_point ^ (shape).zero_point >> 8)
 #else
 #define decoded(shape, element) conjugated_if((shape).conjugated, widen_input(element))
-#define encoded_zero(shape) narrow_input(ZERO)
+#define zero_element(shape) narrow_input(ZERO)
 #endif
 
-FUNCTION i64 curved_offset(i64 index, i64 stride, i64 curve) {
-    return index * stride + (CURVED ? curve * (index * (index + 1) >> 1) : 0);
+FUNCTION i64 axis_offset(i64 index, i64 stride, i64 stride_growth) {
+    return index * stride + (PACKED_STORAGE ? stride_growth * (index * (index + 1) >> 1) : 0);
 }
-FUNCTION i64 row_offset(matrix m, i64 row) { return curved_offset(row, m.row_stride, m.row_curve); }
-FUNCTION i64 column_offset(matrix m, i64 column) { return curved_offset(column, m.column_stride, m.column_curve); }
+FUNCTION i64 row_offset(matrix m, i64 row) { return axis_offset(row, m.row_stride, m.row_growth); }
+FUNCTION i64 column_offset(matrix m, i64 column) { return axis_offset(column, m.column_stride, m.column_growth); }
 
 FUNCTION bool is_stored(matrix m, i64 row, i64 column) { return row - column <= m.below && column - row <= m.above; }
 
@@ -30,8 +30,8 @@ FUNCTION i64 column_end(matrix m, i64 row) { return MIN(m.columns, row + 1 + (m.
 
 // What lies opposite the stored triangle, as a matrix that stores it.
 FUNCTION matrix mirror_image(matrix m) {
-    matrix image = {m.columns, m.rows, m.items, m.column_stride, m.row_stride, m.item_stride, m.column_curve, m.row_curve,
-                    m.above, m.below, STORED_DIAGONAL, UNMIRRORED, m.conjugated != (m.mirror == HERMITIAN), m.encoding};
+    matrix image = {m.columns, m.rows, m.items, m.column_stride, m.row_stride, m.item_stride, m.column_growth, m.row_growth,
+                    m.above, m.below, STORED_DIAGONAL, UNMIRRORED, m.conjugated != (m.mirror == HERMITIAN), m.zero_point};
     return image;
 }
 
@@ -43,9 +43,9 @@ FUNCTION scalar element_or_last(matrix shape, GLOBAL const scalar* vector, i64 i
 // Walks along a row by `step` columns with additions alone.
 typedef struct { i64 offset, step, growth; } walk;
 FUNCTION walk start_walk(matrix m, i64 row, i64 column, int step) {
-    i64 curve = CURVED ? m.column_curve : 0;
+    i64 stride_growth = PACKED_STORAGE ? m.column_growth : 0;
     walk w = {row_offset(m, row) + column_offset(m, column),
-              step * (m.column_stride + curve * column) + curve * (step * (step + 1) / 2), curve * (step * step)};
+              step * (m.column_stride + stride_growth * column) + stride_growth * (step * (step + 1) / 2), stride_growth * (step * step)};
     return w;
 }
 FUNCTION i64 advance(walk* w) {

@@ -1,5 +1,5 @@
-// y = alpha A x + beta y, as a reduction of each row. STRUCTURED is 0 if A is dense and general, 2 if
-// it has a mirror image, and otherwise 1.
+// GEMV, y = alpha A x + beta y, as a reduction of each row. STRUCTURED is 0 if A is dense and general, 2 if it
+// is symmetric or Hermitian, and otherwise 1.
 //
 // Rows whose numbers agree under `run_mask` start their chunks at the same column, so that
 // neighbouring work-items read neighbouring elements of a band too.
@@ -40,7 +40,7 @@ FUNCTION scalar row_sum(matrix m, GLOBAL const scalar* a, matrix x_shape, GLOBAL
 
 KERNEL_WITH_RESIDENCY(4) matvec(MATVEC_PARAMETERS) {
     COLLECTIVES(scratch);
-    share own = find_share(chunk, splits);
+    partition own = find_partition(chunk, splits);
     i64 row = own.line, start = own.split * chunk + (STRUCTURED ? first_column(a_shape, row & run_mask) : 0);
     i64 end = row < a_shape.rows ? MIN(a_shape.columns, start + chunk) : 0, stored_first = row - a_shape.below, stored_end = row + a_shape.above + 1;
     BIND(a);

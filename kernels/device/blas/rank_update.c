@@ -1,5 +1,5 @@
-// A += alpha x y^T on the stored elements of A, and if TWO_SIDED the mirror image of that too.
-// A work-item takes ITEMS elements of one row, and its neighbours the next rows.
+// GER, SYR and SYR2: A += alpha x y^T on the stored elements of A, and if TWO_SIDED the mirror image of that
+// too. A work-item takes ITEMS elements of one row, and its neighbours the next rows.
 
 #define LANES (GROUP_SIZE / TILE_ROWS)
 #define TILE_COLUMNS (LANES * ITEMS)

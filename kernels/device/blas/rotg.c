@@ -1,4 +1,4 @@
-// The rotation that takes (a, b) to (r, 0). It leaves r in a and, for reals, the rotation's code in b.
+// The Givens rotation that takes (a, b) to (r, 0). It leaves r in a and, for reals, the rotation's code in b.
 
 FUNCTION real modulus(scalar z) { return hypot(real_part(z), imaginary_part(z)); }
 FUNCTION scalar divided(scalar z, real x) { return from_parts(real_part(z) / x, imaginary_part(z) / x); }

@@ -1,5 +1,5 @@
-// B = alpha inverse(A) B for a lower triangular A, by substitution, over a batch. If B `is_scaled`
-// already, alpha matters only where it is zero.
+// TRSM by blocked forward substitution: B = alpha inverse(A) B for a lower triangular A, over a batch. If B
+// `is_scaled` already, alpha matters only where it is zero.
 //
 // A TEAM of work-items solves BLOCK rows of COLUMNS columns in local memory. It goes down in steps:
 // each work-item solves STEP rows of its column in registers, and then updates some rows below.
@@ -34,13 +34,13 @@ FUNCTION pivot pivot_of(scalar d) {
 }
 
 // What lies outside a band is not a zero that could meet an infinity.
-FUNCTION scalar eliminate(scalar sum, scalar a, scalar x, int distance, int reach) {
-    return BANDED && distance > reach ? sum : mul_add(negated(a), x, sum);
+FUNCTION scalar eliminate(scalar sum, scalar a, scalar x, int distance, int bandwidth) {
+    return BANDED && distance > bandwidth ? sum : mul_add(negated(a), x, sum);
 }
 
 // triangle[k PITCH + i] is element (i, k), and values[j PITCH + i] is row i of column j.
 FUNCTION void substitute(LOCAL const scalar* triangle, LOCAL const pivot* pivots, LOCAL scalar* values,
-                         int rows, int reach, u32 lane) {
+                         int rows, int bandwidth, u32 lane) {
     values += lane % COLUMNS * PITCH;
     scalar x[STEP];
     NO_UNROLL for (int top = 0;; top += STEP) {
@@ -54,11 +54,11 @@ FUNCTION void substitute(LOCAL const scalar* triangle, LOCAL const pivot* pivots
         UNROLL for (int i = 0; i < STEP; i++) x[i] = values[top + i];
         UNROLL for (int k = 0; k < STEP; k++) {
             x[k] = scaled(weighted(pivots[top + k].inverse, x[k]), pivots[top + k].scale);
-            UNROLL for (int i = k + 1; i < STEP; i++) x[i] = eliminate(x[i], strip[k * PITCH + top + i], x[k], i - k, reach);
+            UNROLL for (int i = k + 1; i < STEP; i++) x[i] = eliminate(x[i], strip[k * PITCH + top + i], x[k], i - k, bandwidth);
         }
         NO_UNROLL for (int i = below; i < rows; i += ROW_LANES) {
             scalar sum = values[i];
-            UNROLL for (int k = 0; k < STEP; k++) sum = eliminate(sum, strip[k * PITCH + i], x[k], i - top - k, reach);
+            UNROLL for (int k = 0; k < STEP; k++) sum = eliminate(sum, strip[k * PITCH + i], x[k], i - top - k, bandwidth);
             values[i] = sum;
         }
     }
@@ -171,12 +171,12 @@ KERNEL solve(SOLVE_PARAMETERS) {
 
     spot a_own = locate(lane, BLOCK, BLOCK, !A_ROWS_FASTEST), b_own = locate(lane, BLOCK, COLUMNS, !B_ROWS_FASTEST);
     GLOBAL scalar* b_at = b + top * b_shape.row_stride + spot_offset(b_shape, b_own);
-    int reach = MIN(a_shape.below, BLOCK), nearest = a_shape.diagonal == UNIT_DIAGONAL;
+    int bandwidth = MIN(a_shape.below, BLOCK), nearest = a_shape.diagonal == UNIT_DIAGONAL;
     scalar as[LOADS(BLOCK * BLOCK)], bs[LOADS(BLOCK * COLUMNS)];
     UNROLL for (int i = 0; i < LOADS(BLOCK * BLOCK); i++) {
         spot step = locate(i * TEAM, BLOCK, BLOCK, !A_ROWS_FASTEST);
         int row = a_own.row + step.row, k = a_own.column + step.column;
-        bool stored = columns > 0 && row < rows && row - k >= nearest && row - k <= reach;
+        bool stored = columns > 0 && row < rows && row - k >= nearest && row - k <= bandwidth;
         as[i] = stored ? a[row_offset(a_shape, top + row) + column_offset(a_shape, top + k)] : row == k ? ONE : ZERO;
     }
     UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {
@@ -198,7 +198,7 @@ KERNEL solve(SOLVE_PARAMETERS) {
     subtract_earlier(a_shape, a, b_shape, b, columns, block, committed, flags, solved, values);
 #endif
     if (ROW_LANES == 1) group_barrier();
-    substitute(triangle, pivots, values, rows, reach, lane);
+    substitute(triangle, pivots, values, rows, bandwidth, lane);
     group_barrier();
 
     UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {

@@ -1,4 +1,4 @@
-// Partial sums of A x for a large symmetric or Hermitian A, reading each stored element once.
+// Tiled SYMV and HEMV: partial sums of A x for a large A, reading each stored element once.
 //
 // A group takes a square tile, a row to each work-item. An element adds to its row's sum in a
 // register, and its mirror image to its column's sum through local memory. The sums go to one of

@@ -1,4 +1,5 @@
-// Judges the pieces of a long band's solution, and then, if `committing`, takes them over unless one was in doubt.
+// The check of a speculative partitioned band solve. It judges the pieces of the solution, and then, if
+// `committing`, takes them over unless one has failed.
 //
 // Piece d solves rows d overlap to (d + 2) overlap as if nothing came before them, and stands for the second half of
 // those. At the seam in its middle, it used its own values where the earlier piece's stand. That is harmless if

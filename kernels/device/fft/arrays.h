@@ -23,8 +23,8 @@ typedef struct {
 
 CONSTANT array_traits TRAITS[3] = ARRAY_TRAITS;
 
-// Where a line starts in each array. Its twiddle at point i is the root to the power of `turns` i.
-typedef struct { i64 offset[3], index[3], turns; } line;
+// Where a line starts in each array. Its twiddle at point i is the root to the power of `twiddle_step` i.
+typedef struct { i64 offset[3], index[3], twiddle_step; } line;
 
 // Lines are numbered along these axes, the first fastest. Points past a limit are zeros, and not stored.
 typedef struct {
@@ -56,7 +56,7 @@ FUNCTION line find_line(const pass* p, i64 number) {
             found.offset[array] += steps * p->where.line_axes[axis].step.offset[array];
             found.index[array] += steps * p->where.line_axes[axis].step.index[array];
         }
-        found.turns += steps * p->where.line_axes[axis].step.turns;
+        found.twiddle_step += steps * p->where.line_axes[axis].step.twiddle_step;
         number = rest;
     }
     return found;

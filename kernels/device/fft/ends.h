@@ -1,5 +1,6 @@
-// What happens to points on their way between the arrays and a tile. Each function takes `count`
-// points of one line, from `first` on, `spacing` apart along `axis`.
+// A pass's prologue and epilogue: what is done to points on their way between the arrays and a tile, such as
+// four-step twiddles and scaling. Each function takes `count` points of one line, from `first` on,
+// `spacing` apart along `axis`.
 
 enum { DIRECT, RADER, BLUESTEIN };
 
@@ -19,11 +20,11 @@ FUNCTION cplx root(const pass* p, coordinate exponent) {
 }
 
 // The twiddles between two passes over one long axis.
-FUNCTION void turn_points(const pass* p, cplx* v, int count, line l, u32 first, u32 spacing) {
+FUNCTION void apply_four_step_twiddles(const pass* p, cplx* v, int count, line l, u32 first, u32 spacing) {
     cplx powers[MAX_POWERS];
     UNROLL for (int bit = 0; bit < MAX_POWERS; bit++)
-        if (1 << bit < count) powers[bit] = root(p, (coordinate)l.turns * (coordinate)(spacing << bit));
-    apply_powers(v, count, powers, true, root(p, (coordinate)l.turns * (coordinate)first));
+        if (1 << bit < count) powers[bit] = root(p, (coordinate)l.twiddle_step * (coordinate)(spacing << bit));
+    apply_powers(v, count, powers, true, root(p, (coordinate)l.twiddle_step * (coordinate)first));
 }
 
 FUNCTION cplx half_turn(const pass* p, u32 k) { return p->twiddles[HALF_TURNS + k]; }
@@ -49,7 +50,7 @@ FUNCTION void read_points(const pass* p, cplx* v, int count, line l, position fi
         if (METHOD == BLUESTEIN) z = cplx_mul(z, p->chirp[at.on[0]]);
         v[q] = make_cplx(is_padding ? 0 : z.re, is_padding ? 0 : z.im);
     }
-    if (TURNS_INPUT) turn_points(p, v, count, l, first.on[0], spacing);
+    if (TWIDDLES_INPUT) apply_four_step_twiddles(p, v, count, l, first.on[0], spacing);
 }
 
 // Makes what a tile's last stage left into the values to store.
@@ -60,7 +61,7 @@ FUNCTION void finish_points(const pass* p, cplx* v, int count, line l, position 
         if (METHOD == BLUESTEIN) v[q] = cplx_mul(v[q], p->chirp[MIN(at.on[0], LENGTH - 1)]);
         if (TRAITS[OUTPUT].chirped) v[q] = cplx_mul(v[q], cplx_conj(p->chirp[find_spot(p, OUTPUT, l, at).index]));
     }
-    if (TURNS_OUTPUT) turn_points(p, v, count, l, first.on[0], spacing);
+    if (TWIDDLES_OUTPUT) apply_four_step_twiddles(p, v, count, l, first.on[0], spacing);
     UNROLL for (int q = 0; q < count; q++) v[q] = make_cplx(v[q].re * p->by.scale, v[q].im * (p->by.output_sign * p->by.scale));
 }
 

@@ -1,15 +1,16 @@
-// One trip through global memory: each group transforms or convolves a tile of LINES lines, of one
-// axis or several, in local memory. fft/src/device/source.rs generates the constants and butterflies.
+// Mixed-radix Cooley-Tukey FFT in local memory, as one trip through global memory. Each group transforms or
+// convolves a tile of LINES lines, of one axis or several. A longer transform is several passes, by the
+// four-step method. fft/src/device/source.rs generates the constants and butterflies.
 //
-// A point's place in the tile is written in mixed radix, and a stage runs butterflies over one digit,
-// in place. Forward stages take the most significant digit first, which leaves the spectrum with its
-// digits reversed. Backward stages undo them, so a convolution never sorts it. They work on
-// conjugates, and so use the same butterflies and twiddles.
+// A point's place in the tile is written in mixed radix, and a stage runs butterflies over one digit, in place.
+// Forward stages take the most significant digit first (decimation in frequency), which leaves the spectrum
+// with its digits reversed. Backward stages undo them (decimation in time), so a convolution never sorts it.
+// They work on conjugates, and so use the same butterflies and twiddles.
 
 enum {
     FILL,      // copies the input to the tile, where the first butterflies could not read it in runs
     FORWARD,
-    TURN,      // the last forward stage, the product with the filter, and the first backward stage
+    MULTIPLY,      // the last forward stage, the product with the filter, and the first backward stage
     MIRROR,    // the product with the filter for lines of real pairs
     BACKWARD,
     DRAIN      // copies the tile to the output
@@ -150,7 +151,7 @@ FUNCTION void run_butterflies(const pass* p, LOCAL cplx* tile, int s) {
         if (kind == BACKWARD) twiddle(p, v, own, place.below);
         butterfly(v, radix);
         if (kind == FORWARD) twiddle(p, v, own, place.below);
-        if (kind == TURN) {
+        if (kind == MULTIPLY) {
             filter_spectrum(p, tile, v, own, l, place.at[1]);
             butterfly(v, radix);
         }
@@ -168,7 +169,7 @@ FUNCTION void run_stage(const pass* p, LOCAL cplx* tile, int s) {
     else run_butterflies(p, tile, s);
 }
 
-KERNEL_WITH_RESIDENCY(RESIDENCY) fourier_pass(FOURIER_PASS_PARAMETERS) {
+KERNEL_WITH_RESIDENCY(OCCUPANCY) fourier_pass(FOURIER_PASS_PARAMETERS) {
     LARGE_LOCAL_ARRAY(cplx, tile, MAX(TILE_SLOTS, 1));
     if (!KERNELS_OVERLAP || !follows_another_chunk) {
         BIND(input); BIND(input_im); BIND(filter); BIND(output); BIND(output_im);

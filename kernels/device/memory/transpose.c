@@ -1,5 +1,5 @@
-// Strided copy where the target is densest along axis 0 and the source along axis 1.
-// Tiles pass through local memory so that reads and writes both coalesce.
+// Tiled transpose: a strided copy where the target is densest along axis 0 and the source along axis 1. Tiles
+// pass through local memory so that reads and writes both coalesce.
 
 #define LINES (GROUP_SIZE / TILE)
 

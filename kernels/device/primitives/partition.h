@@ -1,6 +1,6 @@
-// How the lines of a reduction are shared out. A group takes ACROSS lines, with ALONG work-items on
-// each. If SPLIT, a line is cut into `splits` chunks, one to a group. Without a device-wide fence, a
-// second launch with a `chunk` of zero and a group for each tile merges them.
+// The partition of a reduction's lines among groups. A group takes ACROSS lines, with ALONG work-items on each.
+// If SPLIT, a line is cut into `splits` chunks, one to a group. Without a device-wide fence, a second launch
+// with a `chunk` of zero and a group for each tile merges them.
 
 #ifndef ACROSS
 #define ACROSS 1
@@ -9,11 +9,11 @@
 #define ALONG (GROUP_SIZE / ACROSS)
 #define STEP (ALONG * BATCH)
 
-typedef struct { i64 line; u32 lane, tile, split, splits; bool only_merges; } share;
+typedef struct { i64 line; u32 lane, tile, split, splits; bool only_merges; } partition;
 
-FUNCTION share find_share(i64 chunk, u32 splits) {
+FUNCTION partition find_partition(i64 chunk, u32 splits) {
     bool only_merges = SPLIT && !HAS_DEVICE_FENCE && chunk == 0;
-    share own = {0, LINES_FASTEST ? local_id() / ACROSS : local_id() % ALONG, group_id(), 0, splits, only_merges};
+    partition own = {0, LINES_FASTEST ? local_id() / ACROSS : local_id() % ALONG, group_id(), 0, splits, only_merges};
     if (SPLIT && !only_merges) {
         u32 tiles = group_count() / splits;
         own.split = group_id() / tiles;

@@ -1,5 +1,5 @@
-// Cumulative sums of each line, in a fixed order. A work-item takes BATCH neighbours, and an element
-// has CHANNELS parts.
+// Prefix sums of each line by reduce-then-scan, in a fixed order. A work-item takes BATCH neighbours, and an
+// element has CHANNELS parts.
 //
 // Where lines are cut into chunks, one launch writes just the TOTALS of the chunks. Once they are
 // scanned in turn, a second one starts each chunk from the total before it.
@@ -18,7 +18,7 @@ KERNEL scan(SCAN_PARAMETERS) {
     BIND(x);
     BIND(y);
     BIND(totals);
-    share own = find_share(s.chunk, splits);
+    partition own = find_partition(s.chunk, splits);
     const u32 PITCH = LINES_FASTEST ? ACROSS : 1;
     bool counts = own.line < s.lines;
     i64 first = own.split * s.chunk, end = MIN(first + s.chunk, s.length);

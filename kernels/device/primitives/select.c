@@ -1,5 +1,5 @@
-// A quantile of each line, between the elements of two ranks. Their keys are found digit by digit, from
-// the top, with a histogram of the elements that agree so far.
+// Radix select: a quantile of each line, between the elements of two ranks. Their keys are found digit by
+// digit, from the most significant, with a histogram of the elements that agree so far.
 //
 // A group that has a line to itself takes all digits. If SPLIT, a launch takes one: the groups add their
 // histograms in `memory`, which starts as zeros, and the last to arrive reads off the digits. Without a

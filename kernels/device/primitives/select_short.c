@@ -1,5 +1,5 @@
-// A quantile of each short line. A group takes `chunk` lines, and sorts each by counting, for each element,
-// the smaller ones. Equal elements land on one place, and leave the places after it empty.
+// A quantile of each short line, by rank sort. A group takes `chunk` lines, and sorts each by counting, for
+// each element, the smaller ones. Equal elements land on one place, and leave the places after it empty.
 
 // No number has these keys.
 #define EMPTY ((real_bits)0)

@@ -1,4 +1,4 @@
-// Joins an engine's kernel to a law. A work-item makes a batch of SAMPLES samples from WORDS words at a time.
+// Joins an engine's kernel to a distribution. A work-item makes a batch of SAMPLES samples from WORDS words at a time.
 // WHOLE_STORES promises a unit stride, and that each batch is aligned.
 
 #define WORDS (SAMPLES * SAMPLE_WORDS)
@@ -9,13 +9,13 @@
 #else
 #define FILL_KERNEL KERNEL
 #endif
-#define BIND_FILL BIND(law_table); BIND(output)
-#define FILL wanted, law, law_table, output
+#define BIND_FILL BIND(dist_table); BIND(output)
+#define FILL wanted, dist, dist_table, output
 
 typedef struct ALIGNED(MIN(16, SAMPLES * sizeof(output_element))) { output_element at[SAMPLES]; } batch;
 
 // A batch that is `whole` lies within the output.
-FUNCTION void emit(request wanted, distribution law, GLOBAL const u64* table, GLOBAL output_element* output, i64 number,
+FUNCTION void emit(request wanted, distribution dist, GLOBAL const u64* table, GLOBAL output_element* output, i64 number,
                    const u32* words, bool whole) {
     i64 first = number * SAMPLES;
     batch values;
@@ -24,13 +24,13 @@ FUNCTION void emit(request wanted, distribution law, GLOBAL const u64* table, GL
         u32 waiting[WORDS];
         UNROLL for (int w = 0; w < WORDS; w++) waiting[w] = words[w];
         NO_UNROLL for (i64 index = first; index < MIN(first + SAMPLES, wanted.end); index++) {
-            sample(law, table, waiting, reserve_at(wanted.start, index * SAMPLE_WORDS), index, values.at, false);
+            sample(dist, table, waiting, substream_at(wanted.start, index * SAMPLE_WORDS), index, values.at, false);
             output[index * wanted.stride] = values.at[0];
             UNROLL for (int w = SAMPLE_WORDS; w < WORDS; w++) waiting[w - SAMPLE_WORDS] = waiting[w];
         }
         return;
     }
-    make_samples(law, table, wanted.start, first, SAMPLES, words, values.at);
+    make_samples(dist, table, wanted.start, first, SAMPLES, words, values.at);
     if (WHOLE_STORES && (whole || ((!PAIRED || first >= wanted.skip) && first + SAMPLES <= wanted.end))) {
         ((GLOBAL batch*)(output - wanted.skip))[number] = values;
         return;

@@ -1,4 +1,4 @@
-// What a sampler gets: draws of DRAW_WORDS words from the engine, and the element's own reserve of
+// What a sampler gets: draws of DRAW_WORDS words from the engine, and the element's own rejection substream of
 // further bits. docs/rng.md defines both, and rng/src/draws.rs is the host's side.
 
 enum { COUNTED, HALVED, PLAIN, SIGNED, MRG, MCG31, MCG59 };
@@ -24,7 +24,7 @@ FUNCTION real_bits fraction_or(const u32* draw, u64 spread) {
     return (real_bits)((DRAW_WORDS == 1 ? spread : wide_fraction(draw)) >> (64 - WIDTH));
 }
 
-// A digit stands for the middle of its cell, so that the tails of a law are as deep as its bits.
+// A digit stands for the middle of its cell, so that the tails of a distribution are as deep as its bits.
 FUNCTION real_bits fraction_of(const u32* draw) { return fraction_or(draw, digit_of(draw) * CELL + CELL / 2); }
 
 // The fraction that oneMKL's uniform numbers have.
@@ -33,12 +33,12 @@ FUNCTION real_bits uniform_fraction_of(const u32* draw) {
     return fraction ^ (real_bits)((LATTICE == COUNTED) | (LATTICE == SIGNED)) << (WIDTH - 1);
 }
 
-// `next_key` serves once the position's 64 bits have wrapped. Most samples never use their reserve, so
+// `next_key` serves once the position's 64 bits have wrapped. Most samples never use their rejection substream, so
 // `offset` is added only then.
-typedef struct { reserve_start start; u64 offset; } reserve;
+typedef struct { substream_start start; u64 offset; } substream;
 
-FUNCTION reserve reserve_at(reserve_start start, u64 offset) {
-    reserve own = {start, offset};
+FUNCTION substream substream_at(substream_start start, u64 offset) {
+    substream own = {start, offset};
     return own;
 }
 
@@ -46,7 +46,7 @@ enum { FOR_DIGITS, FOR_GAMMA, FOR_SECOND_GAMMA, FOR_BOOST, FOR_COUNT };
 
 typedef struct { u64 first, second; } fractions;
 
-FUNCTION fractions from_reserve(reserve own, u32 purpose, u32 attempt) {
+FUNCTION fractions from_substream(substream own, u32 purpose, u32 attempt) {
     u64 position = own.start.position + own.offset;
     block counter = {{(u32)position, (u32)(position >> 32), attempt, purpose}};
     block words = philox(position < own.offset ? own.start.next_key : own.start.key, counter);

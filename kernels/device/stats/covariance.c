@@ -1,6 +1,7 @@
-// A covariance or correlation for each work-item, from the sum of all records. `share` is one over the number of
-// observations, and `correction` is that number over the divisor. A variable gets a doubt if its sums have
-// overflowed, or its shift was far enough from its mean to cost digits.
+// The last step of the shifted-data covariance: one covariance or correlation for each work-item, from the sum
+// of all records. `share` is one over the number of observations, and `correction` is that number over the
+// divisor. A variable is marked in the fallback mask if its sums have overflowed, or its shift was far enough
+// from its mean to cost digits.
 
 FUNCTION real mean_product(GLOBAL const real* sums, real share, u32 row, u32 column) {
     u32 down = row / TILE, tile = down * (down + 1) / 2 + column / TILE;
@@ -10,7 +11,7 @@ FUNCTION real mean_product(GLOBAL const real* sums, real share, u32 row, u32 col
 KERNEL finish_covariance(FINISH_COVARIANCE_PARAMETERS) {
     BIND(sums);
     BIND(table);
-    BIND(doubts);
+    BIND(fallback_mask);
     BIND(output);
     u32 index = group_id() * GROUP_SIZE + local_id(), row = index / variables, column = index % variables;
     if (row >= variables) return;
@@ -21,7 +22,7 @@ KERNEL finish_covariance(FINISH_COVARIANCE_PARAMETERS) {
         variances[k] = fma(-means[k], means[k], mean_product(sums, share, pair[k], pair[k]));
         units[k] = 1 / scale_of(table, variables, pair[k]);
     }
-    if (row == column) doubts[row] = !(isfinite(variances[0]) && 4 * means[0] * means[0] <= variances[0]);
+    if (row == column) fallback_mask[row] = !(isfinite(variances[0]) && 4 * means[0] * means[0] <= variances[0]);
 
     real central = fma(-means[0], means[1], mean_product(sums, share, pair[0], pair[1])), result;
     if (!isfinite(variances[0]) || !isfinite(variances[1])) {

@@ -1,5 +1,5 @@
-// Adds to `counts`, for each line, the elements between each two edges. The last bin holds its upper
-// edge too. A group counts its chunk in local memory first, if there are at most LOCAL_BINS.
+// Privatised histogram: adds to `counts`, for each line, the elements between each two edges. The last bin
+// holds its upper edge too. A group counts its chunk in local memory first, if there are at most LOCAL_BINS.
 
 // The bin of an x within the edges. If they are even, `guess` is right or nearly so.
 FUNCTION u32 bin_of(GLOBAL const real* edges, u32 bins, real x, real guess) {

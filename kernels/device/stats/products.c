@@ -1,6 +1,7 @@
-// Adds up the products of a chunk of observations, which pass through local memory in panels, and writes a
-// record. Each of the TEAMS has all squares in the registers of its MEMBERS, and takes its own rows.
-// If there are `doubts`, nothing is done unless one of them is set.
+// The cross products of the shifted-data covariance. It adds them up for a chunk of observations, which pass
+// through local memory in panels, and writes a record. Each of the TEAMS has all squares in the registers of
+// its MEMBERS, and takes its own rows. Given a `fallback_mask`, it does nothing unless some variable is marked
+// there.
 //
 // Unless COMPENSATION_INTERVAL is zero, a team's sums go to its totals by Kahan's summation each time they have
 // taken that many rows. The totals are in local memory if LOCAL_TOTALS, since registers are scarce.
@@ -36,7 +37,7 @@ FUNCTION void merge_teams(LOCAL real* scratch, real* sums) {
     }
 }
 
-KERNEL_WITH_RESIDENCY(RESIDENCY) add_products(ADD_PRODUCTS_PARAMETERS) {
+KERNEL_WITH_RESIDENCY(OCCUPANCY) add_products(ADD_PRODUCTS_PARAMETERS) {
     LOCAL_ARRAY(real, panel, MAX(ROWS * PITCH, TEAMS / 2 * MEMBERS * SLICE));
     LOCAL_ARRAY(cplx, maps, PADDED);
     LOCAL_ARRAY(u32, is_wanted, 1);
@@ -51,14 +52,14 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) add_products(ADD_PRODUCTS_PARAMETERS) {
     BIND(table);
     BIND(records);
     u32 id = local_id(), team = id / MEMBERS, member = id % MEMBERS;
-    if (id == 0) is_wanted[0] = !doubts;
+    if (id == 0) is_wanted[0] = !fallback_mask;
     group_barrier();
-    if (doubts) BIND(doubts);
+    if (fallback_mask) BIND(fallback_mask);
     for (u32 v = id; v < PADDED; v += GROUP_SIZE) {
         // With a short shift, the sums of counts and of flags are exact.
         real scale = v < variables ? scale_of(table, variables, v) : 0;
         maps[v] = make_cplx(scale, v < variables ? -rint(table[SHIFTS * variables + v] * scale * 16) / 16 : 0);
-        if (doubts && v < variables && doubts[v]) local_add_word(is_wanted, 1);
+        if (fallback_mask && v < variables && fallback_mask[v]) local_add_word(is_wanted, 1);
     }
     group_barrier();
     if (EARLY_EXITS && !is_wanted[0]) return;

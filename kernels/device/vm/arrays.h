@@ -61,7 +61,7 @@ typedef struct {
 FUNCTION i64 length_of(const context* c, int axis) { return c->settings[axis]; }
 FUNCTION u64 number(const context* c, int index) { return c->settings[AXES * (1 + SLOT_COUNT) + index]; }
 FUNCTION i64 stride_of(const context* c, int s, int axis) {
-    return axis > 0 || SLOTS[s].access == STRIDED ? (i64)c->settings[AXES * (1 + s) + axis] : SLOTS[s].access == PACKED;
+    return axis > 0 || SLOTS[s].access == STRIDED ? (i64)c->settings[AXES * (1 + s) + axis] : SLOTS[s].access == VECTORISED;
 }
 
 FUNCTION i64 elements_in(const context* c, int first_axis, int axes) {
@@ -125,12 +125,12 @@ FUNCTION void load_run(const context* c, const offsets* at, int count, run* r) {
     UNROLL for (int s = 0; s < SLOT_COUNT; s++) {
         int words = SLOTS[s].words;
         u32* own = r->words + SLOTS[s].input;
-        if (SLOTS[s].role & READ && SLOTS[s].access == PACKED && count == RUN) {
+        if (SLOTS[s].role & READ && SLOTS[s].access == VECTORISED && count == RUN) {
             load_words(c->arrays[s] + at->of[s] * words, RUN * words, own);
             continue;
         }
 #if HAS_RANDOM
-        if (SLOTS[s].role == RANDOM && SLOTS[s].access == PACKED) {
+        if (SLOTS[s].role == RANDOM && SLOTS[s].access == VECTORISED) {
             draw_samples(&c->stream, at->of[s] * RANDOM_PARTS, RUN * RANDOM_PARTS, own);
             continue;
         }

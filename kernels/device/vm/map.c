@@ -1,11 +1,11 @@
-// Writes an expression's results. A work-item has ITEMS runs in flight.
+// The fused elementwise kernel: writes an expression's results. A work-item has ITEMS runs in flight.
 
 FUNCTION void store_run(const context* c, const offsets* at, int count, const run* r) {
     UNROLL for (int s = 0; s < SLOT_COUNT; s++) {
         if (!(SLOTS[s].role & WRITTEN)) continue;
         int words = SLOTS[s].words;
         const u32* own = r->words + SLOTS[s].result;
-        if (SLOTS[s].access == PACKED && count == RUN) {
+        if (SLOTS[s].access == VECTORISED && count == RUN) {
             store_words(own, RUN * words, c->arrays[s] + at->of[s] * words);
             continue;
         }

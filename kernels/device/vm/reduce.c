@@ -1,6 +1,6 @@
-// Reduces an expression along each line, in one launch and a fixed order.
+// The fused map-reduce: reduces an expression along each line, in a single pass and a fixed order.
 //
-// The reducer that precedes this file defines what merging.h needs, and
+// The reducer that precedes this file defines what merge.h needs, and
 //   absorb(total, lost, elements, capacity, count)  accumulates the first `count` elements, at least one;
 //   finish(total, length, code)                     the result that a code asks for.
 // The last slot takes each line's results. If SELECTED, the one before it says which lines count.
@@ -20,7 +20,7 @@ KERNEL reduce_expression(REDUCE_EXPRESSION_PARAMETERS) {
     BIND_CONTEXT(c);
     BIND(partials);
     BIND(tickets);
-    share own = find_share(chunk, splits);
+    partition own = find_partition(chunk, splits);
     offsets origin = no_offsets(), line = offsets_at(&c, &origin, ALONG_AXES, LINE_AXES, own.line);
     bool counts = own.line < elements_in(&c, ALONG_AXES, LINE_AXES);
     if (SELECTED && counts) counts = c.arrays[RESULTS - SELECTED][line.of[RESULTS - SELECTED]] != 0;

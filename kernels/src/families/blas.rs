@@ -11,7 +11,7 @@ families! {
         ["blas/map/pair.h"] ["blas/map/map.c"];
     {
         /// Whether both vectors can be accessed in packs.
-        packed: bool,
+        vectorised: bool,
     }
 
     /// A reduction of a vector. Takes an element source.
@@ -23,7 +23,7 @@ families! {
         /// Whether several groups share a line.
         split: bool,
         /// Whether the vectors can be read in packs.
-        packed: bool,
+        vectorised: bool,
     }
 
     /// The construction of a rotation.
@@ -52,7 +52,7 @@ families! {
         /// 0 if the matrix is dense and general, 2 if it has a mirror image, else 1.
         structured: usize,
         /// Whether the matrix may be packed.
-        curved: bool,
+        packed_storage: bool,
     }
 
     /// Partial sums of a large symmetric or Hermitian matrix times a vector.
@@ -62,7 +62,7 @@ families! {
         /// Elements that a work-item loads at a time.
         batch: usize,
         /// Whether the matrix may be packed.
-        curved: bool,
+        packed_storage: bool,
     }
 
     /// An update of rank one or two.
@@ -76,7 +76,7 @@ families! {
         /// Whether the mirror image is added too.
         two_sided: bool,
         /// Whether the matrix may be packed.
-        curved: bool,
+        packed_storage: bool,
     }
 
     /// An elementwise combination of matrices, transposed or not.
@@ -125,7 +125,7 @@ families! {
         /// Whether B is.
         b_rows_fastest: bool,
         /// Whether the matrix may be packed.
-        curved: bool,
+        packed_storage: bool,
     }
 
     /// The check and the adoption of a long band's pieces, which were solved side by side.
@@ -135,7 +135,7 @@ families! {
 
     /// The portable matrix product.
     Gemm: "gemm"(GemmParameters<'static, ()>) uses(blas, gemm)
-        ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"] ["blas/gemm/portable.c"];
+        ["blas/matrix.h", "blas/gemm/epilogue.h", "blas/gemm/tile.h"] ["blas/gemm/portable.c"];
     {
         /// Rows of C per tile.
         tile_m: usize,
@@ -144,7 +144,7 @@ families! {
         /// The depth of a panel.
         tile_k: usize,
         /// Groups that must fit on a compute unit together.
-        residency: usize,
+        occupancy: usize,
         /// Whether A is densest along k.
         a_k_fastest: bool,
         /// Whether B is densest along k.
@@ -158,21 +158,21 @@ families! {
         /// 1 or 2 if A or B is not general, else 0.
         structured: usize,
         /// Whether it does only what [`GemmWgmma`] left.
-        gated: bool,
+        is_fallback: bool,
         /// The depth between two steps of Kahan's summation, or zero for plain sums.
         compensation_interval: usize,
         /// Parts of the tile's columns that pass through local memory in turn.
         store_passes: usize,
     }
 
-    /// The conversion of both factors into terms for [`GemmWgmma`].
+    /// The conversion of both operands into splits for [`GemmWgmma`].
     GemmPack: "gemm_pack"(GemmPackParameters<'static, ()>) uses(blas, gemm)
-        ["blas/matrix.h", "blas/gemm/terms.h"] ["blas/gemm/pack.cu"];
+        ["blas/matrix.h", "blas/gemm/splits.h"] ["blas/gemm/pack.cu"];
     {
         /// Their format.
-        terms: Terms,
-        /// Terms per real.
-        planes: usize,
+        split_format: SplitFormat,
+        /// Splits of each real: 3 for BF16x3.
+        split_count: usize,
         /// The depth of a block.
         row_bytes: usize,
         /// Rows of reals per block of A.
@@ -183,13 +183,13 @@ families! {
 
     /// The product on Hopper's tensor cores.
     GemmWgmma: "gemm_wgmma"(GemmWgmmaParameters<'static, ()>) uses(blas, gemm)
-        ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h", "blas/gemm/terms.h", "blas/gemm/hopper.h"]
+        ["blas/matrix.h", "blas/gemm/epilogue.h", "blas/gemm/tile.h", "blas/gemm/splits.h", "blas/gemm/hopper.h"]
         ["blas/gemm/wgmma.cu"];
     {
-        /// The format of the terms.
-        terms: Terms,
-        /// Terms per real.
-        planes: usize,
+        /// The format of the splits.
+        split_format: SplitFormat,
+        /// Splits of each real: 3 for BF16x3.
+        split_count: usize,
         /// The depth of a block.
         row_bytes: usize,
         /// Rows of C per tile.
@@ -210,7 +210,7 @@ families! {
 
     /// The real matrix product on AMD's matrix cores.
     GemmMatrixCores: "gemm_matrix_cores"(GemmParameters<'static, ()>) uses(blas, gemm)
-        ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
+        ["blas/matrix.h", "blas/gemm/epilogue.h", "blas/gemm/tile.h"]
         ["blas/gemm/amd.h", "blas/gemm/matrix_cores.c"];
     {
         /// Whose instructions it takes.
@@ -236,14 +236,14 @@ families! {
         /// Whether B is.
         b_k_fastest: bool,
         /// Whether A can be read 16 bytes at a time.
-        a_packed: bool,
+        a_vectorised: bool,
         /// Whether B can.
-        b_packed: bool,
+        b_vectorised: bool,
     }
 
     /// The real and complex `f64` matrix product on NVIDIA's tensor cores.
     GemmF64Mma: "gemm_f64_mma"(GemmParameters<'static, ()>) uses(blas, gemm)
-        ["blas/matrix.h", "blas/gemm/outcome.h", "blas/gemm/tile.h"]
+        ["blas/matrix.h", "blas/gemm/epilogue.h", "blas/gemm/tile.h"]
         ["blas/gemm/f64_mma.h", "blas/gemm/f64_mma.cu"];
     {
         /// Rows of C per tile.
@@ -253,7 +253,7 @@ families! {
         /// The depth of a panel.
         tile_k: usize,
         /// Groups that must fit on a compute unit together.
-        residency: usize,
+        occupancy: usize,
         /// Whether A is densest along k.
         a_k_fastest: bool,
         /// Whether B is densest along k.
@@ -270,7 +270,7 @@ families! {
         a_pairs: bool,
         /// Whether B can.
         b_pairs: bool,
-        /// Whether a factor is triangular.
+        /// Whether an operand is triangular.
         structured: bool,
         /// The depth between two steps of Kahan's summation, or zero for plain sums.
         compensation_interval: usize,
@@ -278,7 +278,7 @@ families! {
 
     /// The sum of partial products.
     GemmCombine: "gemm_combine"(GemmCombineParameters<'static, ()>) uses(blas, gemm)
-        ["blas/matrix.h", "blas/gemm/outcome.h"] ["blas/gemm/combine.c"];
+        ["blas/matrix.h", "blas/gemm/epilogue.h"] ["blas/gemm/combine.c"];
     {
         /// Columns per work-item.
         columns: usize,
@@ -316,7 +316,7 @@ operations! {
 pub const MAX_PARTIAL_REALS: usize = 3;
 
 impl Kernel<GemmParameters<'static, ()>> {
-    /// A [`Gemm`] that is `gated` also takes the fallback mask.
+    /// A [`Gemm`] that is `is_fallback` also takes the fallback mask.
     pub fn with_fallback_mask(self) -> Kernel<FallbackGemmParameters<'static, ()>> {
         Kernel::new(self.variant)
     }

@@ -1,4 +1,4 @@
-//! Random numbers: a kernel is a law, an engine, and what joins them.
+//! Random numbers: a kernel is a distribution, an engine, and what joins them.
 
 use super::{families, operations};
 use crate::signatures::rng::*;
@@ -6,7 +6,7 @@ use crate::variant::source_file;
 use crate::{Entry, Operation, polynomials};
 
 families! {
-    /// A fill. Takes a law, an engine, and the engine's kernel or [`INLINE`].
+    /// A fill. Takes a distribution, an engine, and the engine's kernel or [`INLINE`].
     Generate: "generate" uses(draws, rng)
         ["rng/philox.h", "rng/elementary.h", "rng/draws.h"] [] tables polynomials::macros;
     {
@@ -18,8 +18,8 @@ families! {
         draws: usize,
         /// Whether two neighbouring samples share their draws.
         paired: bool,
-        /// Which of its source's laws it is.
-        law: usize,
+        /// Which of its source's distributions it is.
+        variate: usize,
         /// Whether values must be kept normal, finite and within the support.
         guarded: bool,
         /// How much code a sample takes.
@@ -37,8 +37,8 @@ families! {
     /// Random numbers for a user's own kernel. Takes an engine, and its reader.
     InKernel: "generate" uses(draws)
         [
-        "rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/laws/gamma.h", "rng/laws/variates.h",
-        "rng/laws/ranges.h", "rng/laws/counting.h"
+        "rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/distributions/gamma.h", "rng/distributions/variates.h",
+        "rng/distributions/ranges.h", "rng/distributions/counting.h"
     ] ["rng/in_kernel/generator.h"] tables polynomials::macros;
     {
         /// What the engine's words mean.
@@ -85,7 +85,7 @@ families! {
 
     /// Multinomial counts from digits.
     Multinomial: "multinomial"(MultinomialParameters<()>) uses(draws, rng)
-        ["rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/laws/counting.h"]
+        ["rng/philox.h", "rng/elementary.h", "rng/draws.h", "rng/distributions/counting.h"]
         ["rng/multinomial.c"] tables polynomials::macros;
     {
         /// What the engine's words mean.
@@ -96,14 +96,14 @@ families! {
 }
 
 operations! {
-    /// The laws of real numbers.
-    CONTINUOUS: "rng/laws/gamma.h", "rng/laws/variates.h", "rng/laws/continuous.h";
+    /// The distributions of real numbers.
+    CONTINUOUS: "rng/distributions/gamma.h", "rng/distributions/variates.h", "rng/distributions/continuous.h";
     /// Uniform integers and bits.
-    INTEGERS: "rng/laws/ranges.h", "rng/laws/integers.h";
+    INTEGERS: "rng/distributions/ranges.h", "rng/distributions/integers.h";
     /// Counts by inversion.
-    INVERTED: "rng/laws/inverted.h";
+    INVERTED: "rng/distributions/inverted.h";
     /// Poisson counts whose means differ.
-    MIXED_POISSON: "rng/laws/gamma.h", "rng/laws/counting.h", "rng/laws/mixed_poisson.h";
+    MIXED_POISSON: "rng/distributions/gamma.h", "rng/distributions/counting.h", "rng/distributions/mixed_poisson.h";
 
     /// Philox4x32-10.
     PHILOX: "rng/engines/counter.h", "rng/engines/philox.h", "rng/engines/counted.h";
@@ -126,7 +126,7 @@ operations! {
     /// R250.
     R250: "rng/engines/r250.h", "rng/engines/window.h";
     /// Sobol's and Niederreiter's sequences.
-    DIGITAL: "rng/engines/digital.h";
+    QUASI_RANDOM: "rng/engines/quasi_random.h";
 
     /// The reader of a counter-based engine, in a user's kernel.
     COUNTED_READER: "rng/in_kernel/counted.h";
@@ -151,6 +151,6 @@ entries! {
     CONGRUENTIAL_FILL(SeekableFillParameters): "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/congruential.c";
     /// That of a shift register.
     SHIFT_REGISTER_FILL(ShiftRegisterFillParameters): "rng/samples.h", "rng/batches.h", "rng/engines/tile.h", "rng/engines/shift_register.c";
-    /// That of a digital sequence.
-    DIGITAL_FILL(SeekableFillParameters): "rng/samples.h", "rng/batches.h", "rng/engines/digital.c";
+    /// That of a quasi-random sequence.
+    QUASI_RANDOM_FILL(SeekableFillParameters): "rng/samples.h", "rng/batches.h", "rng/engines/quasi_random.c";
 }

@@ -41,7 +41,7 @@ families! {
         /// The depth of the matrix instruction, if there is one.
         mma_k: usize,
         /// Groups that must fit on a compute unit together.
-        residency: usize,
+        occupancy: usize,
         /// Rows between two steps of Kahan's summation, or zero if the sums have digits to spare.
         compensation_interval: usize,
         /// Whether the totals of that summation are kept in local memory.

@@ -47,16 +47,16 @@ super::declarations! {
             strides: [i64; 2] as "row_stride, column_stride",
             item_stride: i64,
             /// In packed storage, how much each stride grows from one index to the next.
-            curves: [i64; 2] as "row_curve, column_curve",
+            stride_growth: [i64; 2] as "row_growth, column_growth",
             /// The diagonals that are stored below and above the main one: BLAS's kl and ku.
-            reach: [i64; 2] as "below, above",
+            bandwidths: [i64; 2] as "below, above",
             /// A [`Diagonal`].
             diagonal: u32,
             /// A [`Mirror`].
             mirror: u32,
             conjugated: u32,
             /// Of bytes: their sign and zero point, as matrix.h packs them.
-            encoding: u32,
+            zero_point: u32,
         }
 
         /// The vectors of an elementwise update.

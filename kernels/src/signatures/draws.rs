@@ -3,7 +3,7 @@
 super::declarations! {
     structs {
         /// Bits that belong to one position of one stream.
-        ReserveStart as reserve_start {
+        SubstreamStart as substream_start {
             /// The second serves once the position has wrapped.
             keys: [u64; 2] as "key, next_key",
             position: u64,
@@ -11,7 +11,7 @@ super::declarations! {
 
         /// Where a user's `GENERATOR` starts.
         GeneratorStart as generator_start {
-            start: ReserveStart,
+            start: SubstreamStart,
             /// Words of the engine's first block or output that are already spent.
             phase: u64,
         }

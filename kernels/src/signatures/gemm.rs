@@ -30,11 +30,11 @@ super::declarations! {
 
     enums {
         /// What the tensor cores multiply.
-        Terms {
-            F16 as F16_TERMS,
-            Bf16 as BF16_TERMS,
-            Tf32 as TF32_TERMS,
-            I8 as I8_TERMS,
+        SplitFormat {
+            F16 as F16_SPLITS,
+            Bf16 as BF16_SPLITS,
+            Tf32 as TF32_SPLITS,
+            I8 as I8_SPLITS,
         }
 
         /// How wgmma.cu reads an operand.
@@ -91,7 +91,7 @@ super::declarations! {
         /// Of combine.c.
         GemmCombineParameters<'a, P> {
             partials: Read<P> as "term",
-            splits: u32,
+            k_splits: u32,
             lanes: u32,
             epilogue: EpilogueParameters<'a, P>,
         }
@@ -101,7 +101,7 @@ super::declarations! {
             a: Matrix<'a, Read<P>> as "input_element",
             b: Matrix<'a, Read<P>> as "input_element",
             p: Packing,
-            terms: Write<P> as "u8",
+            packed: Write<P> as "u8",
             ranges: Write<P> as "u32",
             row_amax: Write<P> as "u32",
             is_amax_pass: bool,
@@ -112,7 +112,7 @@ super::declarations! {
             gemm: GemmParameters<'a, P>,
             tasks: u32,
             p: Packing,
-            terms: Read<P> as "u8",
+            packed: Read<P> as "u8",
             ranges: Read<P> as "u32",
             row_amax: Read<P> as "u32",
             fallback_mask: Write<P> as "u32",
@@ -122,7 +122,7 @@ super::declarations! {
     }
 }
 
-impl Terms {
+impl SplitFormat {
     /// The size of one.
     pub const fn bytes(self) -> usize {
         match self {

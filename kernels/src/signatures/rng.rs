@@ -1,6 +1,6 @@
 //! Random fills.
 
-use super::draws::ReserveStart;
+use super::draws::SubstreamStart;
 use crate::parameter::*;
 
 super::declarations! {
@@ -10,7 +10,7 @@ super::declarations! {
     structs {
         /// The samples of a fill. The first `skip` belong to an earlier call, and `end` counts them too.
         FillRequest as request {
-            start: ReserveStart,
+            start: SubstreamStart,
             skip: i64,
             end: i64,
             stride: i64,
@@ -18,16 +18,16 @@ super::declarations! {
 
         /// Where the samples of an expression start.
         StreamStart as stream_start {
-            start: ReserveStart,
+            start: SubstreamStart,
             skip: u64,
         }
     }
 
     parameters {
         /// A distribution, whose own header declares its struct.
-        LawParameters<'a, P> {
-            law: Opaque<'a> as "distribution",
-            law_table: Constant<P> as "u64",
+        DistributionParameters<'a, P> {
+            dist: Opaque<'a> as "distribution",
+            dist_table: Constant<P> as "u64",
         }
 
         /// An engine that can reach any position, likewise.
@@ -39,11 +39,11 @@ super::declarations! {
         /// What the kernel of every engine starts with.
         FillParameters<'a, P> {
             wanted: FillRequest,
-            law: LawParameters<'a, P>,
+            dist: DistributionParameters<'a, P>,
             output: Write<P> as "output_element",
         }
 
-        /// Of congruential.c and digital.c.
+        /// Of congruential.c and quasi_random.c.
         SeekableFillParameters<'a, P> {
             fill: FillParameters<'a, P>,
             engine: EngineParameters<'a, P>,
@@ -71,7 +71,7 @@ super::declarations! {
         /// Of a random stream in an expression.
         RandomStreamParameters<'a, P> {
             stream_at: StreamStart,
-            law: LawParameters<'a, P>,
+            dist: DistributionParameters<'a, P>,
             engine: EngineParameters<'a, P>,
         }
 
@@ -109,7 +109,7 @@ super::declarations! {
 
         /// Of multinomial.c.
         MultinomialParameters<P> {
-            start: ReserveStart,
+            start: SubstreamStart,
             vectors: usize,
             categories: usize,
             trials: u32,

@@ -25,7 +25,7 @@ super::declarations! {
             variables: u32,
             x: Read<P> as "input_element",
             table: Read<P> as "input_element",
-            doubts: Read<P> as "u32",
+            fallback_mask: Read<P> as "u32",
             records: Write<P> as "real",
         }
 
@@ -39,7 +39,7 @@ super::declarations! {
             column_stride: isize,
             sums: Read<P> as "real",
             table: Read<P> as "input_element",
-            doubts: Write<P> as "u32",
+            fallback_mask: Write<P> as "u32",
             output: Write<P> as "output_element",
         }
 

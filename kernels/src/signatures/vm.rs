@@ -10,7 +10,7 @@ super::declarations! {
         Access {
             Strided as STRIDED,
             /// Contiguous, and aligned to a run's size or to 16 bytes.
-            Packed as PACKED,
+            Vectorised as VECTORISED,
             Repeated as REPEATED,
         }
     }

@@ -74,16 +74,16 @@ pub fn chunk_bytes(workspace_bytes: usize) -> usize {
 }
 
 /// The points from which a signal goes in windows.
-pub const WINDOWED_POINTS: usize = 1 << 16;
+pub const OVERLAP_SAVE_POINTS: usize = 1 << 16;
 
 /// The same where a GPU keeps the kernel's spectrum, so that only the signal's passes can pay for the copies.
-pub fn kept_windowed_points(l2_bytes: usize) -> usize {
-    (l2_bytes / 50).max(WINDOWED_POINTS)
+pub fn kept_overlap_save_points(l2_bytes: usize) -> usize {
+    (l2_bytes / 50).max(OVERLAP_SAVE_POINTS)
 }
 
 /// The window for a kernel of k points, if it fits fast memory. About three quarters of its results, or
 /// more, are kept.
-pub fn window_length(k: usize, point_bytes: usize) -> Option<usize> {
+pub fn overlap_save_length(k: usize, point_bytes: usize) -> Option<usize> {
     let length = (4 * k).next_power_of_two().max((16 << 10) / point_bytes);
     (length * point_bytes <= 128 << 10).then_some(length)
 }

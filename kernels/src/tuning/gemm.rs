@@ -1,6 +1,6 @@
 //! The tiles of the matrix product, and the constants of the model that chooses among them.
 
-use crate::signatures::gemm::Terms;
+use crate::signatures::gemm::SplitFormat;
 use crate::{Format, Precision, Profile, Rates};
 
 /// One way to tile a product. One that is taller than wide also stands for its mirror image.
@@ -17,7 +17,7 @@ pub struct Tile {
     /// Panels in flight on tensor cores; zero for the portable kernel.
     pub stages: usize,
     /// Groups that must fit on a compute unit together.
-    pub residency: usize,
+    pub occupancy: usize,
     /// Real multiply-adds per cycle of a compute unit, when memory is no limit. The tables here give an H100's.
     pub rate: f32,
 }
@@ -45,7 +45,7 @@ impl Tile {
         let sums = self.part[0] * self.part[1];
         match self.stages {
             0 => (sums * scalar.bytes() <= 128).then_some(self),
-            _ => (sums <= 32 * 32).then_some(Self { residency: self.residency * 3 / 4, ..self }),
+            _ => (sums <= 32 * 32).then_some(Self { occupancy: self.occupancy * 3 / 4, ..self }),
         }
     }
 }
@@ -53,17 +53,17 @@ impl Tile {
 const fn portable(
     size: [usize; 3],
     part: [usize; 2],
-    [group_size, stack, residency, rate]: [usize; 4],
+    [group_size, stack, occupancy, rate]: [usize; 4],
 ) -> Tile {
-    Tile { size, part, group_size, stack, stages: 0, residency, rate: rate as f32 }
+    Tile { size, part, group_size, stack, stages: 0, occupancy, rate: rate as f32 }
 }
 
 const fn tensor(
     size: [usize; 3],
     part: [usize; 2],
-    [group_size, stages, residency, rate]: [usize; 4],
+    [group_size, stages, occupancy, rate]: [usize; 4],
 ) -> Tile {
-    Tile { size, part, group_size, stack: 1, stages, residency, rate: rate as f32 }
+    Tile { size, part, group_size, stack: 1, stages, occupancy, rate: rate as f32 }
 }
 
 /// Tiles of the portable kernel. The last fits any device.
@@ -165,15 +165,15 @@ pub fn tensor_tiles(scalar: Format) -> &'static [Tile] {
 }
 
 /// The tile that does what Hopper's tensor cores left. It is seldom needed, so it is quick to compile.
-pub const GATED_TILE: Tile = portable([64, 64, 8], [4, 4], [256, 1, 3, 50]);
+pub const FALLBACK_TILE: Tile = portable([64, 64, 8], [4, 4], [256, 1, 3, 50]);
 
 /// One way to multiply on Hopper's tensor cores.
 #[derive(Clone, Copy, Debug)]
 pub struct Scheme {
-    /// The format of the terms.
-    pub terms: Terms,
-    /// Terms per real.
-    pub planes: usize,
+    /// The format of the splits.
+    pub split_format: SplitFormat,
+    /// Splits of each real: 3 for BF16x3.
+    pub split_count: usize,
     /// The depth of a block.
     pub row_bytes: usize,
     /// Rows of reals per tile.
@@ -184,14 +184,18 @@ pub struct Scheme {
     pub promoted: bool,
 }
 
-/// The schemes for `planes` terms per real. Only the narrowest tile has the registers to promote.
-pub fn schemes(terms: Terms, planes: usize, promoted: bool) -> impl Iterator<Item = Scheme> {
-    let row_bytes = if planes == 1 { 128 } else { 64 };
+/// The schemes for `split_count` splits per real. Only the narrowest tile has the registers to promote.
+pub fn schemes(
+    split_format: SplitFormat,
+    split_count: usize,
+    promoted: bool,
+) -> impl Iterator<Item = Scheme> {
+    let row_bytes = if split_count == 1 { 128 } else { 64 };
     let widths = [256, 192, 128].into_iter().skip(if promoted { 2 } else { 0 });
     let shapes = widths.flat_map(|width| [(width, 2), (width, 1)]);
     shapes.map(move |(width, cluster)| Scheme {
-        terms,
-        planes,
+        split_format,
+        split_count,
         row_bytes,
         width,
         cluster,
@@ -199,12 +203,12 @@ pub fn schemes(terms: Terms, planes: usize, promoted: bool) -> impl Iterator<Ite
     })
 }
 
-/// A shorter k gains nothing from terms, and its plain sums are too accurate for them to match.
-pub const SHALLOWEST_TERMS: usize = 96;
+/// A shorter k gains nothing from splits, and its plain sums are too accurate for them to match.
+pub const MIN_WGMMA_DEPTH: usize = 96;
 /// The least m, n and k for which three real products beat a complex one.
 pub const SMALLEST_THREE_M: usize = 1024;
-/// Bytes of the ring of blocks.
-pub const RING_BYTES: usize = 192 << 10;
+/// Bytes of the pipeline of blocks.
+pub const PIPELINE_BYTES: usize = 192 << 10;
 /// The share of the tensor cores' peak that is left at the lower clock which they cause.
 pub const TENSOR_EFFICIENCY: f32 = 875.0 / 1024.0;
 /// Cycles that a launch takes of the host's time.
@@ -227,9 +231,9 @@ pub const PANEL_LATENCY: f32 = 700.0;
 pub const SPLIT_LATENCY: f32 = 6000.0;
 /// Cycles that hide behind the next launch. Below them, the most general tile is as good as any.
 pub const LAUNCH_CYCLES: f32 = 3500.0;
-/// The most rounds of groups that a split of k is tried for. More end evenly enough as they are.
-pub const SPLIT_ROUNDS: usize = 6;
-/// Cycles below which a product is not cut in two to fill its last round.
+/// The most waves of groups that a split of k is tried for. More end evenly enough as they are.
+pub const SPLIT_K_WAVES: usize = 6;
+/// Cycles below which a product is not cut in two to fill its last wave.
 pub const LEAST_CUT_CYCLES: f32 = 30_000.0;
 /// The most that such a cut may leave of its cycles.
 pub const CUT_SHARE: f32 = 0.95;

@@ -37,10 +37,10 @@ impl MatrixCores {
             (Self::Cdna2 | Self::Cdna3, Format::F64) => (128, [128, 64, 16], [64, 32]),
             _ => return None,
         };
-        let tile = |size: [usize; 3], part: [usize; 2], residency, rate: usize| {
+        let tile = |size: [usize; 3], part: [usize; 2], occupancy, rate: usize| {
             let group_size =
                 size[0] * size[1] / (part[0] * part[1]) * if self == Self::Rdna3 { 32 } else { 64 };
-            Tile { size, part, group_size, stack: 1, stages: 0, residency, rate: rate as f32 }
+            Tile { size, part, group_size, stack: 1, stages: 0, occupancy, rate: rate as f32 }
         };
         Some([
             tile(size, part, 2, peak * 7 / 8),

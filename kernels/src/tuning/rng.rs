@@ -31,7 +31,7 @@ pub const CORRELATED_VECTORS: usize = 8;
 
 /// Tables of jumps grow by so many, so that similar lengths share one. A warp of `jump_bits.cu` takes as many.
 pub const JUMPS_AT_A_TIME: usize = 16;
-/// Words of the sequence that a group lays out for that kernel: four of the Twister's steps.
+/// Words of the sequence that a group lays out for that kernel: four of the Mersenne Twister's steps.
 pub const PLANE_SPAN: usize = 2464;
 
 /// How a shift register's stream is shared out. Each group but the first needs a jump.
@@ -75,15 +75,15 @@ impl Segments {
 const LEAST_SPANS: usize = 5;
 const JUMP_GROUPS_PER_UNIT: usize = 6;
 
-/// Words that a group of a shift register makes at a time: ten of the Twister's steps, if they fit.
+/// Words that a group of a shift register makes at a time: ten of the Mersenne Twister's steps, if they fit.
 pub fn register_span(local_memory_bytes: usize) -> usize {
     if local_memory_bytes >= 32 << 10 { 6144 } else { 256 }
 }
 
-/// A digital sequence's group. Its work-items keep to their tails or to the middle, so they end unevenly.
-pub const DIGITAL_GROUP_SIZE: usize = 64;
+/// A quasi-random sequence's group. Its work-items keep to their tails or to the middle, so they end unevenly.
+pub const QUASI_RANDOM_GROUP_SIZE: usize = 64;
 
-/// Work-items for a digital sequence. Each starts by summing up to 32 directions for each word.
-pub fn digital_items(batches: usize, units: usize) -> usize {
+/// Work-items for a quasi-random sequence. Each starts by summing up to 32 directions for each word.
+pub fn quasi_random_items(batches: usize, units: usize) -> usize {
     batches.div_ceil(8).clamp(units * 128, units * 2048).min(batches)
 }

@@ -65,7 +65,7 @@ pub fn products(
         items: if mma_k.is_some() { 16 } else { super::STREAM_BYTES / element_bytes },
         teams: 1 << (most / team).max(1).ilog2(),
         mma_k: mma_k.unwrap_or(0),
-        residency: if tile == 4 { 16 / element_bytes } else { 1 },
+        occupancy: if tile == 4 { 16 / element_bytes } else { 1 },
         compensation_interval: match has_digits_to_spare {
             true => 0,
             false => super::compensation_interval(observations),

@@ -1,7 +1,7 @@
 //! Engines with a small state that steps by a linear map, so that any number of steps is one leap.
 
 use super::bits_downwards;
-use crate::device::{EngineSource, Exposed, Job};
+use crate::device::{EngineSource, Exposed, FillLaunch};
 use crate::draws::{Lattice, joined};
 use crate::stream::{Core, Deterministic, PseudoRandom};
 use crate::table::shared_table;
@@ -138,21 +138,21 @@ impl<S: Step> Core for Congruential<S> {
         Ok(())
     }
 
-    fn launch(&mut self, job: &Job) -> Result<()> {
-        let (info, batches) = (job.call.info(), job.batches(1));
+    fn launch(&mut self, fill: &FillLaunch) -> Result<()> {
+        let (info, batches) = (fill.call.info(), fill.batches(1));
         let run = run_words(batches.count * batches.words, info.compute_units);
         let fitting = info.local_memory_bytes / size_of::<u32>() / (run + 4);
         let group_size = info.fitting_group_size(RUN_GROUP_SIZE.min(fitting));
         let tiles = batches.count.div_ceil(group_size * run / batches.words);
         let groups = tiles.min(info.compute_units * RUN_GROUPS_PER_UNIT).next_power_of_two();
-        self.expose_in_runs(job.call, run, &mut |engine| {
-            let kernel = job.kernel(engine.source, &CONGRUENTIAL_FILL, batches, group_size);
+        self.expose_in_runs(fill.call, run, &mut |engine| {
+            let kernel = fill.kernel(engine.source, &CONGRUENTIAL_FILL, batches, group_size);
             let parameters =
-                SeekableFillParameters { fill: job.parameters(), engine: engine.parameters };
+                SeekableFillParameters { fill: fill.parameters(), engine: engine.parameters };
             // SAFETY: the state is the engine's, and its leaps are for runs of this length.
-            unsafe { job.call.launch(&kernel, groups, &parameters) }
+            unsafe { fill.call.launch(&kernel, groups, &parameters) }
         })?;
-        self.advance(job.spent());
+        self.advance(fill.spent());
         Ok(())
     }
 

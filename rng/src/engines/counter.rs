@@ -1,7 +1,7 @@
 //! Engines whose blocks of four words are a function of a key and a counter.
 
 use super::{after, pseudo_random_engine, two_limbs};
-use crate::device::{EngineSource, Exposed, Job};
+use crate::device::{EngineSource, Exposed, FillLaunch};
 use crate::draws::Lattice;
 use crate::philox::{philox_run, words_of};
 use crate::sampler::Effort;
@@ -122,21 +122,21 @@ impl Cipher for Ars {
 /// # Safety
 ///
 /// The engine must be one for counted.c, with a table that holds what its source reads.
-pub(super) unsafe fn launch_counted(job: &Job, engine: Exposed) -> Result<()> {
+pub(super) unsafe fn launch_counted(fill: &FillLaunch, engine: Exposed) -> Result<()> {
     let (batches, group_size) =
-        (job.batches(4), job.call.info().fitting_group_size(tuning::GROUP_SIZE));
-    let span = if job.effort() == Effort::Retrying { 1 } else { tuning::rng::COUNTED_BATCHES };
+        (fill.batches(4), fill.call.info().fitting_group_size(tuning::GROUP_SIZE));
+    let span = if fill.effort() == Effort::Retrying { 1 } else { tuning::rng::COUNTED_BATCHES };
     let spans = batches.count.div_ceil(group_size * span);
-    let rounds = tuning::rng::counted_rounds(spans, job.call.info().compute_units);
+    let rounds = tuning::rng::counted_rounds(spans, fill.call.info().compute_units);
     let kernel =
-        job.kernel(EngineSource { span, ..engine.source }, &COUNTED_FILL, batches, group_size);
+        fill.kernel(EngineSource { span, ..engine.source }, &COUNTED_FILL, batches, group_size);
     let parameters = CountedFillParameters {
-        fill: job.parameters(),
+        fill: fill.parameters(),
         engine: engine.parameters,
         rounds: rounds as u32,
     };
     // SAFETY: the caller vouches for the engine.
-    unsafe { job.call.launch(&kernel, spans.div_ceil(rounds), &parameters) }
+    unsafe { fill.call.launch(&kernel, spans.div_ceil(rounds), &parameters) }
 }
 
 #[derive(Clone)]
@@ -171,7 +171,7 @@ impl<C: Cipher> Counter<C> {
         &blocks.as_flattened()[4 * self.counter.wrapping_sub(*first) as usize + self.phase..]
     }
 
-    /// A counter is a position in the key's stream, to the reserve too.
+    /// A counter is a position in the key's stream, to the rejection substream too.
     fn stream(key: u128, counter: u128) -> Stream<Self> {
         let mut stream = Stream::new(Self::new(key, 0, 0));
         stream.skip(&[counter << 2, counter >> 62, counter >> 126].map(|limb| limb as u64));
@@ -206,10 +206,10 @@ impl<C: Cipher> Core for Counter<C> {
         Ok(())
     }
 
-    fn launch(&mut self, job: &Job) -> Result<()> {
+    fn launch(&mut self, fill: &FillLaunch) -> Result<()> {
         // SAFETY: it is a counter-based engine.
-        self.expose(job.call, &mut |engine| unsafe { launch_counted(job, engine) })?;
-        self.advance(job.spent());
+        self.expose(fill.call, &mut |engine| unsafe { launch_counted(fill, engine) })?;
+        self.advance(fill.spent());
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use super::counter::launch_counted;
-use crate::device::{EngineSource, Exposed, Job};
+use crate::device::{EngineSource, Exposed, FillLaunch};
 use crate::draws::Lattice;
 use crate::stream::{Core, Progress, Stream};
 use omnimath_backends::routine::Constant;
@@ -62,15 +62,15 @@ impl Core for Entropy {
         getrandom::fill(bytemuck::cast_slice_mut(words)).map_err(failure)
     }
 
-    fn launch(&mut self, job: &Job) -> Result<()> {
-        let batches = job.batches(4);
+    fn launch(&mut self, fill: &FillLaunch) -> Result<()> {
+        let batches = fill.batches(4);
         let mut words = vec![0; batches.count * batches.words];
         words.par_chunks_mut(self.least_share()).try_for_each(|share| Self.fill(share))?;
-        let words = Usm::copy_of(job.call.queue(), &words)?;
+        let words = Usm::copy_of(fill.call.queue(), &words)?;
         let source = EngineSource { files: &ENTROPY, phase: 0, span: 0 };
         let engine = Exposed::new(source, &[0u128; 2], Constant(words.start().read()));
         // SAFETY: there are words for each batch.
-        unsafe { launch_counted(job, engine) }
+        unsafe { launch_counted(fill, engine) }
     }
 
     fn fresh_seed(&self) -> Result<Option<u64>> {

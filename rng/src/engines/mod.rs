@@ -2,20 +2,21 @@
 
 mod congruential;
 mod counter;
-mod digital;
 mod directions;
 mod entropy;
 mod polynomial;
-mod recurrences;
+mod quasi_random;
+mod recurrence;
 mod segments;
 mod shift_register;
 mod steps;
+mod twisters;
 
 pub use counter::{Ars5, Philox4x32x10};
-pub use digital::{MAX_DIMENSIONS, Niederreiter, Sobol};
 pub use entropy::Nondeterministic;
-pub use recurrences::{Mt19937, R250, Sfmt19937};
+pub use quasi_random::{MAX_DIMENSIONS, Niederreiter, Sobol};
 pub use steps::{Mcg31m1, Mcg59, Mrg32k3a, Pcg64Dxsm};
+pub use twisters::{Mt19937, R250, Sfmt19937};
 
 use crate::philox::{philox, words_of};
 use crate::stream::{Core, Stream};
@@ -61,7 +62,7 @@ macro_rules! engine {
             }
 
             fn snapshot(&self) -> Option<(Box<dyn crate::Engine>, u64)> {
-                Some((Box::new(self.clone()), crate::partial::digest(self.0.save())))
+                Some((Box::new(self.clone()), crate::outline::digest(self.0.save())))
             }
         }
 

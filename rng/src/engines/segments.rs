@@ -1,7 +1,7 @@
 //! Where the segments of a shift register's stream start, which a device finds by jumping.
 
 use super::polynomial::Multiples;
-use super::shift_register::{Recurrence, modulus};
+use super::recurrence::{Recurrence, modulus};
 use crate::table::shared_table;
 use omnimath_backends::Result;
 use omnimath_backends::routine::{Call, Constant, Place, Scratch};

@@ -3,45 +3,20 @@
 //! A jump takes milliseconds, so the host puts it off until it needs words itself, and a device
 //! keeps the window where its last fill ended.
 
-use super::polynomial::Modulus;
+use super::recurrence::{Recurrence, extended, modulus};
 use super::segments::later_starts;
 use super::{after, two_limbs};
-use crate::device::{EngineSource, Job};
+use crate::device::{EngineSource, FillLaunch};
 use crate::draws::Lattice;
 use crate::elementary::vectorised;
-use crate::philox::philox;
 use crate::stream::{Core, Deterministic, PseudoRandom};
 use omnimath_backends::routine::Scratch;
 use omnimath_backends::{Device, Result, Usm};
-use omnimath_kernels::Operation;
 use omnimath_kernels::families::rng::SHIFT_REGISTER_FILL;
 use omnimath_kernels::signatures::rng::ShiftRegisterFillParameters;
-use omnimath_kernels::tuning::{self, rng::Segments};
+use omnimath_kernels::tuning;
 use std::marker::PhantomData;
-use std::sync::{Arc, OnceLock};
-
-pub trait Recurrence: Clone + Send + Sync + 'static {
-    const NAME: &'static str;
-    const LATTICE: Lattice;
-    const SOURCE: &'static Operation;
-    /// The words of the sequence that decide the rest.
-    const WINDOW: usize;
-    /// The words that one step makes.
-    const STEP: usize;
-    /// Of its polynomial.
-    const DEGREE: usize;
-    const SEGMENTS: Segments;
-
-    /// Makes all words behind the first window.
-    fn extend(sequence: &mut [u32]);
-
-    #[inline(always)]
-    fn tempered(word: u32) -> u32 {
-        word
-    }
-
-    fn modulus_cell() -> &'static OnceLock<Modulus>;
-}
+use std::sync::Arc;
 
 /// Words that the host makes at a time.
 const BLOCK: usize = 1024;
@@ -49,23 +24,6 @@ const BLOCK: usize = 1024;
 const LEAST_JUMP: u128 = 1 << 21;
 /// Words that a kernel can pass over at the start of its window.
 const MOST_LEAD: u64 = 64;
-
-fn extended<R: Recurrence>(window: &[u32], words: usize) -> Vec<u32> {
-    let mut sequence = window.to_vec();
-    sequence.resize(R::WINDOW + words, 0);
-    R::extend(&mut sequence);
-    sequence
-}
-
-pub(super) fn modulus<R: Recurrence>() -> &'static Modulus {
-    R::modulus_cell().get_or_init(|| {
-        // A window may lack a small factor of the polynomial. This one has all, as `Modulus::of` checks.
-        let window: Vec<u32> = (0..R::WINDOW as u32).map(|i| philox(1, [i, 0, 0, 0])[0]).collect();
-        let sequence = extended::<R>(&window, 2 * R::DEGREE * R::STEP);
-        let lowest_bits = sequence[R::WINDOW..].iter().step_by(R::STEP).map(|word| word & 1 == 1);
-        Modulus::of(&lowest_bits.collect::<Vec<_>>(), R::DEGREE)
-    })
-}
 
 /// The window that a kernel left, and the words from its start to the engine's position.
 #[derive(Clone)]
@@ -171,8 +129,8 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
         LEAST_JUMP as usize
     }
 
-    fn launch(&mut self, job: &Job) -> Result<()> {
-        let (call, batches) = (job.call, job.batches(1));
+    fn launch(&mut self, fill: &FillLaunch) -> Result<()> {
+        let (call, batches) = (fill.call, fill.batches(1));
         let (info, device) = (call.info(), call.queue().device());
         let span = tuning::rng::register_span(info.local_memory_bytes);
         let spans = batches.count.div_ceil(span / batches.words);
@@ -191,10 +149,10 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
             .then(|| later_starts::<R>(call, window, span, segment_spans, groups - 1))
             .transpose()?;
         let last_window = call.scratch(R::WINDOW, size_of::<u32>())?;
-        let into_last_span = lead + job.spent() - ((spans - 1) * span) as u64;
+        let into_last_span = lead + fill.spent() - ((spans - 1) * span) as u64;
         let kept = (into_last_span - into_last_span % R::STEP as u64).min(span as u64);
         let parameters = ShiftRegisterFillParameters {
-            fill: job.parameters(),
+            fill: fill.parameters(),
             lead: lead as u32,
             kept: kept as u32,
             segment_spans,
@@ -205,10 +163,10 @@ impl<R: Recurrence> Core for ShiftRegister<R> {
         };
         let group_size = info.fitting_group_size(R::SEGMENTS.group_size);
         let engine = EngineSource { files: R::SOURCE, phase: 0, span };
-        let kernel = job.kernel(engine, &SHIFT_REGISTER_FILL, batches, group_size);
+        let kernel = fill.kernel(engine, &SHIFT_REGISTER_FILL, batches, group_size);
         // SAFETY: there is a start for each group but the first.
         unsafe { call.launch(&kernel, groups, &parameters) }?;
-        self.offset += u128::from(job.spent());
+        self.offset += u128::from(fill.spent());
         let (window, lead) = (Arc::new(last_window), into_last_span - kept);
         self.left = Some(Left { device: device.clone(), window, lead });
         Ok(())

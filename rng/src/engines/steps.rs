@@ -31,7 +31,7 @@ macro_rules! multiplicative {
                     let reason = format!("{index} is not below the stride, which is {stride}");
                     return Err(Error::invalid("leapfrog", "index", reason));
                 }
-                self.0.settle(true);
+                self.0.align(true);
                 let mut state = self.0.core.state();
                 state.leap(&state.steps(&[index]));
                 state.multiplier = state.steps(&[stride]);

@@ -133,12 +133,12 @@ fn random_numbers<T: Sample>(q: &Queue) -> Result<()> {
     fn compare<T: Sample>(
         q: &Queue,
         what: &str,
-        law: impl rng::Distribution<T>,
+        dist: impl rng::Distribution<T>,
         engine: impl Engine + Clone,
     ) -> Result<()> {
         let [mut found, mut expected] = [(); 2].map(|()| Array1::zeros(300_001));
-        rng::generate(q, &law, &mut engine.clone(), &mut found)?;
-        rng::generate(&Queue::new(&Device::cpu())?, &law, &mut { engine }, &mut expected)?;
+        rng::generate(q, &dist, &mut engine.clone(), &mut found)?;
+        rng::generate(&Queue::new(&Device::cpu())?, &dist, &mut { engine }, &mut expected)?;
         expect(what, &found, &expected.mapv(T::widen), 0.0)
     }
     let (zero, one) = (T::zero(), T::one());

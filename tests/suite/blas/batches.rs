@@ -13,7 +13,7 @@ properties! {
     strided: [[3, 4, 3], [20, 9, 70]], [70, 70, 70];
     in_groups: [[3, 4, 3]], [30, 30, 30];
 }
-real_tests!(b7_batches_pass_65535);
+real_tests!(batches_pass_65535);
 device_tests!(items_of_a_group_may_differ_in_everything, items_of_a_group_may_lie_anywhere);
 
 pub fn strided<T: Scalar>(t: &mut Trial, shape @ [m, n, _]: [usize; 3]) {
@@ -190,7 +190,7 @@ fn every_routine<T: Scalar>(t: &mut Trial, [m, n, k]: [usize; 3], items: usize, 
     }
 }
 
-fn b7_batches_pass_65535<T: omnimath::Real>(q: &Queue) {
+fn batches_pass_65535<T: omnimath::Real>(q: &Queue) {
     for items in [65_535, 65_536, 70_000] {
         let numbers = Array3::from_shape_fn((items, 1, 1), |(item, ..)| T::narrow(item as f64));
         let (two, doubled) =

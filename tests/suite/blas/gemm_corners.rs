@@ -7,10 +7,10 @@ use omnimath::rng::Sample;
 use twofloat::TwoFloat;
 
 real_tests!(
-    b2_a_zero_coefficient_leaves_its_operand_unread,
-    b6_padded_and_transposed_operands_give_exact_products,
-    b9_the_identity_keeps_every_bit,
-    n1_reversed_and_broadcast_views_mean_their_elements,
+    a_zero_coefficient_leaves_its_operand_unread,
+    padded_and_transposed_operands_give_exact_products,
+    the_identity_keeps_every_bit,
+    reversed_and_broadcast_views_mean_their_elements,
     empty_products_follow_blas,
     mismatched_shapes_are_refused,
     repeats_bit_for_bit,
@@ -30,7 +30,7 @@ fn the_reference_agrees_with_double_double() {
     assert_within(&c, &exact, &(a.abs().dot(&b.abs()) * bounds::reduction::<f64>(300)), "gemm");
 }
 
-fn b2_a_zero_coefficient_leaves_its_operand_unread<T: Sample>(q: &Queue) {
+fn a_zero_coefficient_leaves_its_operand_unread<T: Sample>(q: &Queue) {
     let [a, b, product] =
         [array![[1., 2.], [3., 4.]], array![[5., 6.], [7., 8.]], array![[19., 22.], [43., 50.]]]
             .map(|m| m.mapv(T::narrow));
@@ -53,7 +53,7 @@ fn b2_a_zero_coefficient_leaves_its_operand_unread<T: Sample>(q: &Queue) {
     }
 }
 
-fn b6_padded_and_transposed_operands_give_exact_products<T: Sample>(q: &Queue) {
+fn padded_and_transposed_operands_give_exact_products<T: Sample>(q: &Queue) {
     let placings = [Placing::ROWS.misaligned(), Placing::COLUMNS.misaligned()];
     for n in [7, 11, 15, 33, 65] {
         let matrix = |entry: &dyn Fn(usize, usize) -> usize| {
@@ -69,7 +69,7 @@ fn b6_padded_and_transposed_operands_give_exact_products<T: Sample>(q: &Queue) {
     }
 }
 
-fn b9_the_identity_keeps_every_bit<T: Sample>(q: &Queue) {
+fn the_identity_keeps_every_bit<T: Sample>(q: &Queue) {
     for entry in [T::narrow(1.0 + 0.5f64.powi(20)), T::one() + T::epsilon()] {
         let (b, mut c) =
             (Array2::from_elem((256, 256), entry), Array2::from_elem((256, 256), T::nan()));
@@ -79,7 +79,7 @@ fn b9_the_identity_keeps_every_bit<T: Sample>(q: &Queue) {
     }
 }
 
-fn n1_reversed_and_broadcast_views_mean_their_elements<T: Sample>(q: &Queue) {
+fn reversed_and_broadcast_views_mean_their_elements<T: Sample>(q: &Queue) {
     let (a, x) = (array![[1., 2.], [3., 4.]].mapv(T::narrow), array![[1.], [10.]].mapv(T::narrow));
     let mut y = Array2::from_elem((2, 1), T::nan());
     blas::gemm(q, T::one(), a.slice(s![..;-1, ..]), &x, T::zero(), &mut y).unwrap();

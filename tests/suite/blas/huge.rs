@@ -4,10 +4,10 @@ use crate::harness::*;
 use omnimath::blas::{Band, Diag, Packed, Rearrangement, Side, Transpose, Uplo};
 use omnimath::prelude::*;
 
-device_tests!(b8_offsets_pass_32_bits);
+device_tests!(offsets_pass_32_bits);
 
 /// One test, so that its parts do not compete for memory.
-fn b8_offsets_pass_32_bits(q: &Queue) {
+fn offsets_pass_32_bits(q: &Queue) {
     let largest = q.device().info().max_allocation_bytes;
     assert!(matches!(
         Usm::<f32, 1>::zeros(q, [largest / 4 + 1]),

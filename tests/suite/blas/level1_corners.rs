@@ -9,13 +9,13 @@ use twofloat::TwoFloat;
 
 real_tests!(
     b1_nrm2_neither_overflows_nor_underflows,
-    b2_a_zero_alpha_leaves_x_unread,
-    b3_the_first_extreme_wins,
-    b4_rotg_neither_overflows_nor_divides_by_zero,
-    b5_scal_really_multiplies,
+    a_zero_alpha_leaves_x_unread,
+    the_first_extreme_wins,
+    rotg_neither_overflows_nor_divides_by_zero,
+    scal_really_multiplies,
     modified_rotations_zero_the_second_element,
-    n1_reversed_and_broadcast_views_mean_their_elements,
-    s2_long_sums_do_not_stall,
+    reversed_and_broadcast_views_mean_their_elements,
+    long_sums_do_not_stall,
     results_feed_later_calls,
     mismatched_lengths_are_refused,
 );
@@ -61,14 +61,14 @@ fn b1_nrm2_neither_overflows_nor_underflows<T: Sample>(q: &Queue) {
     assert!(norm(&reals([f64::INFINITY, f64::NAN, 1.0])).is_nan());
 }
 
-fn b2_a_zero_alpha_leaves_x_unread<T: Sample>(q: &Queue) {
+fn a_zero_alpha_leaves_x_unread<T: Sample>(q: &Queue) {
     let mut y = [T::one(); 3];
     blas::axpy(q, T::zero(), [T::nan(); 3], &mut y).unwrap();
     blas::axpy(q, &DeviceScalar::new(q, T::zero()).unwrap(), [T::nan(); 3], &mut y).unwrap();
     assert_eq!(y, [T::one(); 3]);
 }
 
-fn n1_reversed_and_broadcast_views_mean_their_elements<T: Sample>(q: &Queue) {
+fn reversed_and_broadcast_views_mean_their_elements<T: Sample>(q: &Queue) {
     let (host, weights) =
         (arr1(&reals::<T, 5>([1., 2., 3., 4., 5.])), reals::<T, 3>([1., 10., 100.]));
     let usm = Usm::copy_of(q, &host).unwrap();
@@ -87,7 +87,7 @@ fn n1_reversed_and_broadcast_views_mean_their_elements<T: Sample>(q: &Queue) {
     }
 }
 
-fn s2_long_sums_do_not_stall<T: Sample>(q: &Queue) {
+fn long_sums_do_not_stall<T: Sample>(q: &Queue) {
     let one = Usm::copy_of(q, [T::one()]).unwrap();
     let ones = one.view().broadcast([20_000_000]).unwrap();
     assert_near(blas::dot(q, ones, ones).unwrap().get().unwrap(), 2e7);
@@ -118,7 +118,7 @@ fn mismatched_lengths_are_refused<T: Sample>(q: &Queue) {
     assert_eq!(y, [T::one(); 3]);
 }
 
-fn b3_the_first_extreme_wins<T: Sample>(q: &Queue) {
+fn the_first_extreme_wins<T: Sample>(q: &Queue) {
     let largest = |x: &[T]| blas::iamax(q, x).unwrap().get().unwrap();
     let smallest = |x: &[T]| blas::iamin(q, x).unwrap().get().unwrap();
     assert_eq!(
@@ -137,7 +137,7 @@ fn b3_the_first_extreme_wins<T: Sample>(q: &Queue) {
     assert_eq!(blas::iamax(q, complex).unwrap().get().unwrap(), 1);
 }
 
-fn b4_rotg_neither_overflows_nor_divides_by_zero<T: Sample>(q: &Queue) {
+fn rotg_neither_overflows_nor_divides_by_zero<T: Sample>(q: &Queue) {
     fn rotg<S: omnimath::Scalar>(q: &Queue, [mut a, mut b]: [S; 2]) -> ([S; 3], S::Real) {
         let (mut c, mut s) = (DeviceScalar::new(q, a.parts().re).unwrap(), a);
         blas::rotg(q, &mut a, &mut b, &mut c, &mut s).unwrap();
@@ -166,7 +166,7 @@ fn b4_rotg_neither_overflows_nor_divides_by_zero<T: Sample>(q: &Queue) {
         .for_each(|(found, expected)| assert_near(found, expected));
 }
 
-fn b5_scal_really_multiplies<T: Sample>(q: &Queue) {
+fn scal_really_multiplies<T: Sample>(q: &Queue) {
     let (mut x, mut y) = (reals::<T, 3>([1.0, f64::NAN, f64::INFINITY]), [T::narrow(2.0)]);
     blas::scal(q, T::zero(), &mut x).unwrap();
     blas::scal(q, T::nan(), &mut y).unwrap();

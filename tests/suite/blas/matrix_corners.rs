@@ -6,10 +6,10 @@ use omnimath::blas::{Band, Diag, Side, Uplo};
 use omnimath::ndarray::{array, s};
 use omnimath::prelude::*;
 
-real_tests!(b2_gemv_ignores_what_zero_scales, n1_gemv_takes_reversed_views);
+real_tests!(gemv_ignores_what_zero_scales, gemv_takes_reversed_views);
 device_tests!(zeros_of_a_structure_meet_no_infinity, extreme_pivots_neither_overflow_nor_underflow);
 
-fn b2_gemv_ignores_what_zero_scales<T: Real>(q: &Queue) {
+fn gemv_ignores_what_zero_scales<T: Real>(q: &Queue) {
     let (a, mut y) = (array![[1.0, 2.0], [3.0, 4.0]].mapv(T::narrow), [T::nan(); 2]);
     blas::gemv(q, T::one(), &a, [T::one(); 2], T::zero(), &mut y).unwrap();
     assert_eq!(y, reals([3.0, 7.0]));
@@ -17,7 +17,7 @@ fn b2_gemv_ignores_what_zero_scales<T: Real>(q: &Queue) {
     assert_eq!(y, reals([6.0, 14.0]));
 }
 
-fn n1_gemv_takes_reversed_views<T: Real>(q: &Queue) {
+fn gemv_takes_reversed_views<T: Real>(q: &Queue) {
     let (a, mut y) = (array![[1.0, 2.0], [3.0, 4.0]].mapv(T::narrow), [T::nan(); 2]);
     blas::gemv(q, T::one(), a.slice(s![..;-1, ..]), reals::<T, 2>([1.0, 10.0]), T::zero(), &mut y)
         .unwrap();

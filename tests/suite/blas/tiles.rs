@@ -2,7 +2,7 @@
 
 use super::trial::*;
 use crate::harness::*;
-use omnimath::blas::lower::with_tile;
+use omnimath::blas::internal::with_tile;
 use omnimath::prelude::*;
 use omnimath::{ComputeMode, Error, Real, Restrictions, Scalar};
 use omnimath_kernels::tuning::gemm::{Tile, portable_tiles, tensor_tiles};

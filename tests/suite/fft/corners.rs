@@ -8,13 +8,13 @@ use omnimath::{Usm, ViewMut, copy};
 use rayon::prelude::*;
 
 real_tests!(
-    f1_a_backward_real_transform_keeps_its_input,
-    f2_an_impulse_gives_the_roots_of_unity,
-    f2_a_real_round_trip_in_place,
-    f3_real_columns,
-    f4_axes_of_one_point,
-    f5_threads_share_a_plan,
-    b7_batches_pass_65535,
+    a_backward_real_transform_keeps_its_input,
+    an_impulse_gives_the_roots_of_unity,
+    a_real_round_trip_in_place,
+    real_columns,
+    axes_of_one_point,
+    threads_share_a_plan,
+    batches_pass_65535,
     transforms_of_a_batch_do_not_mix,
     norms_are_numpys,
 );
@@ -24,7 +24,7 @@ fn bins<T: Real, D: Dimension>(parts: Array<(f64, f64), D>) -> Array<Complex<T>,
     parts.mapv(|(re, im)| Complex::new(T::narrow(re), T::narrow(im)))
 }
 
-fn f1_a_backward_real_transform_keeps_its_input<T: Real>(q: &Queue) {
+fn a_backward_real_transform_keeps_its_input<T: Real>(q: &Queue) {
     let spectrum = bins::<T, _>(array![
         [(36.0, 0.0), (-4.0, 4.0), (-4.0, 0.0)],
         [(-16.0, 0.0), (0.0, 0.0), (0.0, 0.0)]
@@ -44,7 +44,7 @@ fn f1_a_backward_real_transform_keeps_its_input<T: Real>(q: &Queue) {
     }
 }
 
-fn f2_an_impulse_gives_the_roots_of_unity<T: Real>(q: &Queue) {
+fn an_impulse_gives_the_roots_of_unity<T: Real>(q: &Queue) {
     let lengths: Vec<_> = match is_full(q) || !runs_kernels(q) {
         true => (2..=512).chain([1208, 3146, 3718, 4394, 6140, 65537]).collect(),
         false => vec![1208],
@@ -62,7 +62,7 @@ fn f2_an_impulse_gives_the_roots_of_unity<T: Real>(q: &Queue) {
     });
 }
 
-fn f2_a_real_round_trip_in_place<T: Real>(q: &Queue) {
+fn a_real_round_trip_in_place<T: Real>(q: &Queue) {
     let [rows, n] = if is_repeat::<T>(q) { [1, 24] } else { [512, 510] };
     let (x, plan) = (
         points::<T, 2>([rows, n + 2]),
@@ -76,7 +76,7 @@ fn f2_a_real_round_trip_in_place<T: Real>(q: &Queue) {
     assert!(error <= bounds::transform::<T>(rows * n), "{error:e}");
 }
 
-fn f3_real_columns<T: Real>(q: &Queue) {
+fn real_columns<T: Real>(q: &Queue) {
     let x = reals::<T, 12>([1.0, 0.0, 1.0, 2.0, 1.0, 1.0, 3.0, 0.0, 1.0, 4.0, 0.0, 1.0]);
     let columns =
         Descriptor::new([4]).batch(3).forward_layout(0, [3], 1).backward_layout(0, [3], 1);
@@ -90,7 +90,7 @@ fn f3_real_columns<T: Real>(q: &Queue) {
     assert_eq!(back, x.map(|x| x * T::narrow(4.0)));
 }
 
-fn f4_axes_of_one_point<T: Real>(q: &Queue) {
+fn axes_of_one_point<T: Real>(q: &Queue) {
     for (shape, half) in
         [([4, 1], [4, 1]), ([1, 4], [1, 3])].into_iter().filter(|_| !is_repeat::<T>(q))
     {
@@ -110,7 +110,7 @@ fn f4_axes_of_one_point<T: Real>(q: &Queue) {
     assert_refused(Descriptor::<T>::new([0]).commit(q), ("fft::commit", "lengths"), "no points");
 }
 
-fn f5_threads_share_a_plan<T: Real>(q: &Queue) {
+fn threads_share_a_plan<T: Real>(q: &Queue) {
     // A short length takes the same passes through scratch on a cramped device.
     let (q, n, rounds) = if is_full(q) { (q, 100_003, 1000) } else { (&cramped(q), 331, 100) };
     let plan = &Descriptor::<T>::new([n]).commit(q).unwrap();
@@ -148,7 +148,7 @@ fn sum_lines<T: Real>(q: &Queue, batch: usize, length: usize) {
     assert!(means.into_iter().eq((0..batch).map(value)));
 }
 
-fn b7_batches_pass_65535<T: Real>(q: &Queue) {
+fn batches_pass_65535<T: Real>(q: &Queue) {
     // Only the full suite's length makes as many work-groups as transforms.
     sum_lines::<T>(q, 70_000, if is_full(q) { 4096 } else { 2 });
 }

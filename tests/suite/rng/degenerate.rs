@@ -5,8 +5,8 @@ use super::*;
 real_tests!(zero_scales_and_shapes_give_constants, tiny_and_huge_parameters, singular_covariances);
 device_tests!(certain_counts);
 
-fn samples<T: Element>(q: &Queue, law: Result<impl Distribution<T>>) -> Vec<T> {
-    draw(q, law.unwrap(), &mut Philox4x32x10::new(5), 1000)
+fn samples<T: Element>(q: &Queue, dist: Result<impl Distribution<T>>) -> Vec<T> {
+    draw(q, dist.unwrap(), &mut Philox4x32x10::new(5), 1000)
 }
 
 fn zero_scales_and_shapes_give_constants<T: Sample>(q: &Queue) {
@@ -87,9 +87,9 @@ fn singular_covariances<T: Sample>(q: &Queue) {
         let kernel =
             |(i, j): (usize, usize)| (-((i as f64 - j as f64) / width).powi(2) / 2.0).exp();
         let exact = Array2::from_shape_fn((order, order), kernel);
-        let law = GaussianMv::new(&Array1::zeros(order), &exact.mapv(T::narrow)).unwrap();
+        let dist = GaussianMv::new(&Array1::zeros(order), &exact.mapv(T::narrow)).unwrap();
         let mut x = Array2::<T>::zeros((COUNT, order));
-        rng::generate(q, &law, &mut Philox4x32x10::new(1), &mut x).unwrap();
+        rng::generate(q, &dist, &mut Philox4x32x10::new(1), &mut x).unwrap();
         let x = x.mapv(T::widen);
         let bound = Array2::from_elem(exact.dim(), 7.0 / (COUNT as f64).sqrt());
         assert_within(&(x.t().dot(&x) / COUNT as f64), &exact, &bound, (order, width));

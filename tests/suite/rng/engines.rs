@@ -107,7 +107,7 @@ macro_rules! each_pseudo_random {
 pub(super) use each_pseudo_random;
 
 #[test]
-fn r3_a_skip_is_the_same_as_drawing() {
+fn a_skip_is_the_same_as_drawing() {
     macro_rules! check {
         ($engine:ident) => {
             let words = if matches!(stringify!($engine), "Mcg59" | "Pcg64Dxsm") { 2 } else { 1 };
@@ -131,7 +131,7 @@ fn r3_a_skip_is_the_same_as_drawing() {
     each_pseudo_random!(check);
 }
 
-/// Streams that lie whole periods of a machine word apart must not share their reserve.
+/// Streams that lie whole periods of a machine word apart must not share their rejection substream.
 #[test]
 fn substreams_share_no_bits() {
     let low_halves = |skip: &[u64]| {
@@ -144,7 +144,7 @@ fn substreams_share_no_bits() {
     values.dedup();
     assert_eq!(values.len(), 3000);
 
-    // With a tiny shape, the reserve all but decides a gamma variate's logarithm.
+    // With a tiny shape, the rejection substream all but decides a gamma variate's logarithm.
     let logs = |skip: &[u64]| {
         let mut engine = Philox4x32x10::new(1);
         engine.skip_ahead_limbs(skip);

@@ -1,7 +1,7 @@
-//! Samples follow their laws. These run on the CPU, whose bits every device has.
+//! Samples follow their distributions. These run on the CPU, whose bits every device has.
 
 use super::*;
-use statrs::distribution::{self as laws, ContinuousCDF, Discrete, DiscreteCDF};
+use statrs::distribution::{self as distributions, ContinuousCDF, Discrete, DiscreteCDF};
 
 const COUNT: usize = 1 << 18;
 
@@ -18,14 +18,14 @@ fn assert_fits(
         if expected < 8.0 && found < total {
             continue;
         }
-        let law = laws::Poisson::new(expected.max(1e-9)).unwrap();
-        let rarity = law.cdf(count as u64).min(law.sf(count as u64) + law.pmf(count as u64));
+        let dist = distributions::Poisson::new(expected.max(1e-9)).unwrap();
+        let rarity = dist.cdf(count as u64).min(dist.sf(count as u64) + dist.pmf(count as u64));
         assert!(rarity > 1e-8, "{name:?}: {count} samples up to {chance}, not {expected}");
         statistic += (count as f64 - expected).powi(2) / expected.max(8.0);
         (bins, last) = (bins + 1.0, (found, chance));
     }
     assert!(
-        laws::ChiSquared::new(bins).unwrap().sf(statistic) > 1e-6,
+        distributions::ChiSquared::new(bins).unwrap().sf(statistic) > 1e-6,
         "{name:?}: {statistic} over {bins} bins"
     );
 }
@@ -52,18 +52,18 @@ fn assert_follows(name: impl std::fmt::Debug, mut values: Vec<f64>, cdf: impl Fn
 
 fn check_real<T: Sample, D: Distribution<T> + std::fmt::Debug>(
     engine: &mut dyn Engine,
-    law: Result<D>,
+    dist: Result<D>,
     cdf: impl Fn(f64) -> f64,
 ) {
-    let law = law.unwrap();
-    let values = draw(&cpu(), &law, engine, COUNT).into_iter().map(T::widen).collect();
+    let dist = dist.unwrap();
+    let values = draw(&cpu(), &dist, engine, COUNT).into_iter().map(T::widen).collect();
     // A value stands for all that round to it.
-    assert_follows(law, values, |x| cdf(x + x.abs() * T::epsilon().widen() / 3.0));
+    assert_follows(dist, values, |x| cdf(x + x.abs() * T::epsilon().widen() / 3.0));
 }
 
 fn real_laws_fit<T: Sample>() {
     let (n, engine) = (T::narrow, &mut Philox4x32x10::new(11));
-    let normal = laws::Normal::new(0.5, 2.0).unwrap();
+    let normal = distributions::Normal::new(0.5, 2.0).unwrap();
     check_real(engine, Uniform::new(n(-1.0), n(3.0)), |x| (x + 1.0) / 4.0);
     check_real(engine, Gaussian::new(n(0.5), n(2.0)), |x| normal.cdf(x));
     check_real(engine, Gaussian::new(n(0.5), n(2.0)).map(Gaussian::by_inversion), |x| {
@@ -73,39 +73,39 @@ fn real_laws_fit<T: Sample>() {
         normal.cdf(((x + 1.0) / 3.0).ln())
     });
     check_real(engine, Exponential::new(n(1.0), n(2.0)), |x| {
-        laws::Exp::new(0.5).unwrap().cdf(x - 1.0)
+        distributions::Exp::new(0.5).unwrap().cdf(x - 1.0)
     });
     check_real(engine, Laplace::new(n(1.0), n(2.0)), |x| {
-        laws::Laplace::new(1.0, 2.0).unwrap().cdf(x)
+        distributions::Laplace::new(1.0, 2.0).unwrap().cdf(x)
     });
     check_real(engine, Cauchy::new(n(1.0), n(2.0)), |x| {
-        laws::Cauchy::new(1.0, 2.0).unwrap().cdf(x)
+        distributions::Cauchy::new(1.0, 2.0).unwrap().cdf(x)
     });
     check_real(engine, Rayleigh::new(n(1.0), n(2.0)), |x| {
-        laws::Weibull::new(2.0, 2.0).unwrap().cdf(x - 1.0)
+        distributions::Weibull::new(2.0, 2.0).unwrap().cdf(x - 1.0)
     });
     check_real(engine, Gumbel::new(n(1.0), n(2.0)), |x| {
-        laws::Gumbel::new(-1.0, 2.0).unwrap().sf(-x)
+        distributions::Gumbel::new(-1.0, 2.0).unwrap().sf(-x)
     });
     for alpha in [0.25, 1.0, 30.0] {
         check_real(engine, Weibull::new(n(alpha), n(0.0), n(2.0)), |x| {
-            laws::Weibull::new(alpha, 2.0).unwrap().cdf(x)
+            distributions::Weibull::new(alpha, 2.0).unwrap().cdf(x)
         });
     }
     for alpha in [0.375, 0.9375, 1.0, 2.5, 100.0, 1e5] {
         check_real(engine, Gamma::new(n(alpha), n(0.0), n(2.0)), |x| {
-            laws::Gamma::new(alpha, 0.5).unwrap().cdf(x)
+            distributions::Gamma::new(alpha, 0.5).unwrap().cdf(x)
         });
     }
     for freedom in [1, 2, 50] {
         check_real(engine, ChiSquare::<T>::new(freedom), |x| {
-            laws::ChiSquared::new(freedom.into()).unwrap().cdf(x)
+            distributions::ChiSquared::new(freedom.into()).unwrap().cdf(x)
         });
     }
     for (p, q) in [(0.5, 0.75), (0.375, 4.0), (1.0, 1.0), (2.0, 5.0), (300.0, 1.0), (500.0, 700.0)]
     {
         check_real(engine, Beta::new(n(p), n(q), n(0.0), n(2.0)), |x| {
-            laws::Beta::new(p, q).unwrap().cdf(x / 2.0)
+            distributions::Beta::new(p, q).unwrap().cdf(x / 2.0)
         });
     }
 }
@@ -125,32 +125,34 @@ fn every_engine_gives_the_laws() {
     for (index, (_, engine)) in ENGINES.iter().enumerate() {
         let engine = &mut *engine();
         check_real(engine, Uniform::new(0.0f32, 1.0), |x| x);
-        check_real(engine, Gaussian::new(0.0f64, 1.0), |x| laws::Normal::standard().cdf(x));
-        check_count(engine, Poisson::new(30.0), laws::Poisson::new(30.0).unwrap());
+        check_real(engine, Gaussian::new(0.0f64, 1.0), |x| {
+            distributions::Normal::standard().cdf(x)
+        });
+        check_count(engine, Poisson::new(30.0), distributions::Poisson::new(30.0).unwrap());
         if index < PSEUDO_RANDOM {
             check_real(engine, Gamma::new(1.0f32, 0.0, 1.0), |x| -(-x).exp_m1());
         }
     }
 }
 
-fn counts_of(law: impl Distribution<u32>, engine: &mut dyn Engine, count: usize) -> Vec<f64> {
-    draw(&cpu(), law, engine, count).into_iter().map(f64::from).collect()
+fn counts_of(dist: impl Distribution<u32>, engine: &mut dyn Engine, count: usize) -> Vec<f64> {
+    draw(&cpu(), dist, engine, count).into_iter().map(f64::from).collect()
 }
 
 fn check_count<D: Distribution<u32> + std::fmt::Debug>(
     engine: &mut dyn Engine,
-    law: Result<D>,
+    dist: Result<D>,
     exact: impl DiscreteCDF<u64, f64>,
 ) {
-    let law = law.unwrap();
-    assert_follows(&law, counts_of(&law, engine, COUNT), |k| exact.cdf(k as u64));
+    let dist = dist.unwrap();
+    assert_follows(&dist, counts_of(&dist, engine, COUNT), |k| exact.cdf(k as u64));
 }
 
 #[test]
 fn counts_fit() {
     let engine = &mut Philox4x32x10::new(12);
     for p in [0.0, 1e-4, 0.3, 1.0] {
-        check_count(engine, Bernoulli::new(p), laws::Binomial::new(p, 1).unwrap());
+        check_count(engine, Bernoulli::new(p), distributions::Binomial::new(p, 1).unwrap());
     }
     for p in [2e-8, 0.01, 0.5, 0.999] {
         let exact = |k: f64| -((k + 1.0) * f64::ln_1p(-p)).exp_m1();
@@ -160,15 +162,16 @@ fn counts_fit() {
         check_count(
             engine,
             Binomial::new(trials, p),
-            laws::Binomial::new(p, trials.into()).unwrap(),
+            distributions::Binomial::new(p, trials.into()).unwrap(),
         );
     }
     for (lot, sample, marked) in [(5, 5, 2), (50, 10, 45), (1000, 700, 600), (5000, 30, 40)] {
-        let exact = laws::Hypergeometric::new(lot.into(), marked.into(), sample.into()).unwrap();
+        let exact =
+            distributions::Hypergeometric::new(lot.into(), marked.into(), sample.into()).unwrap();
         check_count(engine, Hypergeometric::new(lot, sample, marked), exact);
     }
     for lambda in [1e-3, 1.0, 9.99, 10.0, 14.05, 30.0, 1e3, 1e6] {
-        let exact = laws::Poisson::new(lambda).unwrap();
+        let exact = distributions::Poisson::new(lambda).unwrap();
         check_count(engine, Poisson::new(lambda), exact);
         check_count(engine, PoissonV::new(vec![lambda; COUNT]), exact);
     }
@@ -176,7 +179,7 @@ fn counts_fit() {
         check_count(
             engine,
             NegativeBinomial::new(a, p),
-            laws::NegativeBinomial::new(a, p).unwrap(),
+            distributions::NegativeBinomial::new(a, p).unwrap(),
         );
     }
 }
@@ -209,14 +212,14 @@ fn multinomials_have_binomial_margins() {
     let p = [0.02, 0.0, 0.7, 0.2, 0.08, 0.0];
     for trials in [0, 3, 60, 20_000] {
         let mut counts = Array2::<u32>::zeros((COUNT / 4, p.len()));
-        let law = Multinomial::new(trials, p).unwrap();
-        rng::generate(&cpu(), law, &mut Philox4x32x10::new(13), &mut counts).unwrap();
+        let dist = Multinomial::new(trials, p).unwrap();
+        rng::generate(&cpu(), dist, &mut Philox4x32x10::new(13), &mut counts).unwrap();
         assert!(counts.sum_axis(Axis(1)).iter().all(|&sum| sum == trials));
         let pair = (&counts.column(0) + &counts.column(3), p[0] + p[3]);
         for (column, p) in
             counts.columns().into_iter().map(|column| column.to_owned()).zip(p).chain([pair])
         {
-            let exact = laws::Binomial::new(p, trials.into()).unwrap();
+            let exact = distributions::Binomial::new(p, trials.into()).unwrap();
             assert_follows((trials, p), column.mapv(f64::from).to_vec(), |k| exact.cdf(k as u64));
         }
     }
@@ -230,16 +233,16 @@ fn normal_vectors_have_their_covariance() {
     let (covariance, stddevs) = (factor.dot(&factor.t()), array![2.0, 0.0, 0.5]);
     let mut filled = factor.clone();
     filled[[0, 2]] = f64::NAN;
-    for (law, covariance) in [
+    for (dist, covariance) in [
         (GaussianMv::new(&mean, &covariance), &covariance),
         (GaussianMv::with_factor(&mean, &filled).map(GaussianMv::by_inversion), &covariance),
         (GaussianMv::with_packed_factor(&mean, &[2.0, 1.0, 0.0, -1.0, 0.0, 0.5]), &covariance),
         (GaussianMv::diagonal(&mean, &stddevs), &Array2::from_diag(&stddevs.pow2())),
     ] {
         let mut vectors = Array2::<f64>::zeros((COUNT / 4, 3));
-        rng::generate(&cpu(), law.unwrap(), &mut Philox4x32x10::new(14), &mut vectors).unwrap();
+        rng::generate(&cpu(), dist.unwrap(), &mut Philox4x32x10::new(14), &mut vectors).unwrap();
         for direction in [array![1.0, 0.0, 0.0], array![1.0, 1.0, 1.0], array![0.0, 1.0, -2.0]] {
-            let exact = laws::Normal::new(
+            let exact = distributions::Normal::new(
                 mean.dot(&direction),
                 direction.dot(&covariance.dot(&direction)).sqrt(),
             );
@@ -249,7 +252,7 @@ fn normal_vectors_have_their_covariance() {
 }
 
 #[test]
-fn r4_extreme_counts() {
+fn extreme_counts() {
     let engine = &mut Philox4x32x10::new(15);
     let means = PoissonV::new(vec![1e9; 1_000_000]).unwrap();
     for counts in [
@@ -267,7 +270,7 @@ fn r4_extreme_counts() {
 }
 
 #[test]
-fn r6_tiny_shapes() {
+fn tiny_shapes() {
     fn check<T: Sample>() {
         let (engine, tiny) = (&mut Philox4x32x10::new(16), T::narrow(0.001));
         let betas =
@@ -292,15 +295,15 @@ fn engine_of(words: [u32; 4]) -> R250 {
     R250::with_seeds(&sequence[..250])
 }
 
-real_tests!(r2_extreme_words_stay_in_the_support);
+real_tests!(extreme_words_stay_in_the_support);
 
-fn r2_extreme_words_stay_in_the_support<T: Sample>(q: &Queue) {
+fn extreme_words_stay_in_the_support<T: Sample>(q: &Queue) {
     let (n, huge, words) = (T::narrow, T::max_value(), [0, !0, 1 << 31, 0]);
     assert_eq!(draw(&cpu(), Bits, &mut engine_of(words), 8), words.repeat(2));
     let real = |x: T| x.is_finite() && (x.is_normal() || x == T::zero());
     let positive = |x: T| x.is_normal() && x > T::zero();
     type Support<'a, T> = &'a dyn Fn(T) -> bool;
-    let laws: [(&dyn Distribution<T>, Support<T>); 12] = [
+    let distributions: [(&dyn Distribution<T>, Support<T>); 12] = [
         (&Uniform::default(), &|x| (n(0.0)..n(1.0)).contains(&x)),
         (&Gaussian::default(), &|x| x.abs() < n(10.0)),
         (&Gaussian::default().by_inversion(), &|x| x.abs() < n(10.0)),
@@ -315,17 +318,19 @@ fn r2_extreme_words_stay_in_the_support<T: Sample>(q: &Queue) {
         (&Uniform::new(-T::min_positive_value() * n(4.0), n(0.0)).unwrap(), &|x| positive(-x)),
     ];
     // Every device has the CPU's bits, so only a GPU spends the time to compile these.
-    for (index, (law, holds)) in
-        laws.into_iter().enumerate().step_by(if is_full(q) || !runs_kernels(q) { 1 } else { 11 })
+    for (index, (dist, holds)) in distributions
+        .into_iter()
+        .enumerate()
+        .step_by(if is_full(q) || !runs_kernels(q) { 1 } else { 11 })
     {
         for words in [words, [!0, 0, !0, !0]] {
-            let values = draw(q, law, &mut engine_of(words), 8);
-            assert!(values.iter().all(|&x| holds(x)), "law {index}: {values:?}");
+            let values = draw(q, dist, &mut engine_of(words), 8);
+            assert!(values.iter().all(|&x| holds(x)), "distribution {index}: {values:?}");
         }
         if is_full(q) && index < 9 {
             let mut engine = Philox4x32x10::new(17);
             assert!((0..10).all(|_| {
-                draw(q, law, &mut engine, 100_000_000 / size_of::<T>() * 4).into_iter().all(holds)
+                draw(q, dist, &mut engine, 100_000_000 / size_of::<T>() * 4).into_iter().all(holds)
             }));
         }
     }

@@ -1,5 +1,5 @@
-// A work-item draws EACH values of one law in turn, from its own part of the stream.
-KERNEL draw(GENERATOR(g), u32 law, i64 words, MEMORY(real, reals), MEMORY(i64, integers)) {
+// A work-item draws EACH values of one distribution in turn, from its own part of the stream.
+KERNEL draw(GENERATOR(g), u32 distribution, i64 words, MEMORY(real, reals), MEMORY(i64, integers)) {
     BIND_GENERATOR(g);
     BIND(reals);
     BIND(integers);
@@ -7,7 +7,7 @@ KERNEL draw(GENERATOR(g), u32 law, i64 words, MEMORY(real, reals), MEMORY(i64, i
     skip_words(&g, global_id());
     skip_words(&g, global_id() * (EACH * words - 1));
     NO_UNROLL for (i64 at = global_id() * EACH; at < (global_id() + 1) * EACH; at++) {
-        switch (law) {
+        switch (distribution) {
         case 0: reals[at] = random_uniform(&g, -1, 3); break;
         case 1: reals[at] = random_gaussian(&g, 1, 2); break;
         case 2: reals[at] = random_lognormal(&g, 1, REAL(0.5), 0, 2); break;

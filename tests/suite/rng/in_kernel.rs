@@ -12,7 +12,7 @@ const WORK_ITEMS: usize = 64 * 30;
 const EACH: usize = 22;
 const COUNT: usize = WORK_ITEMS * EACH;
 
-/// By Dvoretzky, Kiefer and Wolfowitz, a right law strays further from its function once in 10⁹ samples.
+/// By Dvoretzky, Kiefer and Wolfowitz, a right distribution strays further from its function once in 10⁹ samples.
 fn assert_fits(values: impl Iterator<Item = f64>, function: impl Fn(f64) -> f64, what: &str) {
     let mut sorted: Vec<_> = values.collect();
     sorted.sort_by(f64::total_cmp);
@@ -41,13 +41,13 @@ fn check<T: Sample, E: KernelEngine + Clone + PartialEq>(
     let (n, what) = (T::narrow, std::any::type_name::<E>());
     // This leaves a counter within its block.
     draw(&cpu(), Bits, &mut engine, 6);
-    let launch = |law: u32, words: usize| {
+    let launch = |dist: u32, words: usize| {
         let (mut reals, mut integers, mut own) =
             (vec![T::zero(); COUNT], vec![0i64; COUNT], engine.clone());
         let generator = in_kernel::generator(&mut own, (COUNT * words) as u64);
         let arguments = [
             generator,
-            Arg::value(law),
+            Arg::value(dist),
             Arg::value(words as i64),
             Arg::update(&mut reals),
             Arg::update(&mut integers),
@@ -57,11 +57,15 @@ fn check<T: Sample, E: KernelEngine + Clone + PartialEq>(
         (reals, integers, own)
     };
     macro_rules! same {
-        ($law:literal, $words:expr, $field:tt, $distribution:expr, $convert:expr) => {
-            let (found, mut reference) = (launch($law, $words), engine.clone());
+        ($dist:literal, $words:expr, $field:tt, $distribution:expr, $convert:expr) => {
+            let (found, mut reference) = (launch($dist, $words), engine.clone());
             let expected =
                 draw(&cpu(), $distribution, &mut reference, COUNT).into_iter().map($convert);
-            assert!(expected.eq(found.$field) && found.2 == reference, "law {} from {what}", $law);
+            assert!(
+                expected.eq(found.$field) && found.2 == reference,
+                "distribution {} from {what}",
+                $dist
+            );
         };
     }
     same!(0, real, 0, Uniform::new(n(-1.0), n(3.0)).unwrap(), identity);

@@ -19,21 +19,21 @@ use omnimath::{Element, Result};
 
 fn try_draw<T: Element>(
     q: &Queue,
-    law: impl Distribution<T>,
+    dist: impl Distribution<T>,
     engine: &mut dyn Engine,
     count: usize,
 ) -> Result<Vec<T>> {
     let mut values = vec![T::zeroed(); count];
-    rng::generate(q, law, engine, &mut values).map(|()| values)
+    rng::generate(q, dist, engine, &mut values).map(|()| values)
 }
 
 fn draw<T: Element>(
     q: &Queue,
-    law: impl Distribution<T>,
+    dist: impl Distribution<T>,
     engine: &mut dyn Engine,
     count: usize,
 ) -> Vec<T> {
-    try_draw(q, law, engine, count).unwrap()
+    try_draw(q, dist, engine, count).unwrap()
 }
 
 type MakeEngine = fn() -> Box<dyn Engine>;
@@ -58,7 +58,7 @@ const PSEUDO_RANDOM: usize = 9;
 type DrawBytes = dyn Fn(&Queue, &mut dyn Engine, std::ops::Range<usize>) -> Result<Vec<u8>> + Sync;
 
 /// A distribution of any type.
-struct Law {
+struct AnyDistribution {
     name: String,
     /// Gives the samples of a range, at which the engine must stand.
     draw: Box<DrawBytes>,
@@ -67,48 +67,51 @@ struct Law {
 fn of_vectors<T: Element>(
     name: &str,
     size: usize,
-    law: Result<impl Distribution<T> + Sync + 'static>,
-) -> Law {
-    let law = law.unwrap();
-    Law {
+    dist: Result<impl Distribution<T> + Sync + 'static>,
+) -> AnyDistribution {
+    let dist = dist.unwrap();
+    AnyDistribution {
         name: format!("{name} {}", std::any::type_name::<T>()),
         draw: Box::new(move |q, engine, range| {
-            Ok(bytemuck::pod_collect_to_vec(&try_draw(q, &law, engine, range.len() * size)?))
+            Ok(bytemuck::pod_collect_to_vec(&try_draw(q, &dist, engine, range.len() * size)?))
         }),
     }
 }
 
-fn law<T: Element>(name: &str, law: Result<impl Distribution<T> + Sync + 'static>) -> Law {
-    of_vectors(name, 1, law)
+fn dist<T: Element>(
+    name: &str,
+    dist: Result<impl Distribution<T> + Sync + 'static>,
+) -> AnyDistribution {
+    of_vectors(name, 1, dist)
 }
 
 /// Each path of each kernel. Those named extreme need their guard.
-fn real_laws<T: Sample>() -> Vec<Law> {
+fn real_distributions<T: Sample>() -> Vec<AnyDistribution> {
     let (n, tiny) = (T::narrow, T::min_positive_value() * T::narrow(16.0));
     let covariance = array![[4.0, 1.0, -1.0], [1.0, 2.0, 0.5], [-1.0, 0.5, 1.0]].mapv(n);
     vec![
-        law("uniform", Uniform::new(n(-0.3), n(1.7))),
-        law("gaussian", Gaussian::new(n(0.1), n(1.3))),
-        law("inverted gaussian", Gaussian::new(n(0.1), n(1.3)).map(Gaussian::by_inversion)),
-        law("lognormal", Lognormal::new(n(0.1), n(1.3), n(0.0), n(2.0))),
-        law("exponential", Exponential::new(n(1.0), n(2.0))),
-        law("laplace", Laplace::new(n(1.0), n(2.0))),
-        law("weibull", Weibull::new(n(0.1), n(0.0), n(2.0))),
-        law("cauchy", Cauchy::new(n(1.0), n(2.0))),
-        law("rayleigh", Rayleigh::new(n(1.0), n(2.0))),
-        law("gumbel", Gumbel::new(n(1.0), n(2.0))),
-        law("chi square", ChiSquare::<T>::new(2)),
-        law("gamma", Gamma::new(n(0.01), n(0.0), n(2.0))),
-        law("beta", Beta::new(n(0.01), n(2.5), n(0.0), n(2.0))),
-        law("extreme uniform", Uniform::new(T::min_value(), T::max_value())),
-        law("extreme gaussian", Gaussian::new(n(0.0), tiny)),
-        law("extreme lognormal", Lognormal::new(n(0.0), n(400.0), n(0.0), n(2.0))),
+        dist("uniform", Uniform::new(n(-0.3), n(1.7))),
+        dist("gaussian", Gaussian::new(n(0.1), n(1.3))),
+        dist("inverted gaussian", Gaussian::new(n(0.1), n(1.3)).map(Gaussian::by_inversion)),
+        dist("lognormal", Lognormal::new(n(0.1), n(1.3), n(0.0), n(2.0))),
+        dist("exponential", Exponential::new(n(1.0), n(2.0))),
+        dist("laplace", Laplace::new(n(1.0), n(2.0))),
+        dist("weibull", Weibull::new(n(0.1), n(0.0), n(2.0))),
+        dist("cauchy", Cauchy::new(n(1.0), n(2.0))),
+        dist("rayleigh", Rayleigh::new(n(1.0), n(2.0))),
+        dist("gumbel", Gumbel::new(n(1.0), n(2.0))),
+        dist("chi square", ChiSquare::<T>::new(2)),
+        dist("gamma", Gamma::new(n(0.01), n(0.0), n(2.0))),
+        dist("beta", Beta::new(n(0.01), n(2.5), n(0.0), n(2.0))),
+        dist("extreme uniform", Uniform::new(T::min_value(), T::max_value())),
+        dist("extreme gaussian", Gaussian::new(n(0.0), tiny)),
+        dist("extreme lognormal", Lognormal::new(n(0.0), n(400.0), n(0.0), n(2.0))),
         of_vectors("gaussian_mv", 3, GaussianMv::new(&[n(1.0); 3], &covariance)),
         of_vectors("diagonal gaussian_mv", 1, GaussianMv::diagonal(&[n(1.0)], &[n(3.0)])),
     ]
 }
 
-fn integer_laws() -> Vec<Law> {
+fn integer_distributions() -> Vec<AnyDistribution> {
     let means = |range: std::ops::Range<usize>| range.map(|at| 1.7f64.powi(at as i32 % 45 - 6));
     let poisson_v: Box<DrawBytes> = Box::new(move |q, engine, range| {
         let counts: Vec<i32> =
@@ -116,26 +119,29 @@ fn integer_laws() -> Vec<Law> {
         Ok(bytemuck::pod_collect_to_vec(&counts))
     });
     vec![
-        law::<u32>("bits", Ok(Bits)),
-        law::<u32>("uniform bits", Ok(UniformBits)),
-        law::<u64>("uniform bits", Ok(UniformBits)),
-        law("uniform", Uniform::new(-1_000_000_000, 1_000_000_003)),
-        law("uniform", Uniform::new(5, 3u64 << 62)),
-        law("short uniform", Uniform::new(-5i64, 10_000_019)),
-        law::<i32>("bernoulli", Bernoulli::new(0.3)),
-        law::<u32>("geometric", Geometric::new(1e-7)),
-        law::<i32>("binomial", Binomial::new(100, 0.3)),
-        law::<i32>("hypergeometric", Hypergeometric::new(1000, 700, 600)),
-        law::<i32>("poisson", Poisson::new(1e8)),
-        law::<i32>("negative binomial", NegativeBinomial::new(2.5, 0.1)),
-        law::<u32>("mixed negative binomial", NegativeBinomial::new(0.5, 1e-4)),
-        Law { name: "poisson_v i32".to_owned(), draw: poisson_v },
+        dist::<u32>("bits", Ok(Bits)),
+        dist::<u32>("uniform bits", Ok(UniformBits)),
+        dist::<u64>("uniform bits", Ok(UniformBits)),
+        dist("uniform", Uniform::new(-1_000_000_000, 1_000_000_003)),
+        dist("uniform", Uniform::new(5, 3u64 << 62)),
+        dist("short uniform", Uniform::new(-5i64, 10_000_019)),
+        dist::<i32>("bernoulli", Bernoulli::new(0.3)),
+        dist::<u32>("geometric", Geometric::new(1e-7)),
+        dist::<i32>("binomial", Binomial::new(100, 0.3)),
+        dist::<i32>("hypergeometric", Hypergeometric::new(1000, 700, 600)),
+        dist::<i32>("poisson", Poisson::new(1e8)),
+        dist::<i32>("negative binomial", NegativeBinomial::new(2.5, 0.1)),
+        dist::<u32>("mixed negative binomial", NegativeBinomial::new(0.5, 1e-4)),
+        AnyDistribution { name: "poisson_v i32".to_owned(), draw: poisson_v },
         of_vectors::<i32>("multinomial", 5, Multinomial::new(200, [0.02, 0.0, 0.7, 0.2, 0.08])),
     ]
 }
 
-fn laws() -> Vec<Law> {
-    [real_laws::<f32>(), real_laws::<f64>(), integer_laws()].into_iter().flatten().collect()
+fn distributions() -> Vec<AnyDistribution> {
+    [real_distributions::<f32>(), real_distributions::<f64>(), integer_distributions()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// Launches each source file of the random kernels once.
@@ -152,10 +158,10 @@ pub fn launch_each_source(q: &Queue) -> Result<()> {
         ("ars", "bits u32"),
         ("sobol", "binomial i32"),
     ];
-    let laws = laws();
-    for (engine, law) in pairs {
+    let distributions = distributions();
+    for (engine, dist) in pairs {
         let (_, engine) = ENGINES.iter().find(|(name, _)| *name == engine).unwrap();
-        (laws.iter().find(|own| own.name == law).unwrap().draw)(q, &mut *engine(), 0..8)?;
+        (distributions.iter().find(|own| own.name == dist).unwrap().draw)(q, &mut *engine(), 0..8)?;
     }
     // So long a fill starts its segments by jumps.
     try_draw::<u32>(q, Bits, &mut Mt19937::new(1), 1 << 20)?;

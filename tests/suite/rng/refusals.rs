@@ -26,7 +26,7 @@ fn bad_real_parameters_are_refused() {
 }
 
 #[test]
-fn r4_bad_counts_are_refused() {
+fn bad_counts_are_refused() {
     for (lambda, why) in [
         (-1.0, "negative"),
         (f64::NAN, "not finite"),

@@ -5,13 +5,13 @@ use omnimath::Error;
 use rayon::prelude::*;
 
 device_tests!(
-    r5_every_law_gives_the_same_bits,
-    r5_every_engine_gives_the_same_bits,
-    r3_every_engine_goes_on_between_devices,
+    every_law_gives_the_same_bits,
+    every_engine_gives_the_same_bits,
+    every_engine_goes_on_between_devices,
 );
 real_tests!(
-    r3_splitting_a_request_changes_nothing,
-    r1_uniforms_stay_below_the_upper_bound,
+    splitting_a_request_changes_nothing,
+    uniforms_stay_below_the_upper_bound,
     any_layout_is_filled_in_logical_order,
 );
 
@@ -24,10 +24,15 @@ fn gaussian<T: Sample>() -> Gaussian<T> {
 }
 
 /// Draws the ranges between `cuts` on `q`, and all of them at once on the CPU. Returns whether the
-/// engine and the device can give the law.
-fn agrees(q: &Queue, (name, engine): (&str, MakeEngine), law: &Law, cuts: &[usize]) -> bool {
+/// engine and the device can give the distribution.
+fn agrees(
+    q: &Queue,
+    (name, engine): (&str, MakeEngine),
+    dist: &AnyDistribution,
+    cuts: &[usize],
+) -> bool {
     let (mut own, mut reference) = (engine(), engine());
-    let parts = cuts.windows(2).map(|cut| (law.draw)(q, &mut *own, cut[0]..cut[1]));
+    let parts = cuts.windows(2).map(|cut| (dist.draw)(q, &mut *own, cut[0]..cut[1]));
     let found = match parts.collect::<Result<Vec<_>>>() {
         Err(Error::InvalidArgument { argument: "engine", .. }) if !is_pseudo_random(name) => {
             return false;
@@ -37,13 +42,15 @@ fn agrees(q: &Queue, (name, engine): (&str, MakeEngine), law: &Law, cuts: &[usiz
         {
             return false;
         }
-        parts => parts.unwrap_or_else(|error| panic!("{} from {name}: {error}", law.name)).concat(),
+        parts => {
+            parts.unwrap_or_else(|error| panic!("{} from {name}: {error}", dist.name)).concat()
+        }
     };
-    let expected = (law.draw)(&cpu(), &mut *reference, 0..cuts[cuts.len() - 1]).unwrap();
+    let expected = (dist.draw)(&cpu(), &mut *reference, 0..cuts[cuts.len() - 1]).unwrap();
     let differing = found.iter().zip(&expected).position(|(found, expected)| found != expected);
-    assert_eq!(differing, None, "the first byte that differs in {} from {name}", law.name);
+    assert_eq!(differing, None, "the first byte that differs in {} from {name}", dist.name);
     let [next, expected] = [own, reference].map(|mut engine| draw(&cpu(), Bits, &mut *engine, 5));
-    assert_eq!(next, expected, "after {} from {name}", law.name);
+    assert_eq!(next, expected, "after {} from {name}", dist.name);
     true
 }
 
@@ -53,41 +60,41 @@ fn is_pseudo_random(name: &str) -> bool {
 
 /// A sample of the kernels, for devices with less than usual.
 pub fn sample<T: Sample>(q: &Queue) {
-    let laws = real_laws::<T>();
-    for (engine, law) in [(0, 1), (1, 0), (2, 0), (9, 2)] {
-        assert!(agrees(q, ENGINES[engine], &laws[law], &[0, 600_003]));
+    let distributions = real_distributions::<T>();
+    for (engine, dist) in [(0, 1), (1, 0), (2, 0), (9, 2)] {
+        assert!(agrees(q, ENGINES[engine], &distributions[dist], &[0, 600_003]));
     }
 }
 
-/// A GPU and the CPU get each law from each engine. Elsewhere compiling takes too long, and the
+/// A GPU and the CPU get each distribution from each engine. Elsewhere compiling takes too long, and the
 /// engines and the precisions take turns.
-fn r5_every_law_gives_the_same_bits(q: &Queue) {
-    let reals = real_laws::<f32>().len();
-    laws().par_iter().enumerate().for_each(|(index, law)| {
+fn every_law_gives_the_same_bits(q: &Queue) {
+    let reals = real_distributions::<f32>().len();
+    distributions().par_iter().enumerate().for_each(|(index, dist)| {
         if is_full(q) || !runs_kernels(q) {
             let cuts: &[_] = if runs_kernels(q) {
                 &[0, 1000, 100_003]
             } else {
                 &[0, 1, 3, 3, 6, 13, 1000, 3001]
             };
-            let served = ENGINES.map(|engine| agrees(q, engine, law, cuts));
-            assert_eq!(served[PSEUDO_RANDOM], served[PSEUDO_RANDOM + 1], "{}", law.name);
-        } else if !law.name.ends_with(["f32", "f64"][index % reals % 2]) {
-            agrees(q, ENGINES[index % PSEUDO_RANDOM], law, &[0, 10_000, 30_003]);
+            let served = ENGINES.map(|engine| agrees(q, engine, dist, cuts));
+            assert_eq!(served[PSEUDO_RANDOM], served[PSEUDO_RANDOM + 1], "{}", dist.name);
+        } else if !dist.name.ends_with(["f32", "f64"][index % reals % 2]) {
+            agrees(q, ENGINES[index % PSEUDO_RANDOM], dist, &[0, 10_000, 30_003]);
         }
     });
 }
 
 /// Long enough for every engine to share its stream out among threads and groups.
-fn r5_every_engine_gives_the_same_bits(q: &Queue) {
-    let (bits, count) = (law::<u32>("bits", Ok(Bits)), 1 << if is_full(q) { 27 } else { 22 });
+fn every_engine_gives_the_same_bits(q: &Queue) {
+    let (bits, count) = (dist::<u32>("bits", Ok(Bits)), 1 << if is_full(q) { 27 } else { 22 });
     for engine in ENGINES {
         assert!(agrees(q, engine, &bits, &[0, 4, count + 4, count + 3076, count + 9000]));
     }
 }
 
 /// Odd counts leave the engines within a block, an output or a pair.
-fn r3_every_engine_goes_on_between_devices(q: &Queue) {
+fn every_engine_goes_on_between_devices(q: &Queue) {
     for (name, engine) in ENGINES {
         let (mut own, mut reference, cpu) = (engine(), engine(), &cpu());
         for (device, count) in [(q, 1), (q, 4), (cpu, 3), (q, 3072), (cpu, 70), (q, 1), (q, 2)] {
@@ -105,7 +112,7 @@ fn r3_every_engine_goes_on_between_devices(q: &Queue) {
 }
 
 #[test]
-fn r5_the_number_of_threads_changes_nothing() {
+fn the_number_of_threads_changes_nothing() {
     let gamma = Gamma::new(0.5f32, 0.0, 1.0).unwrap();
     let [alone, together] = [1, 16].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -121,28 +128,28 @@ fn r5_the_number_of_threads_changes_nothing() {
 /// A change to any of these sums changes a stream that users may have stored a state of.
 #[test]
 fn the_streams_are_frozen() {
-    let sum_of = |law: &Law| {
+    let sum_of = |dist: &AnyDistribution| {
         let streams = ENGINES
             .iter()
-            .filter_map(|(_, engine)| (law.draw)(&cpu(), &mut *engine(), 0..5000).ok());
+            .filter_map(|(_, engine)| (dist.draw)(&cpu(), &mut *engine(), 0..5000).ok());
         let fnv = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-        format!("{:08x} {}\n", streams.flatten().fold(0x811C_9DC5, fnv), law.name)
+        format!("{:08x} {}\n", streams.flatten().fold(0x811C_9DC5, fnv), dist.name)
     };
-    let sums: String = laws().iter().map(sum_of).collect();
+    let sums: String = distributions().iter().map(sum_of).collect();
     assert!(sums == include_str!("stream_sums.txt"), "the sums are now\n{sums}");
 }
 
-fn r3_splitting_a_request_changes_nothing<T: Sample>(q: &Queue) {
-    fn check<T: Sample>(q: &Queue, law: impl Distribution<T> + Copy) {
+fn splitting_a_request_changes_nothing<T: Sample>(q: &Queue) {
+    fn check<T: Sample>(q: &Queue, dist: impl Distribution<T> + Copy) {
         let (mut whole, mut parts) = (Philox4x32x10::new(7), Philox4x32x10::new(7));
-        let expected = draw(&cpu(), law, &mut whole, 20_000);
+        let expected = draw(&cpu(), dist, &mut whole, 20_000);
         let mut output =
             Guarded::new(q, &Array1::from_elem(20_000, T::nan()), Placing::ROWS, T::narrow(-77.0));
         let mut start = 0;
         for count in [1, 2, 0, 3, 7, 987, 1, 18_999] {
             rng::generate(
                 q,
-                law,
+                dist,
                 &mut parts,
                 output.view_mut().unwrap().slice(Axis(0), start..start + count),
             )
@@ -210,7 +217,7 @@ fn the_stream_is_as_documented() {
     check_pair::<f64>(doubles[0] as f64, doubles[1], 2f64.powi(64));
 }
 
-fn r1_uniforms_stay_below_the_upper_bound<T: Sample>(q: &Queue) {
+fn uniforms_stay_below_the_upper_bound<T: Sample>(q: &Queue) {
     let (engine, (zero, one)) = (&mut Philox4x32x10::new(1), (T::zero(), T::one()));
     let start = T::narrow(2.0) / T::epsilon();
     assert!(

@@ -10,7 +10,7 @@ real_tests!(
     matrices_follow_their_definitions,
     both_sides_of_each_padded_width,
     a_slight_weight_keeps_the_divisor,
-    s1_offsets_scales_and_nans,
+    offsets_scales_and_nans,
     a_misleading_sample_costs_no_digits
 );
 
@@ -135,7 +135,7 @@ fn a_misleading_sample_costs_no_digits<T: Real>(q: &Queue) {
     }
 }
 
-fn s1_offsets_scales_and_nans<T: Real>(q: &Queue) {
+fn offsets_scales_and_nans<T: Real>(q: &Queue) {
     let (offset, huge) = (if size_of::<T>() == 8 { 1e9 } else { 1e6 }, T::max_value().widen());
     let x = array![
         [offset + 1.0, offset + 3.0, -huge, 5.0, 0.0],

@@ -9,9 +9,9 @@ use twofloat::TwoFloat;
 
 real_tests!(
     agrees_with_the_reference,
-    s1_a_large_offset_keeps_the_spread,
-    s2_long_means_do_not_stall,
-    s3_a_nan_anywhere_makes_its_variable_nan,
+    a_large_offset_keeps_the_spread,
+    long_means_do_not_stall,
+    a_nan_anywhere_makes_its_variable_nan,
     estimates_that_fit_survive_sums_that_do_not,
     no_observations_give_nan,
     bad_requests_are_refused,
@@ -92,7 +92,7 @@ fn the_reference_agrees_with_double_double() {
     assert_near(found[1], (squares / 100_002.0).hi());
 }
 
-fn s1_a_large_offset_keeps_the_spread<T: Sample>(q: &Queue) {
+fn a_large_offset_keeps_the_spread<T: Sample>(q: &Queue) {
     let offset = if size_of::<T>() == 8 { 1e9 } else { 1e6 };
     let x = reals::<T, 3>([offset + 1.0, offset + 2.0, offset + 3.0]);
     assert_near(estimates(q, &x, 1)[1], 1.0);
@@ -100,7 +100,7 @@ fn s1_a_large_offset_keeps_the_spread<T: Sample>(q: &Queue) {
     assert_eq!(estimates(q, &[T::narrow(offset + 0.1); 1000], 1)[1], T::zero());
 }
 
-fn s2_long_means_do_not_stall<T: Sample>(q: &Queue) {
+fn long_means_do_not_stall<T: Sample>(q: &Queue) {
     for order in [Order::RowMajor, Order::ColumnMajor] {
         let (mut ones, mut means) =
             (Usm::zeros_with(q, [20_000_000, 2], UsmKind::Device, order).unwrap(), [T::nan(); 2]);
@@ -110,7 +110,7 @@ fn s2_long_means_do_not_stall<T: Sample>(q: &Queue) {
     }
 }
 
-fn s3_a_nan_anywhere_makes_its_variable_nan<T: Sample>(q: &Queue) {
+fn a_nan_anywhere_makes_its_variable_nan<T: Sample>(q: &Queue) {
     for (length, position) in
         [(1, 0), (3, 1), (3, 2), (100_000, 0), (100_000, 54_321), (100_000, 99_999)]
     {

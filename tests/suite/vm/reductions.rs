@@ -9,8 +9,8 @@ use rand::RngExt;
 
 device_tests!(
     totals_along_any_axis,
-    s2_long_sums_do_not_stall,
-    s3_a_nan_anywhere_is_the_extreme,
+    long_sums_do_not_stall,
+    a_nan_anywhere_is_the_extreme,
     cumulative_sums_along_any_axis,
     long_cumulative_sums,
     empty_and_bad_reductions,
@@ -51,7 +51,7 @@ fn totals_along_any_axis(q: &Queue) {
     );
 }
 
-fn s2_long_sums_do_not_stall(q: &Queue) {
+fn long_sums_do_not_stall(q: &Queue) {
     for term in [1.0f32, 0.1, f32::INFINITY] {
         let mut sum = 0.0;
         vm::sum(q, View::from(&[term][..]).broadcast([40_000_001]), Over::All, &mut sum).unwrap();
@@ -59,7 +59,7 @@ fn s2_long_sums_do_not_stall(q: &Queue) {
     }
 }
 
-fn s3_a_nan_anywhere_is_the_extreme(q: &Queue) {
+fn a_nan_anywhere_is_the_extreme(q: &Queue) {
     for position in [0, 54_321, 99_999] {
         let (mut x, mut greatest) = (vec![-3.0f32; 100_000], 0.0);
         for (value, expected) in [(-2.0, -2.0), (f32::NEG_INFINITY, -3.0), (f32::NAN, f32::NAN)] {

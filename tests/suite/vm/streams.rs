@@ -16,17 +16,17 @@ device_tests!(
 /// After `spent` samples, in an order of memory that allows runs or does not.
 fn check<T: Element, E: Seekable + Clone + PartialEq>(
     q: &Queue,
-    law: impl Distribution<T>,
+    distribution: impl Distribution<T>,
     mut engine: E,
     spent: usize,
     order: Order,
 ) {
-    rng::generate(&cpu(), &law, &mut engine, &mut vec![T::zeroed(); spent]).unwrap();
+    rng::generate(&cpu(), &distribution, &mut engine, &mut vec![T::zeroed(); spent]).unwrap();
     let (mut reference, mut expected) =
         (engine.clone(), Array2::from_elem((33, 1004), T::zeroed()));
-    rng::generate(&cpu(), &law, &mut reference, &mut expected).unwrap();
+    rng::generate(&cpu(), &distribution, &mut reference, &mut expected).unwrap();
     let mut found = Usm::zeros_with(q, [33, 1004], UsmKind::Device, order).unwrap();
-    vm::map(q, vm::random(&law, &mut engine, (33, 1004)), &mut found, |x| x).unwrap();
+    vm::map(q, vm::random(&distribution, &mut engine, (33, 1004)), &mut found, |x| x).unwrap();
     assert!(
         found.to_array(q).unwrap() == expected && engine == reference,
         "{}",

@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use bytemuck::{cast_slice, cast_slice_mut};
 use omnimath_backends::routine::PARALLEL_ELEMENTS;
 use omnimath_backends::{Element, vectorised};
-use omnimath_rng::inline::{Reader, Source};
+use omnimath_rng::internal::{HostSamples, Reader};
 use std::ops::Range;
 
 /// The widest elements that a register holds. A dozen registers fit the first cache.
@@ -28,7 +28,7 @@ struct Step {
 
 pub(super) struct Program<'a> {
     pub memory: &'a Memory,
-    source: Option<&'a Source<'a>>,
+    source: Option<&'a HostSamples<'a>>,
     /// Each register that holds one, with its type and bits.
     constants: Vec<(usize, Type, u64)>,
     steps: Vec<Step>,
@@ -44,7 +44,7 @@ impl<'a> Program<'a> {
         numbers: &[u64],
         results: &[Id],
         memory: &'a Memory,
-        source: Option<&'a Source<'a>>,
+        source: Option<&'a HostSamples<'a>>,
     ) -> Self {
         let live = graph.live(results);
         let nodes = || graph.nodes.iter().enumerate().filter(|&(id, _)| live[id]);
@@ -152,7 +152,7 @@ impl<'a> Machine<'a> {
         Self { program, lines, width, pitch, places, reader, samples }
     }
 
-    fn draw(&mut self, source: &Source, line: usize, block: Range<usize>) {
+    fn draw(&mut self, source: &HostSamples, line: usize, block: Range<usize>) {
         let memory = self.program.memory;
         let (at, slot) = memory
             .slots()

@@ -8,7 +8,7 @@ use crate::reduce::{Reduction, Results};
 use crate::trace::{Extent, MOST_OPERANDS, MOST_SLOTS, Operand, Role, Slot, Trace};
 use arrayvec::ArrayVec;
 use omnimath_backends::driver::MAX_PARAMETERS;
-use omnimath_backends::routine::{Argument, Built, Call, Generated, Place, Recent, Resident};
+use omnimath_backends::routine::{Argument, Built, Call, Generated, LruCache, Place, Resident};
 use omnimath_backends::{Result, Usm};
 use omnimath_kernels::families::vm::{MapExpression, ReduceExpression};
 use omnimath_kernels::parameter::Parameter;
@@ -18,14 +18,14 @@ use omnimath_kernels::signatures::vm::{
 use omnimath_kernels::tuning::{self, vm::*};
 use omnimath_kernels::{Format, Kernel, Types, Variant};
 use omnimath_primitives::partition::Lines;
-use omnimath_rng::inline::Drawing;
+use omnimath_rng::internal::Drawing;
 use std::sync::Arc;
 
 /// More settings go through memory, since OpenCL promises only 1024 bytes of parameters.
 const MOST_SETTINGS: usize = 64;
 
 /// Maps and reductions have a cache each.
-type Kernels<S> = Recent<Key, Arc<Built<S>>, 1024>;
+type Kernels<S> = LruCache<Key, Arc<Built<S>>, 1024>;
 
 /// All that a kernel's source depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -129,7 +129,7 @@ impl Placed<'_> {
                 slot,
                 match along[0].strides[at] {
                     0 => Access::Repeated,
-                    1 if multiple.is_some_and(is_aligned) => Access::Packed,
+                    1 if multiple.is_some_and(is_aligned) => Access::Vectorised,
                     _ => Access::Strided,
                 },
             )
@@ -137,7 +137,7 @@ impl Placed<'_> {
         self.operands.iter().enumerate().map(access).collect()
     }
 
-    fn runs(&self, may_pack: bool) -> Runs {
+    fn runs(&self, may_vectorise: bool) -> Runs {
         let slots = || self.operands.iter().map(|operand| operand.slot);
         let is_streamed =
             |slot: &Slot| matches!(slot.role, Role::Read | Role::Written | Role::Updated);
@@ -151,12 +151,12 @@ impl Placed<'_> {
             widest.map_or(1, |words| 4 / words).max(granule >> samples.trailing_zeros().min(2));
 
         let along = &self.geometry.along;
-        let packed = (may_pack
+        let packed = (may_vectorise
             && wanted > 1
             && (along.len() == 1 || along[0].length.is_multiple_of(wanted)))
         .then(|| self.accesses(wanted));
         let (length, accesses) = match packed {
-            Some(accesses) if accesses[self.geometry.leader].1 == Access::Packed => {
+            Some(accesses) if accesses[self.geometry.leader].1 == Access::Vectorised => {
                 (wanted, accesses)
             }
             _ => (1, self.accesses(1)),
@@ -168,7 +168,7 @@ impl Placed<'_> {
             .filter(|node| matches!(node.op, Op::Call(builtin) if !builtin.is_cheap()));
         let draw_cost = if accesses
             .iter()
-            .any(|(slot, access)| slot.role == Role::Random && *access == Access::Packed)
+            .any(|(slot, access)| slot.role == Role::Random && *access == Access::Vectorised)
         {
             2
         } else {

@@ -96,7 +96,7 @@ function_table! {
         create_stream(*mut Handle, c_uint) = cuda cuStreamCreate hip hipStreamCreateWithFlags;
         destroy_stream(Handle) = cuda cuStreamDestroy_v2 hip hipStreamDestroy;
         wait_for_stream(Handle) = cuda cuStreamSynchronize hip hipStreamSynchronize;
-        hold_stream(Handle, Handle, c_uint) = cuda cuStreamWaitEvent hip hipStreamWaitEvent;
+        stream_wait_event(Handle, Handle, c_uint) = cuda cuStreamWaitEvent hip hipStreamWaitEvent;
         create_event(*mut Handle, c_uint) = cuda cuEventCreate hip hipEventCreateWithFlags;
         destroy_event(Handle) = cuda cuEventDestroy_v2 hip hipEventDestroy;
         record_event(Handle, Handle) = cuda cuEventRecord hip hipEventRecord;

@@ -5,10 +5,10 @@ use super::compiler::RuntimeCompiler;
 use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
 use super::nvrtc;
-use crate::device::Found;
+use crate::driver::Listed;
+use crate::driver::NativeDevice;
 use crate::driver::Tensor;
-use crate::interop::NativeDevice;
-use crate::{Backend, Capabilities, Device, DeviceInfo, Result};
+use crate::{Backend, Capabilities, DeviceInfo, Result};
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr;
 use std::sync::Arc;
@@ -112,7 +112,7 @@ fn describe(api: &Api, index: usize, device: c_int) -> DeviceInfo {
     info
 }
 
-pub(crate) fn devices() -> Result<Vec<Found>> {
+pub(crate) fn devices() -> Result<Vec<Result<Listed>>> {
     let library = load_driver()?;
     let api = Api::start(&library)?;
     let (contexts, driver_major) = (Arc::new(Contexts::load(&library)?), api.version() / 1000);
@@ -121,7 +121,7 @@ pub(crate) fn devices() -> Result<Vec<Found>> {
         let own = info.compute_capability.unwrap_or_default();
         let native = toolchain(own, driver_major).map_err(|why| why.of_device(&info))?;
         let contexts = contexts.clone();
-        Ok(Device::unopened(info, move |info| {
+        Ok(Listed::new(info, move |info| {
             // A device that is restricted to an earlier generation runs that one's PTX, if there is any.
             let earlier = info.compute_capability.filter(|&restricted| restricted < own);
             let ptx = earlier.and_then(|earlier| nvrtc::ptx_compiler(earlier, driver_major).ok());

@@ -2,11 +2,11 @@
 
 use super::api::{self, Api, Handle, checked};
 use super::compiler::{RuntimeCompiler, c_string};
+use crate::driver::NativeDevice;
 use crate::driver::{
     Address, Compiler, Driver, EventHandle, KernelHandle, MAX_PARAMETERS, Memory, MemoryKind,
     Parameter, Program, Resource, StreamHandle, Tensor, Transfer,
 };
-use crate::interop::NativeDevice;
 use crate::{Result, UsmKind};
 use arrayvec::ArrayVec;
 use std::ffi::{c_uint, c_void};
@@ -228,9 +228,9 @@ unsafe impl<V: Vendor> Driver for GpuDriver<V> {
         Ok(EventHandle(event))
     }
 
-    unsafe fn hold(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
+    unsafe fn wait_event(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
         // SAFETY: both are live.
-        unsafe { call!(self.hold_stream(stream.0, event.0, 0)) }
+        unsafe { call!(self.stream_wait_event(stream.0, event.0, 0)) }
     }
 
     unsafe fn wait_for_stream(&self, stream: StreamHandle) -> Result<()> {

@@ -4,9 +4,9 @@ use super::api::{Api, Attributes, Handle, checked, function_table, text_until_nu
 use super::compiler::{RuntimeCompiler, c_string};
 use super::driver::{GpuDriver, Kernel, Vendor};
 use super::library::{Library, Search};
-use crate::device::Found;
-use crate::interop::NativeDevice;
-use crate::{Backend, Capabilities as Can, Device, DeviceInfo, MatrixCores, Result};
+use crate::driver::Listed;
+use crate::driver::NativeDevice;
+use crate::{Backend, Capabilities as Can, DeviceInfo, MatrixCores, Result};
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ptr;
 use std::sync::Arc;
@@ -157,7 +157,7 @@ fn describe(api: &Api, functions: &Devices, index: usize, device: c_int) -> (Dev
     (info, target)
 }
 
-pub(crate) fn devices() -> Result<Vec<Found>> {
+pub(crate) fn devices() -> Result<Vec<Result<Listed>>> {
     let library = load("ROCm's HIP runtime", "OMNIMATH_LIBHIP", "amdhip64", [7, 6])?;
     let functions = Arc::new(Devices::load(&library)?);
     let api = Api::start(&library)?;
@@ -167,7 +167,7 @@ pub(crate) fn devices() -> Result<Vec<Found>> {
         let compiler = compiler_of_release(&target, api.version());
         let compiler = Arc::new(compiler.map_err(|why| why.of_device(&info))?);
         let functions = functions.clone();
-        Ok(Device::from_driver(info, move || {
+        Ok(Listed::new(info, move |_| {
             let vendor = Selection { api, functions: functions.clone(), device };
             Ok(Box::new(GpuDriver { api, vendor, compiler: compiler.clone() }))
         }))

@@ -2,11 +2,11 @@
 
 use super::commands::{Commands, is_complete};
 use super::describe::language_with_device_fence;
+use crate::driver::NativeDevice;
 use crate::driver::{
     Compiler, Driver, EventHandle, KernelHandle, Memory, MemoryKind, Parameter, Program, Resource,
     StreamHandle, Transfer,
 };
-use crate::interop::NativeDevice;
 use crate::{Backend, DeviceInfo, DeviceKind, Error, Result, UsmKind};
 use opencl3::command_queue::{self as queue, CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
@@ -398,7 +398,7 @@ unsafe impl Driver for OpenClDriver {
         Ok(EventHandle(ManuallyDrop::new(marker).get().expose_provenance()))
     }
 
-    unsafe fn hold(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
+    unsafe fn wait_event(&self, stream: StreamHandle, event: EventHandle) -> Result<()> {
         // SAFETY: both are live.
         queued("clEnqueueBarrierWithWaitList", unsafe {
             queue::enqueue_barrier_with_wait_list(raw(stream.0), 1, &raw(event.0))

@@ -5,10 +5,10 @@ mod describe;
 mod driver;
 mod loader;
 
-use crate::device::Found;
+use crate::driver::Listed;
 
-use crate::interop::NativeDevice;
-use crate::{Backend, Device, DeviceInfo, Result};
+use crate::driver::NativeDevice;
+use crate::{Backend, DeviceInfo, Result};
 use driver::{OpenClDriver, failed, raw};
 use opencl3::context::{Context, context::retain_context};
 use opencl3::device::{
@@ -17,7 +17,7 @@ use opencl3::device::{
 use opencl3::platform::Platform;
 use std::sync::OnceLock;
 
-pub(crate) fn devices() -> Result<Vec<Found>> {
+pub(crate) fn devices() -> Result<Vec<Result<Listed>>> {
     let mut devices = Vec::new();
     for platform in loader::platforms()? {
         // A platform that fails has no devices to offer; the others still do.
@@ -34,9 +34,9 @@ pub(crate) fn devices() -> Result<Vec<Found>> {
 }
 
 /// A device that gets a context of its own with its first queue. It keeps `owner` alive.
-fn unopened(device: ClDevice, info: DeviceInfo, owner: impl Send + Sync + 'static) -> Device {
+fn unopened(device: ClDevice, info: DeviceInfo, owner: impl Send + Sync + 'static) -> Listed {
     let (described, opened) = (info.clone(), OnceLock::new());
-    Device::from_driver(info, move || {
+    Listed::new(info, move |_| {
         let _kept = &owner;
         let driver = opened.get_or_init(|| {
             let context = Context::from_device(&device).map_err(failed("clCreateContext"))?;
@@ -53,7 +53,7 @@ pub(crate) unsafe fn partition(
     parent: NativeDevice,
     info: &DeviceInfo,
     units: usize,
-) -> Result<Vec<Device>> {
+) -> Result<Vec<Listed>> {
     let equally = [CL_DEVICE_PARTITION_EQUALLY, units as isize, 0];
     let parts = ClDevice::new(raw(parent.device)).create_sub_devices(&equally);
     let part = |(number, part): (usize, SubDevice)| {
@@ -67,7 +67,7 @@ pub(crate) unsafe fn partition(
 /// # Safety
 ///
 /// The handles must be a live context and one of its devices.
-pub(crate) unsafe fn adopt(native: NativeDevice) -> Result<Device> {
+pub(crate) unsafe fn adopt(native: NativeDevice) -> Result<Listed> {
     let device = ClDevice::new(raw(native.device));
     let platform = Platform::new(device.platform().map_err(failed("clGetDeviceInfo"))?);
     let info = describe::describe(&platform, &device, 0);
@@ -77,5 +77,5 @@ pub(crate) unsafe fn adopt(native: NativeDevice) -> Result<Device> {
         Context::wrap_cl_context(raw(native.context), &device)
     };
     let driver = OpenClDriver::open(context, device, &info)?;
-    Ok(Device::from_driver(info, move || Ok(Box::new(driver.clone()))))
+    Ok(Listed::new(info, move |_| Ok(Box::new(driver.clone()))))
 }

@@ -4,7 +4,7 @@ use super::table::Routine;
 use super::{Contest, Cost, compute_mode};
 use crate::cases::Case;
 use crate::hard_products::{HardProduct, KINDS};
-use crate::peer::{Array, BlasCall, Coefficient, Job, Peer};
+use crate::peer::{Array, BlasCall, Coefficient, Peer, PeerCall};
 use anyhow::{Context, Result};
 use omnimath::Floating;
 use omnimath::blas::{Side, Transpose, Uplo};
@@ -44,7 +44,7 @@ impl Contest for Accuracy {
         Ok(blas::gemm(&self.queue, alpha, a, b, beta, &mut *self.c.borrow_mut())?)
     }
 
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         let array = |matrix: &Usm<f32, 2>| Array {
             handle: matrix.native_handle(),
             offset: 0,

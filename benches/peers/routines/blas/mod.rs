@@ -12,7 +12,7 @@ pub use narrow::NarrowGemm;
 
 use super::{Contest, Cost, order};
 use crate::cases::{Case, Timing};
-use crate::peer::{BlasCall, Coefficient, Job, Peer};
+use crate::peer::{BlasCall, Coefficient, Peer, PeerCall};
 use anyhow::{Context, Result, ensure};
 use omnimath::blas::{Side, Transpose, Uplo};
 use omnimath::prelude::*;
@@ -217,7 +217,7 @@ impl<T: Scalar + Value> Contest for Blas<T> {
         self.repeat(1)
     }
 
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         let for_peer = |scalar: &DeviceScalar<T>| {
             anyhow::Ok(Coefficient {
                 value: scalar.get()?.to_c64().re,

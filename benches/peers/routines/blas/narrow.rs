@@ -5,7 +5,7 @@ use super::table::{Routine, Storage, Structure};
 use super::{Contest, Cost, check, order, transpositions};
 use crate::bounds;
 use crate::cases::Case;
-use crate::peer::{BlasCall, Coefficient, Job, Peer};
+use crate::peer::{BlasCall, Coefficient, Peer, PeerCall};
 use anyhow::{Context, Result};
 use omnimath::blas::{MultipliesInto, Side, Transpose, Uplo};
 use omnimath::prelude::*;
@@ -85,7 +85,7 @@ impl<A: Value + MultipliesInto<C, Scalar = f32>, C: Value> Contest for NarrowGem
         Ok(blas::gemm_batch(&self.queue, alpha, a?, b?, beta, self.c.borrow_mut().view_mut()?)?)
     }
 
-    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<Job<'static>>> {
+    fn rivals(&self, peer: &dyn Peer) -> Result<Vec<PeerCall<'static>>> {
         let [alpha, beta] = [0, 1].map(|index| {
             let (real, integer) = &self.weights[index];
             Coefficient {

@@ -2,7 +2,7 @@
 
 use super::table::{Storage, Structure};
 use crate::peer::Array;
-use crate::routines::Source;
+use crate::routines::DataSource;
 use anyhow::Result;
 use omnimath::blas::{Transpose, Uplo};
 use omnimath::half::{bf16, f16};
@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 /// Memory repeats this many normals. It is a prime, so no two rows or columns are alike.
 const PERIOD: usize = 262_139;
 static NORMALS: LazyLock<Vec<f64>> =
-    LazyLock::new(|| Source::on_host(2 * PERIOD).expect("the CPU draws them"));
+    LazyLock::new(|| DataSource::on_host(2 * PERIOD).expect("the CPU draws them"));
 
 /// What an operand can hold.
 pub trait Value: Element {

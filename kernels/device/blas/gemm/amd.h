@@ -1,6 +1,7 @@
-// AMD's matrix instructions, which add a 16 by 16 block, or their emulation in local memory.
+// AMD's matrix instructions (MFMA on CDNA, WMMA on RDNA), which add a 16 by 16 block, or their emulation in
+// local memory.
 //
-// A step takes 16 along k. Lane l of a wave holds a fragment of row l % 16 of each factor, and BLOCK_SUMS
+// A step takes 16 along k. Lane l of a wave holds a fragment of row l % 16 of each operand, and BLOCK_SUMS
 // sums of column l % 16.
 
 enum { CDNA2, CDNA3, RDNA3 };

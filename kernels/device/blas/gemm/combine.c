@@ -1,5 +1,6 @@
-// Adds the dense column-major partial products of a split k, in a fixed order, and updates C. A work-item
-// takes a row of COLUMNS neighbouring columns. If that is one element, `lanes` work-items may share it.
+// The reduction of split-K: adds the dense column-major partial products in a fixed order, and applies the
+// epilogue to C. A work-item takes a row of COLUMNS neighbouring columns. If that is one element, `lanes`
+// work-items may share it.
 
 #define EACH_COLUMN(j) UNROLL for (int j = 0; j < COLUMNS; j++)
 #define IS_WANTED(j) ((j >= first) & (j < end))
@@ -11,7 +12,7 @@ KERNEL gemm_combine(GEMM_COMBINE_PARAMETERS) {
     i64 strip = quotient(at, c_shape.rows), item = c_shape.items == 1 ? strip >= strips : quotient(strip, strips);
     i64 row = at - strip * c_shape.rows, column = (strip - item * strips) * COLUMNS;
     BIND(partials);
-    BIND_OUTCOME(o);
+    BIND_EPILOGUE(o);
     i64 count = c_shape.items * c_shape.columns * c_shape.rows;
     partials += (item * c_shape.columns + column) * c_shape.rows + row;
     c += item * c_shape.item_stride + row * c_shape.row_stride + column * c_shape.column_stride;
@@ -31,7 +32,7 @@ KERNEL gemm_combine(GEMM_COMBINE_PARAMETERS) {
 #else
     _Pragma("unroll 8")
 #endif
-    for (u32 split = lane; split < splits; split += lanes, partials += lanes * count)
+    for (u32 split = lane; split < k_splits; split += lanes, partials += lanes * count)
         EACH_COLUMN(j) add_term(sums + j, lost + j, IS_WANTED(j) ? partials[j * c_shape.rows] : NO_TERM, COMPENSATED);
 #if COLUMNS == 1
     LOCAL_ARRAY(total, shares, GROUP_SIZE);

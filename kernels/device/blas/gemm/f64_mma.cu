@@ -1,9 +1,11 @@
-// The real and complex f64 product on NVIDIA's tensor cores (sm_80 and later), with any strides.
+// Multistage GEMM in real and complex f64 on NVIDIA's tensor cores (`mma.sync`, sm_80 and later), with any
+// strides.
 //
-// Panels stream from global to shared memory through a ring of STAGES asynchronous copies. Each
-// warp keeps a WARP_M by WARP_N block of sums, and loads the fragments of the next step along k
-// while it multiplies the current ones, across the barrier between panels too.
-// If STRUCTURED, a factor is triangular, with its zeros written out. Unless COMPENSATION_INTERVAL is zero,
+// Panels stream from global to shared memory through a pipeline of STAGES `cp.async` copies. Each warp keeps a
+// WARP_M by WARP_N block of sums, and loads the fragments of the next step along k while it multiplies the
+// current ones, across the barrier between panels too.
+//
+// If STRUCTURED, an operand is triangular, with its zeros written out. Unless COMPENSATION_INTERVAL is zero,
 // real sums go to totals by Kahan's summation each time they have taken that many products.
 
 #define WARPS_M (TILE_M / WARP_M)
@@ -11,7 +13,7 @@
 #define SUMS_PITCH (TILE_M + (COMPLEX ? 1 : 2))
 #define EACH_SUM(i, j, e) UNROLL for (int i = 0; i < WARP_M / 8; i++) UNROLL for (int j = 0; j < WARP_N / 8; j++) UNROLL for (int e = 0; e < 2; e++)
 
-// One operand's side of the ring. A panel keeps the orientation that it has in global memory.
+// One operand's side of the pipeline. A panel keeps the orientation that it has in global memory.
 // PAIRS promises a unit stride along the denser axis and 16-byte alignment of every line.
 template <int ROWS, bool K_FASTEST, bool PAIRS> struct Panels {
     static constexpr int LINE = K_FASTEST ? TILE_K : ROWS, LINES = K_FASTEST ? ROWS : TILE_K;
@@ -19,13 +21,13 @@ template <int ROWS, bool K_FASTEST, bool PAIRS> struct Panels {
     static constexpr int PITCH = LINE + (COMPLEX && !K_FASTEST ? 2 : 4), SIZE = PITCH * LINES;
     static constexpr int WIDTH = PAIRS ? 2 : 1, LINES_AT_ONCE = GROUP_SIZE * WIDTH / LINE;
 
-    scalar* ring;
+    scalar* pipeline;
     const scalar* source;
     i64 line_step, panel_step;
     int along, line, rows;
 
-    __device__ Panels(scalar* ring, const scalar* corner, i64 row_stride, i64 k_stride, int rows)
-        : ring(ring), along(local_id() * WIDTH % LINE), line(local_id() * WIDTH / LINE), rows(rows) {
+    __device__ Panels(scalar* pipeline, const scalar* corner, i64 row_stride, i64 k_stride, int rows)
+        : pipeline(pipeline), along(local_id() * WIDTH % LINE), line(local_id() * WIDTH / LINE), rows(rows) {
         i64 line_stride = K_FASTEST ? row_stride : k_stride;
         source = corner + along * (K_FASTEST ? k_stride : row_stride) + line * line_stride;
         line_step = LINES_AT_ONCE * line_stride;
@@ -36,7 +38,7 @@ template <int ROWS, bool K_FASTEST, bool PAIRS> struct Panels {
     __device__ void fetch(int stage, int k_left) {
         int bytes_in_line = SCALAR_BYTES * MAX(0, MIN(WIDTH, (K_FASTEST ? k_left : rows) - along));
         int lines_left = (K_FASTEST ? rows : k_left) - line;
-        u32 target = __cvta_generic_to_shared(ring + stage * SIZE + line * PITCH + along);
+        u32 target = __cvta_generic_to_shared(pipeline + stage * SIZE + line * PITCH + along);
         const scalar* from = source;
         UNROLL for (int l = 0; l < LINES; l += LINES_AT_ONCE) {
             int bytes = l < lines_left ? bytes_in_line : 0;
@@ -51,7 +53,7 @@ template <int ROWS, bool K_FASTEST, bool PAIRS> struct Panels {
     }
 
     __device__ scalar at(int stage, int row, int l) const {
-        return ring[stage * SIZE + (K_FASTEST ? row * PITCH + l : l * PITCH + row)];
+        return pipeline[stage * SIZE + (K_FASTEST ? row * PITCH + l : l * PITCH + row)];
     }
 };
 
@@ -83,16 +85,16 @@ FUNCTION void await_panel() {
     group_barrier();
 }
 
-KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
-    extern __shared__ ALIGNED(16) scalar ring[];
+KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm_f64_mma(GEMM_PARAMETERS) {
+    extern __shared__ ALIGNED(16) scalar pipeline[];
     tile_job job = find_job(STRUCTURED ? longest_first(group_id(), group_count(), a_shape, b_shape) : group_id(), c_shape, a_shape.columns, k_chunk);
     if (STRUCTURED) skip_zeros(&job, a_shape, b_shape);
     Panels<TILE_M, A_K_FASTEST, A_PAIRS> a_panels(
-        ring, a + corner_offset(a_shape, job, job.row), a_shape.row_stride, a_shape.column_stride, job.rows);
+        pipeline, a + corner_offset(a_shape, job, job.row), a_shape.row_stride, a_shape.column_stride, job.rows);
     Panels<TILE_N, B_K_FASTEST, B_PAIRS> b_panels(
-        ring + STAGES * a_panels.SIZE, b + corner_offset(b_shape, job, job.column), b_shape.row_stride,
+        pipeline + STAGES * a_panels.SIZE, b + corner_offset(b_shape, job, job.column), b_shape.row_stride,
         b_shape.column_stride, job.columns);
-    static_assert(MAX(STAGES * (a_panels.SIZE + b_panels.SIZE), SUMS_PITCH * TILE_N) * SCALAR_BYTES <= DYNAMIC_LOCAL_BYTES, "the ring fits");
+    static_assert(MAX(STAGES * (a_panels.SIZE + b_panels.SIZE), SUMS_PITCH * TILE_N) * SCALAR_BYTES <= DYNAMIC_LOCAL_BYTES, "the pipeline fits");
     int warp = local_id() / 32, g = local_id() % 32 / 4, t = local_id() % 4;
     int warp_row = warp % WARPS_M * WARP_M, warp_column = warp / WARPS_M * WARP_N;
     BIND(a);
@@ -126,7 +128,7 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
     NO_UNROLL for (int s = 0; s < STAGES - 1; s++) fetch(s);
     // A long product would push C out of the cache again.
     if (job.depth <= 1024) {
-        BIND_OUTCOME(early);
+        BIND_EPILOGUE(early);
         prefetch_tile(early, job, TILE_M, TILE_N, local_id(), GROUP_SIZE);
     }
     await_panel();
@@ -147,19 +149,19 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm_f64_mma(GEMM_PARAMETERS) {
 #endif
     }
     if (COMPENSATION_INTERVAL) EACH_SUM(i, j, e) sums[0][i][j][e] += totals[i][j][e];
-    BIND_OUTCOME(o);
+    BIND_EPILOGUE(o);
     if (a_shape.columns == 0) o.alpha = ZERO;
-    // The last fetches only write zeros, but they must land before the ring is reused.
+    // The last fetches only write zeros, but they must land before the pipeline is reused.
     asm volatile("cp.async.wait_all;" ::: "memory");
     group_barrier();
 
     UNROLL for (int j = 0; j < WARP_N / 4; j++)
         UNROLL for (int i = 0; i < WARP_M / 8; i++)
-            ring[(warp_column + j / 2 * 8 + 2 * t + j % 2) * SUMS_PITCH + warp_row + 8 * i + g] =
+            pipeline[(warp_column + j / 2 * 8 + 2 * t + j % 2) * SUMS_PITCH + warp_row + 8 * i + g] =
                 from_parts(sums[0][i][j / 2][j % 2], sums[COMPLEX][i][j / 2][j % 2]);
     group_barrier();
 #if STRUCTURED
-    if (!equals(o.alpha, 0)) mend_sums(ring, TILE_N, SUMS_PITCH, job, a_shape, a, b_shape, b);
+    if (!equals(o.alpha, 0)) mend_sums(pipeline, TILE_N, SUMS_PITCH, job, a_shape, a, b_shape, b);
 #endif
-    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, ring, SUMS_PITCH, local_id(), GROUP_SIZE, false);
+    if (!changes_nothing(o)) store_tile(o, job, TILE_M, TILE_N, pipeline, SUMS_PITCH, local_id(), GROUP_SIZE, false);
 }

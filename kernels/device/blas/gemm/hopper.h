@@ -1,11 +1,11 @@
-// Hopper's barriers, bulk copies and warp-group product, as PTX spells them.
+// Hopper's mbarriers, TMA copies and warp-group product (`wgmma`), as PTX spells them.
 
 typedef struct ALIGNED(64) { u8 opaque[128]; } tensor_map;
 
-FUNCTION void start_barrier(u32 barrier, u32 arrivals) { asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals)); }
+FUNCTION void init_mbarrier(u32 barrier, u32 arrivals) { asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals)); }
 
 // Returns once the barrier has left the phase of this parity.
-FUNCTION void await_barrier(u32 barrier, u32 parity) {
+FUNCTION void wait_for_mbarrier(u32 barrier, u32 parity) {
     asm volatile("{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1; @!done bra again; }" ::"r"(barrier), "r"(parity) : "memory");
 }
 
@@ -38,7 +38,7 @@ FUNCTION void copy_bytes(u32 to, const void* from, u32 bytes, u32 barrier, bool 
 
 FUNCTION void prefetch_map(const tensor_map* map) { asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory"); }
 
-FUNCTION void copy_box(u32 to, const tensor_map* map, int x, int y, int z, u32 barrier, bool to_both) {
+FUNCTION void tma_load(u32 to, const tensor_map* map, int x, int y, int z, u32 barrier, bool to_both) {
     if (to_both) asm volatile("cp.async.bulk.tensor.3d." BULK ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], 3;" ::"r"(to), "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier) : "memory");
     else asm volatile("cp.async.bulk.tensor.3d." BULK " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to), "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier) : "memory");
 }
@@ -52,28 +52,28 @@ FUNCTION u64 descriptor(u32 low, u32 offset) {
     return both;
 }
 
-#if TERMS == I8_TERMS
+#if SPLIT_FORMAT == I8_SPLITS
 typedef i32 accumulator;
 #define SUM "+r"
 #define PRODUCT "k32.s32.s8.s8"
 #else
 typedef float accumulator;
 #define SUM "+f"
-#if TERMS == TF32_TERMS
+#if SPLIT_FORMAT == TF32_SPLITS
 #define PRODUCT "k8.f32.tf32.tf32"
-#elif TERMS == F16_TERMS
+#elif SPLIT_FORMAT == F16_SPLITS
 #define PRODUCT "k16.f32.f16.f16"
 #else
 #define PRODUCT "k16.f32.bf16.bf16"
 #endif
 #endif
 
-#if TERMS == I8_TERMS
-#define OPTIONS(turned)
-#elif TERMS == TF32_TERMS
-#define OPTIONS(turned) ", 1, 1"
+#if SPLIT_FORMAT == I8_SPLITS
+#define OPTIONS(transposed)
+#elif SPLIT_FORMAT == TF32_SPLITS
+#define OPTIONS(transposed) ", 1, 1"
 #else
-#define OPTIONS(turned) ", 1, 1, " turned
+#define OPTIONS(transposed) ", 1, 1, " transposed
 #endif
 
 #define SUMS_4(i) SUM(sums[i]), SUM(sums[i + 1]), SUM(sums[i + 2]), SUM(sums[i + 3])
@@ -93,21 +93,21 @@ typedef float accumulator;
 
 // Adds 64 rows of `narrow` times WIDTH of `wide`, over 32 bytes of k, to the sums or else to zero.
 // Lane 4 g + t of warp w holds, for each j, wide rows 8 j + 2 t and the next with narrow row 16 w + g,
-// and then with the eighth after it. An operand is TURNED if its rows run across k.
-template <int WIDTH, bool NARROW_TURNED, bool WIDE_TURNED>
-FUNCTION void warp_group_product(accumulator* sums, u64 narrow, u64 wide, u32 adds) {
+// and then with the eighth after it. An operand is TRANSPOSED if its rows run across k.
+template <int WIDTH, bool NARROW_TRANSPOSED, bool WIDE_TRANSPOSED>
+FUNCTION void wgmma(accumulator* sums, u64 narrow, u64 wide, u32 adds) {
     if constexpr (WIDTH == 128)
         asm volatile("{ .reg .pred p; setp.ne.u32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128" PRODUCT
                      " {" FIRST_63 "%63}, %64, %65, p" OPTIONS("%67, %68") "; }"
-                     : SUMS_64(0) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TURNED), "n"(+WIDE_TURNED));
+                     : SUMS_64(0) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TRANSPOSED), "n"(+WIDE_TRANSPOSED));
     else if constexpr (WIDTH == 192)
         asm volatile("{ .reg .pred p; setp.ne.u32 p, %98, 0; wgmma.mma_async.sync.aligned.m64n192" PRODUCT
                      " {" FIRST_63 NEXT_32 "%95}, %96, %97, p" OPTIONS("%99, %100") "; }"
-                     : SUMS_64(0), SUMS_16(64), SUMS_16(80) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TURNED), "n"(+WIDE_TURNED));
+                     : SUMS_64(0), SUMS_16(64), SUMS_16(80) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TRANSPOSED), "n"(+WIDE_TRANSPOSED));
     else
         asm volatile("{ .reg .pred p; setp.ne.u32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256" PRODUCT
                      " {" FIRST_63 NEXT_32 LAST_32 "%127}, %128, %129, p" OPTIONS("%131, %132") "; }"
-                     : SUMS_64(0), SUMS_64(64) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TURNED), "n"(+WIDE_TURNED));
+                     : SUMS_64(0), SUMS_64(64) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TRANSPOSED), "n"(+WIDE_TRANSPOSED));
 }
 
 // Keeps the compiler from moving accesses to the sums across this point.

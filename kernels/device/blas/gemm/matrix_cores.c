@@ -1,7 +1,7 @@
-// The real product on AMD's matrix cores, with any strides.
+// Tiled real GEMM on AMD's matrix cores, with any strides.
 //
 // A group walks along k in panels, fetching the next into registers while it multiplies the current one out of
-// local memory. Each wave keeps a WAVE_M by WAVE_N block of sums. A side that is PACKED has a unit stride along its
+// local memory. Each wave keeps a WAVE_M by WAVE_N block of sums. A side that is VECTORISED has a unit stride along its
 // denser axis, and 16-byte alignment of every line.
 
 #define WAVES_M (TILE_M / WAVE_M)
@@ -11,7 +11,7 @@
 #define SUMS_PITCH (TILE_M + 1)
 #define EACH_BLOCK(i, j) UNROLL for (int j = 0; j < WAVE_N / 16; j++) UNROLL for (int i = 0; i < WAVE_M / 16; i++)
 
-typedef struct { int rows; bool k_fastest, is_packed; } side;
+typedef struct { int rows; bool k_fastest, is_vectorised; } side;
 
 FUNCTION spot pack_spot(side s, int fetch) { return locate((fetch * GROUP_SIZE + local_id()) * INPUT_PACK, s.rows, TILE_K, s.k_fastest); }
 
@@ -20,7 +20,7 @@ FUNCTION void fetch_panel(input_pack* fetched, side s, matrix shape, GLOBAL cons
         spot at = pack_spot(s, f);
         GLOBAL const input_element* from = corner + spot_offset(shape, at);
         int inside = at.row >= rows || at.column >= depth ? 0 : s.k_fastest ? depth - at.column : rows - at.row;
-        if (s.is_packed && inside >= INPUT_PACK) {
+        if (s.is_vectorised && inside >= INPUT_PACK) {
             fetched[f] = *(GLOBAL const input_pack*)from;
             continue;
         }
@@ -50,7 +50,7 @@ FUNCTION bool load_fragments(fragment* fragments, int count, LOCAL const input_e
 KERNEL gemm_matrix_cores(GEMM_PARAMETERS) {
     LOCAL_ARRAY(u8, memory, MAX((TILE_M + TILE_N) * PITCH * INPUT_BYTES, SUMS_PITCH * WAVE_N * REAL_BYTES));
     INSTRUCTION_SCRATCH(scratch);
-    const side a_side = {TILE_M, A_K_FASTEST, A_PACKED}, b_side = {TILE_N, B_K_FASTEST, B_PACKED};
+    const side a_side = {TILE_M, A_K_FASTEST, A_VECTORISED}, b_side = {TILE_N, B_K_FASTEST, B_VECTORISED};
     LOCAL input_element* a_panel = (LOCAL input_element*)memory;
     LOCAL input_element* b_panel = a_panel + TILE_M * PITCH;
     tile_job job = find_job(group_id(), c_shape, a_shape.columns, k_chunk);
@@ -86,7 +86,7 @@ KERNEL gemm_matrix_cores(GEMM_PARAMETERS) {
         group_barrier();
     }
 
-    BIND_OUTCOME(o);
+    BIND_EPILOGUE(o);
     if (a_shape.columns == 0) o.alpha = ZERO;
     LOCAL real* staged = (LOCAL real*)memory;
     // The whole tile would not fit in local memory.

@@ -1,7 +1,8 @@
-// Lays both factors out as terms.h says. A group takes PACK_SIDE by PACK_SIDE reals, through shared memory.
-// If the terms are SCALED, a launch that is `is_amax_pass` first finds the amax of each row.
+// Packs both operands for wgmma.cu in the layout of splits.h, and for BF16x3 splits each f32 into three bf16. A
+// group takes PACK_SIDE by PACK_SIDE reals, through shared memory. If the splits are SCALED, a launch that
+// `is_amax_pass` first finds the largest magnitude (amax) of each row.
 
-#define CHUNK (16 / TERM_BYTES)
+#define CHUNK (16 / SPLIT_BYTES)
 #define CHUNKS (PACK_SIDE / CHUNK)
 // With the gap after 32 columns, this keeps both passes off each other's banks.
 #define PITCH 69
@@ -29,7 +30,7 @@ template <int ROWS, bool K_FASTEST> FUNCTION void load_plain(u32* staged, matrix
     at += row * m.row_stride + k * m.column_stride + spot_offset(m, own);
     input_element values[LOADS(ROWS)] = {};
 #if CENTRED
-    UNROLL for (int i = 0; i < LOADS(ROWS); i++) values[i] = encoded_zero(m);
+    UNROLL for (int i = 0; i < LOADS(ROWS); i++) values[i] = zero_element(m);
 #endif
     const spot step = locate(GROUP_SIZE, ROWS, PACK_SIDE / SCALAR_PARTS, K_FASTEST);
     UNROLL for (int i = 0; i < LOADS(ROWS); i++, at += spot_offset(m, step))
@@ -55,20 +56,20 @@ template <int ROWS> FUNCTION void load(u32* staged, matrix m, const input_elemen
     else load_plain<ROWS, false>(staged, m, at, row, k);
 }
 
-// Word `w` of a chunk's next plane. The values keep what is left for the planes after it.
+// Word `w` of a chunk's next split. The values keep what is left for the splits after it.
 FUNCTION u32 take_word(u32* values, int w) {
     u32* own = values + w * (CHUNK / 4);
     u32 word = 0;
     if (!CONVERTED) {
-        UNROLL for (int i = 0; i < CHUNK / 4; i++) word |= own[i] << 8 * TERM_BYTES * i;
-    } else if (TERMS == TF32_TERMS) {
+        UNROLL for (int i = 0; i < CHUNK / 4; i++) word |= own[i] << 8 * SPLIT_BYTES * i;
+    } else if (SPLIT_FORMAT == TF32_SPLITS) {
         asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(word) : "f"(f32_from_bits(own[0])));
     } else {
         float first = f32_from_bits(own[0]), second = f32_from_bits(own[1]);
-        if (TERMS == F16_TERMS) asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(second), "f"(first));
+        if (SPLIT_FORMAT == F16_SPLITS) asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(second), "f"(first));
         else asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(second), "f"(first));
-        own[0] = f32_bits(first - (TERMS == F16_TERMS ? f16_to_f32(word) : bf16_to_f32(word)));
-        own[1] = f32_bits(second - (TERMS == F16_TERMS ? f16_to_f32(word >> 16) : bf16_to_f32(word >> 16)));
+        own[0] = f32_bits(first - (SPLIT_FORMAT == F16_SPLITS ? f16_to_f32(word) : bf16_to_f32(word)));
+        own[1] = f32_bits(second - (SPLIT_FORMAT == F16_SPLITS ? f16_to_f32(word >> 16) : bf16_to_f32(word >> 16)));
     }
     return word;
 }
@@ -89,7 +90,7 @@ KERNEL_WITH_RESIDENCY(5) gemm_pack(GEMM_PACK_PARAMETERS) {
     group_barrier();
 
     u32 range = 0, first_in_tile = is_a ? (u32)row % A_ROWS : (u32)row % B_ROWS;
-    terms += (earlier_rows + top - first_in_tile) * p.depth * (PLANES * TERM_BYTES);
+    packed += (earlier_rows + top - first_in_tile) * p.depth * (SPLIT_COUNT * SPLIT_BYTES);
     UNROLL for (int i = 0; i < PACK_SIDE * CHUNKS / GROUP_SIZE; i++) {
         u32 own_row = (local_id() + i * GROUP_SIZE) / CHUNKS, own_k = local_id() % CHUNKS * CHUNK, values[CHUNK], amax = 0;
         UNROLL for (int v = 0; v < CHUNK; v++) {
@@ -108,10 +109,10 @@ KERNEL_WITH_RESIDENCY(5) gemm_pack(GEMM_PACK_PARAMETERS) {
             float half = f32_from_bits(127 + exponent / 2 << 23), rest = f32_from_bits(127 + exponent - exponent / 2 << 23);
             UNROLL for (int v = 0; v < CHUNK; v++) values[v] = f32_bits(f32_from_bits(values[v]) * half * rest);
         }
-        u32 offset = (first_in_tile + own_row) * ROW_BYTES + (u32)(k + own_k) % BLOCK_K * TERM_BYTES;
-        u8* block = terms + (k + own_k) / BLOCK_K * (PLANES * tile_rows * ROW_BYTES) + (offset ^ (offset >> 3 & ROW_BYTES - 16));
-        UNROLL for (int plane = 0; plane < PLANES; plane++)
-            *(uint4*)(block + plane * tile_rows * ROW_BYTES) = {take_word(values, 0), take_word(values, 1), take_word(values, 2), take_word(values, 3)};
+        u32 offset = (first_in_tile + own_row) * ROW_BYTES + (u32)(k + own_k) % BLOCK_K * SPLIT_BYTES;
+        u8* block = packed + (k + own_k) / BLOCK_K * (SPLIT_COUNT * tile_rows * ROW_BYTES) + (offset ^ (offset >> 3 & ROW_BYTES - 16));
+        UNROLL for (int split = 0; split < SPLIT_COUNT; split++)
+            *(uint4*)(block + split * tile_rows * ROW_BYTES) = {take_word(values, 0), take_word(values, 1), take_word(values, 2), take_word(values, 3)};
     }
     if (!CONVERTED) return;
     warp_ranges[local_id() / 32] = warp_range(range);

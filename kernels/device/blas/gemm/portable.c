@@ -1,11 +1,13 @@
-// The portable product: any types and strides, plain fused multiply-adds.
+// Register-tiled GEMM with register prefetch, for any device, types and strides. It uses plain fused
+// multiply-adds.
 //
-// LANES work-items walk along k in panels of TILE_K, fetching the next into registers while they
-// multiply the current one out of local memory. Each keeps ITEM_M by ITEM_N sums. A small tile takes
-// less than a group, so either STACK tiles share the group, or SLICES teams share each panel.
-// STRUCTURED is 1 or 2 if A or B is triangular, symmetric or Hermitian. If GATED, it does only the
-// tiles that wgmma.cu left. Unless COMPENSATION_INTERVAL is zero, real sums go to totals by Kahan's summation
-// each time they have taken that many products.
+// LANES work-items walk along k in panels of TILE_K, fetching the next into registers while they multiply the
+// current one out of local memory. Each keeps ITEM_M by ITEM_N sums. A small tile takes less than a group, so
+// either STACK tiles share the group, or SLICES teams share each panel (sliced-K).
+//
+// STRUCTURED is 1 or 2 if A or B is triangular, symmetric or Hermitian. If IS_FALLBACK, it computes only the
+// tiles that wgmma.cu marked in the fallback mask. Unless COMPENSATION_INTERVAL is zero, real sums go to totals
+// by Kahan's summation each time they have taken that many products.
 
 #define LANES_M (TILE_M / ITEM_M)
 #define LANES_N (TILE_N / ITEM_N)
@@ -49,7 +51,7 @@ FUNCTION void fetch_panel(input_element* fetched, side s, matrix shape, GLOBAL c
             continue;
         }
 #endif
-        fetched[i] = encoded_zero(shape);
+        fetched[i] = zero_element(shape);
         if (inside) fetched[i] = *at;
         at += spot_offset(shape, hop(step, fetch_spot(s, (i + 1) * LANES)));
     }
@@ -71,10 +73,10 @@ FUNCTION int own_row(int items, int lanes, int lane, int i) {
     return (i / run * lanes + lane) * run + i % run;
 }
 
-#if GATED
-KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(FALLBACK_GEMM_PARAMETERS) {
+#if IS_FALLBACK
+KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm(FALLBACK_GEMM_PARAMETERS) {
 #else
-KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
+KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm(GEMM_PARAMETERS) {
 #endif
     LARGE_LOCAL_ARRAY(term, memory, STACK * LOCAL_SIZE);
     const side a_side = {TILE_M, A_K_FASTEST, STRUCTURED == 1}, b_side = {TILE_N, B_K_FASTEST, STRUCTURED == 2};
@@ -86,7 +88,7 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
     int lane_m = lane % LANES_M, lane_n = lane / LANES_M % LANES_N, slice = SLICES > 1 ? lane / TEAM : 0;
     BIND(a);
     BIND(b);
-#if GATED
+#if IS_FALLBACK
     BIND(fallback_mask);
     if (job.rows > 0 && !fallback_mask[mask_index(c_shape, job.c_item, job.row, job.column)]) job.rows = job.columns = 0;
     if (EARLY_EXITS && job.rows == 0) return;
@@ -134,7 +136,7 @@ KERNEL_WITH_RESIDENCY(RESIDENCY) gemm(GEMM_PARAMETERS) {
 #if COMPENSATION_INTERVAL
     EACH_SUM(i, j) sums[j][i] += totals[j][i];
 #endif
-    BIND_OUTCOME(o);
+    BIND_EPILOGUE(o);
     if (a_shape.columns == 0) o.alpha = ZERO;
     UNROLL for (int pass = 0; pass < STORE_PASSES; pass++) {
         if (pass > 0) group_barrier();

@@ -1,7 +1,7 @@
-// What the gemm kernels share: which part of the product a tile is, and how it is stored.
+// What the GEMM kernels share: which part of the product a tile is, and how it is stored.
 //
-// A is m by k and B is given transposed, n by k, so one loader serves both. Where k is split,
-// chunk s of it goes to the batch that follows s others in C.
+// A is m by k and B is given transposed, n by k, so one loader serves both. Under split-K, chunk s of k goes to
+// the batch that follows s others in C.
 
 // Tiles sweep bands of this many tile rows, so those that run together share panels in the cache.
 #define BAND 8
@@ -40,7 +40,7 @@ FUNCTION i64 corner_offset(matrix m, tile_job job, i64 row) {
     return job.item * m.item_stride + row * m.row_stride + job.k_start * m.column_stride;
 }
 
-// Narrows a job to the part of k where neither factor is all zeros. Its depth may then be negative.
+// Narrows a job to the part of k where neither operand is all zeros. Its depth may then be negative.
 FUNCTION void skip_zeros(tile_job* job, matrix a, matrix b) {
     i64 end = MIN(job->k_start + job->depth, MIN(column_end(a, job->row + TILE_M - 1), column_end(b, job->column + TILE_N - 1)));
     job->k_start = MAX(job->k_start, MAX(first_column(a, job->row), first_column(b, job->column)));
@@ -75,7 +75,7 @@ FUNCTION i64 mask_index(matrix c, i64 item, i64 row, i64 column) {
 
 #ifdef __CUDA_ARCH__
 // Starts what store_tile will read on its way to the cache.
-FUNCTION void prefetch_tile(outcome o, tile_job job, int height, int width, u32 lane, int lanes) {
+FUNCTION void prefetch_tile(epilogue o, tile_job job, int height, int width, u32 lane, int lanes) {
     const int per_line = 128 / sizeof(output_element), lines = (height + per_line - 1) / per_line;
     if (!equals(o.beta, 0)) NO_UNROLL for (int line = lane; line < lines * width; line += lanes) {
         i64 row = job.row + line % lines * per_line, column = job.column + line / lines;
@@ -86,7 +86,7 @@ FUNCTION void prefetch_tile(outcome o, tile_job job, int height, int width, u32 
 #endif
 
 // `whole` promises that every element of the tile is wanted.
-FUNCTION void store_elements(outcome o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool whole) {
+FUNCTION void store_elements(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool whole) {
     const int count = MAX(height * width / lanes, 1), at_once = MIN(count, MAX((whole ? 64 : 32) / SCALAR_BYTES, 4));
     i64 diagonal = job.row - job.column;
     int lowest = MAX(-width, MIN(-o.shape.above - diagonal, height)), highest = MAX(-width, MIN(o.shape.below - diagonal, height));
@@ -119,7 +119,7 @@ typedef struct ALIGNED(16) { output_element at[PACK]; } element_pack;
 typedef struct ALIGNED(16) { term at[PACK]; } term_pack;
 
 // Stores 16 bytes at a time. Beta must be zero, and C general here, aligned, and not of integers.
-FUNCTION void store_packs(outcome o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes) {
+FUNCTION void store_packs(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes) {
     o.shape.diagonal = STORED_DIAGONAL;
     o.beta = ZERO;
     _Pragma("unroll 2") for (int done = 0; done < height / PACK * width; done += lanes) {
@@ -133,15 +133,15 @@ FUNCTION void store_packs(outcome o, tile_job job, int height, int width, LOCAL 
 
 // Updates up to `height` by `width` of C from column-major sums in local memory, which `lanes` work-items share out.
 // If `is_shared`, any of them may read any sum, and the columns are aligned. Otherwise each reads every `lanes`th.
-FUNCTION void store_tile(outcome o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool is_shared) {
+FUNCTION void store_tile(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool is_shared) {
     o.c += job.c_item * o.shape.item_stride + job.row * o.shape.row_stride + job.column * o.shape.column_stride;
     if (lane >= height * width) return;
     // A large tile has copies of the loop with fewer checks. Elements of 8 bytes gain nothing from packs.
     bool is_plain = height * width >= 8 * lanes && is_stored(o.shape, job.row + height, job.column) &&
                     is_stored(o.shape, job.row, job.column + width) && !equals(o.alpha, 0);
-    bool is_packed = is_shared && PACK > 2 && height >= PACK && !OUTPUT_IS_INTEGER && o.shape.row_stride == 1 &&
+    bool is_vectorised = is_shared && PACK > 2 && height >= PACK && !OUTPUT_IS_INTEGER && o.shape.row_stride == 1 &&
                      (o.shape.column_stride | job.rows) % PACK == 0 && (u64)o.c % 16 == 0;
-    if (is_plain && is_packed && equals(o.beta, 0)) {
+    if (is_plain && is_vectorised && equals(o.beta, 0)) {
         store_packs(o, job, height, width, sums, pitch, lane, lanes);
     } else if (is_plain && job.rows == height && job.columns == width) {
         o.shape.diagonal = STORED_DIAGONAL;

@@ -1,5 +1,5 @@
 // Applies the operation that precedes this file to each pair of elements of two vectors.
-// PACKED promises unit strides and 16-byte alignment.
+// VECTORISED promises unit strides and 16-byte alignment.
 
 KERNEL map(MAP_PARAMETERS) {
     BIND(x);
@@ -10,14 +10,14 @@ KERNEL map(MAP_PARAMETERS) {
     coefficients c = {alpha, beta, list, v.list_stride};
     int used = uses(c);
     i64 first = (i64)group_id() * (GROUP_SIZE * INPUT_PACK);
-    bool packed = PACKED && first + GROUP_SIZE * INPUT_PACK <= v.length;
-    first += packed ? local_id() * INPUT_PACK : local_id();
+    bool is_vectorised = VECTORISED && first + GROUP_SIZE * INPUT_PACK <= v.length;
+    first += is_vectorised ? local_id() * INPUT_PACK : local_id();
     x += first * v.x_stride;
     y += first * v.y_stride;
 
     input_pack xs, ys;
     UNROLL for (int i = 0; i < INPUT_PACK; i++) xs.at[i] = ys.at[i] = narrow_input(ZERO);
-    if (packed) {
+    if (is_vectorised) {
         if (used & READS_X) xs = *(GLOBAL input_pack*)x;
         if (used & READS_Y) ys = *(GLOBAL input_pack*)y;
     } else UNROLL for (int i = 0; i < INPUT_PACK; i++) {
@@ -32,7 +32,7 @@ KERNEL map(MAP_PARAMETERS) {
         ys.at[i] = narrow_input(result.y);
     }
 
-    if (packed) {
+    if (is_vectorised) {
         if (used & WRITES_X) *(GLOBAL input_pack*)x = xs;
         if (used & WRITES_Y) *(GLOBAL input_pack*)y = ys;
     } else UNROLL for (int i = 0; i < INPUT_PACK; i++) {

@@ -1,4 +1,4 @@
-// The element source of the 2-norm.
+// The element source of the 2-norm, after Blue's three accumulators.
 //
 // Squares are summed at three scales, with no branch. The plain sum is the answer unless it
 // overflowed, or is so small that underflow may have cost it digits; then another one is in range.

@@ -1,13 +1,14 @@
-// Reduces a vector to one value, in one launch and a fixed order.
+// Single-pass reduction of a vector to one value, in a fixed order. The last group to arrive merges the others'
+// results.
 //
-// The element source that precedes this file defines what merging.h needs, and
+// The element source that precedes this file defines what merge.h needs, and
 //   OPERANDS                  1, or 2 if it reads y beside x;
 //   summarise(batch)          the partial of a batch, whose zeros must not count;
 //   finish(total, parameter)  the result.
-// PACKED promises unit strides and 16-byte alignment.
+// VECTORISED promises unit strides and 16-byte alignment.
 
 FUNCTION void load_batch(scalar* values, GLOBAL const input_element* line, i64 stride, i64 start, u32 lane) {
-#if PACKED
+#if VECTORISED
     UNROLL for (int p = 0; p < BATCH / INPUT_PACK; p++) {
         input_pack loaded = ((GLOBAL const input_pack*)(line + start))[p * ALONG + lane];
         UNROLL for (int i = 0; i < INPUT_PACK; i++) values[p * INPUT_PACK + i] = widen_input(loaded.at[i]);
@@ -27,7 +28,7 @@ FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL
     partial total = empty_partial(), lost = empty_partial();
     batch values;
     values.count = BATCH;
-    values.run = PACKED ? INPUT_PACK : 1;
+    values.run = VECTORISED ? INPUT_PACK : 1;
     for (; start + STEP <= end; start += STEP) {
         load_batch(values.x, x, r.x_stride, start, lane);
         if (OPERANDS == 2) load_batch(values.y, y, r.y_stride, start, lane);
@@ -49,7 +50,7 @@ FUNCTION partial reduce_chunk(reduction r, GLOBAL const input_element* x, GLOBAL
 
 KERNEL reduce(REDUCE_PARAMETERS) {
     COLLECTIVES(scratch);
-    share own = find_share(chunk, splits);
+    partition own = find_partition(chunk, splits);
     BIND(x);
     BIND(y);
     BIND(result);

@@ -1,5 +1,6 @@
-// Finds the windows at which the later segments of a shift register's stream start. Each is a sum of the
-// windows that its polynomial in `jumps` picks from the start of the sequence.
+// Polynomial jump-ahead (Haramoto et al.): finds the windows at which the later segments of a shift register's
+// stream start. Each is a sum of the windows that its polynomial in `jumps` picks from the start of the
+// sequence.
 //
 // A group adds up one of the `parts` of a polynomial, and its teams share that part's words. A work-item
 // keeps OWN words of the sum, a step apart, so that the words which it loads serve many terms.

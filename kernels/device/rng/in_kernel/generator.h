@@ -3,7 +3,7 @@
 #define WORDS_PER_REAL DRAW_WORDS
 #define WORDS_PER_INTEGER (1 + (LATTICE == MCG59))
 
-typedef struct { word_reader reader; reserve_start start; u64 spent; real second_normal; bool has_second; } generator;
+typedef struct { word_reader reader; substream_start start; u64 spent; real second_normal; bool has_second; } generator;
 
 #define GENERATOR(name) generator_start name##_start, engine_state name##_state, TABLE(u32, name##_table)
 #define BIND_GENERATOR(name) \
@@ -19,25 +19,25 @@ FUNCTION void skip_words(generator* g, u64 count) {
 
 FUNCTION u64 words_spent(const generator* g) { return g->spent; }
 
-// Takes `count` draws of `width` words, and gives their reserve.
-FUNCTION reserve take_draws(generator* g, int count, int width, u32* words) {
+// Takes `count` draws of `width` words, and gives their rejection substream.
+FUNCTION substream take_draws(generator* g, int count, int width, u32* words) {
     if (width == 2 && LATTICE != COUNTED && g->spent % 2) read_word(&g->reader), g->spent++;
-    reserve own = reserve_at(g->start, g->spent);
+    substream own = substream_at(g->start, g->spent);
     UNROLL for (int w = 0; w < count * width; w++) words[w] = read_word(&g->reader);
     g->spent += count * width;
     return own;
 }
 
-FUNCTION real take_variate(generator* g, int law, const gamma_shape* shapes) {
+FUNCTION real take_variate(generator* g, int dist, const gamma_shape* shapes) {
     u32 draws[4 * DRAW_WORDS];
-    reserve own = take_draws(g, law == BETA ? 4 : law == GAMMA ? 2 : 1, DRAW_WORDS, draws);
-    return standard_variate(law, shapes, draws, own, false);
+    substream own = take_draws(g, dist == BETA ? 4 : dist == GAMMA ? 2 : 1, DRAW_WORDS, draws);
+    return standard_variate(dist, shapes, draws, own, false);
 }
 
-typedef struct { u32 digit; reserve own; } digit_draw;
+typedef struct { u32 digit; substream own; } digit_draw;
 FUNCTION digit_draw take_digit(generator* g) {
     u32 draw[2];
-    reserve own = take_draws(g, 1, WORDS_PER_INTEGER, draw);
+    substream own = take_draws(g, 1, WORDS_PER_INTEGER, draw);
     digit_draw taken = {digit_of(draw), own};
     return taken;
 }
@@ -50,7 +50,7 @@ FUNCTION u64 random_bits(generator* g) {
 
 FUNCTION u32 random_u32(generator* g) {
     u32 draw[2];
-    reserve own = take_draws(g, 1, WORDS_PER_INTEGER, draw);
+    substream own = take_draws(g, 1, WORDS_PER_INTEGER, draw);
     return uniform_word(draw, own);
 }
 
@@ -104,9 +104,9 @@ FUNCTION real random_beta(generator* g, real p, real q, real a, real scale) {
 
 FUNCTION i64 random_poisson(generator* g, real mean) {
     digit_draw taken = take_digit(g);
-    count_law law = {mean, 0, 0, 0};
+    count_distribution dist = {mean, 0, 0, 0};
     if (!(mean >= 0 && mean <= (REAL_BYTES == 8 ? REAL(4e9) : REAL(1e5)))) return -1;
-    return draw_count(law, first_attempt(taken.digit, taken.own), taken.own);
+    return draw_count(dist, first_attempt(taken.digit, taken.own), taken.own);
 }
 
 FUNCTION bool random_bernoulli(generator* g, real p) {
