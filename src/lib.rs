@@ -28,3 +28,13 @@ pub mod prelude {
     pub use ndarray::{Array1, Array2, Axis, Order};
     pub use num_complex::Complex;
 }
+
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/devices.md")]
+#[doc = include_str!("../docs/blas.md")]
+#[doc = include_str!("../docs/fft.md")]
+#[doc = include_str!("../docs/rng.md")]
+#[doc = include_str!("../docs/stats.md")]
+#[doc = include_str!("../docs/vm.md")]
+mod manual {}

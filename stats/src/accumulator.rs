@@ -1,8 +1,8 @@
 //! Summaries of data that come in chunks.
 
+use crate::cpu::{FIELDS, Moments};
 use crate::dataset::{Observations, reduction_of};
 use crate::estimate::{Code, Estimate, Kind};
-use crate::moments::{FIELDS, Moments};
 use crate::summary::reduce;
 use ndarray::{ArrayD, Axis};
 use omnimath_backends::routine::{Call, expect_host_room};

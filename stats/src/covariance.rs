@@ -2,8 +2,8 @@
 //! no digits and no product overflows.
 
 use crate::dataset::{Dataset, StoredObservations, checked_weights};
+use crate::device::Products;
 use crate::estimate::{Code, Kind};
-use crate::few_variables::Products;
 use crate::summary::summarise;
 use ndarray::{Axis, Order};
 use omnimath_backends::routine::{Call, Operand};

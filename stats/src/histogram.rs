@@ -1,16 +1,12 @@
 //! Counts in bins.
 
 use crate::lines::as_lines;
-use ndarray::{ArrayView1, ArrayViewMut1, Axis, IxDyn, Order, Zip};
-use omnimath_backends::routine::{Call, Layout, PARALLEL_ELEMENTS};
+use crate::{cpu, device};
+use ndarray::{ArrayView1, Axis, Order};
+use omnimath_backends::routine::{Call, Layout};
 use omnimath_backends::{Buffer, Error, Input, Output, Queue, Real, Result, Usm, Vector};
-use omnimath_kernels::families::stats::Histogram;
-use omnimath_kernels::signatures::stats::{HistogramParameters, HistogramShape};
-use omnimath_kernels::tuning;
-use omnimath_primitives::partition::chunks;
 use omnimath_rng::Integer;
 use omnimath_vm as vm;
-use rayon::prelude::*;
 
 const MOST_BINS: usize = 1 << 24;
 
@@ -107,71 +103,13 @@ pub fn histogram<T: Real, C: Integer>(
         return Err(call.invalid("output", format!("an i32 cannot count {length} observations")));
     }
     let layout = Layout::dense(output.shape(), Order::RowMajor).expect("the shape is an array's");
-    let (mut counts, last) = (Usm::<u32, 1>::zeros(queue, [output.len()])?, variables.len());
+    let mut counts = Usm::<u32, 1>::zeros(queue, [output.len()])?;
     let mut shaped =
         counts.view_mut().into_operand().laid_out(&layout).expect("the layout is dense");
     if call.is_cpu() {
-        let (x, mut shaped, edges) = (x.on_host()?, shaped.on_host()?, bins.edges());
-        let edges = edges.as_slice().expect("they came from a vector");
-        Zip::from(x.array::<IxDyn>().lanes(Axis(last)))
-            .and(shaped.array::<IxDyn>().lanes_mut(Axis(last)))
-            .par_for_each(|x, counts| on_host(x, edges, counts));
+        cpu::histogram(x, bins.edges(), &mut shaped)?;
     } else if !x.layout().is_empty() {
-        let (edges, info, lines) =
-            (call.input::<T, Vector>("bins", &bins.0)?, call.info(), x.layout().len() / length);
-        call.with_resident(
-            [edges.read(), x.read().batched(last), shaped.update()],
-            |[edges, x, counts]| {
-                let ((splits, chunk), held) =
-                    (chunks(info, lines, length), bins.count().next_power_of_two().max(256));
-                let local_bins =
-                    if held <= tuning::stats::LOCAL_BINS.min(info.local_memory_bytes / 8) {
-                        held
-                    } else {
-                        0
-                    };
-                let variant = Histogram { local_bins }
-                    .variant(T::PRECISION, info.fitting_group_size(tuning::GROUP_SIZE));
-                let s = HistogramShape {
-                    lines: lines as i64,
-                    length: length as i64,
-                    chunk: chunk as i64,
-                    stride: x.layout().strides()[last] as i64,
-                    line_stride: x.batch_stride() as i64,
-                    bins: bins.count() as i64,
-                };
-                let parameters = HistogramParameters {
-                    s,
-                    edges: edges.read(),
-                    x: x.read(),
-                    counts: counts.write(),
-                };
-                // SAFETY: there is a dense row of counts for each line.
-                unsafe { call.launch(&variant, lines * splits, &parameters) }
-            },
-        )?;
+        device::histogram(call, x, call.input::<T, Vector>("bins", &bins.0)?, &mut shaped)?;
     }
     vm::map(queue, shaped.shared(), output, |count| count.cast())
-}
-
-fn on_host<T: Real>(x: ArrayView1<T>, edges: &[T], mut counts: ArrayViewMut1<u32>) {
-    let (bins, range) = (edges.len() - 1, edges[0]..=edges[edges.len() - 1]);
-    let scale = bins as f64 / (range.end().widen() - range.start().widen());
-    let count = |part: ArrayView1<T>| {
-        let mut counts = vec![0; bins];
-        for &x in part.iter().filter(|x| range.contains(x)) {
-            let guess = (((x.widen() - range.start().widen()) * scale) as usize).min(bins - 1);
-            let is_right = (edges[guess]..edges[guess + 1]).contains(&x);
-            counts[if is_right {
-                guess
-            } else {
-                edges[1..bins].partition_point(|&edge| edge <= x)
-            }] += 1;
-        }
-        counts
-    };
-    let share = x.len().div_ceil(rayon::current_num_threads()).max(PARALLEL_ELEMENTS);
-    for part in x.axis_chunks_iter(Axis(0), share).into_par_iter().map(count).collect::<Vec<_>>() {
-        counts += &ArrayView1::from(&part);
-    }
 }

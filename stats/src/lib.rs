@@ -19,13 +19,14 @@
 
 mod accumulator;
 mod covariance;
+mod cpu;
 mod dataset;
+mod device;
 mod estimate;
-mod few_variables;
 mod histogram;
 mod lines;
-mod moments;
 mod quantile;
+mod reducer;
 mod summary;
 
 pub use accumulator::Accumulator;

@@ -2,7 +2,7 @@
 
 use crate::dataset::{Observations, Parts, reduction_of};
 use crate::estimate::{Code, Estimate};
-use crate::moments::Summary;
+use crate::reducer::Summary;
 use arrayvec::ArrayVec;
 use omnimath_backends::routine::{Call, OperandMut};
 use omnimath_backends::{Output, Queue, Real, Result};

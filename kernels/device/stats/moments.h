@@ -1,4 +1,4 @@
-// The reducer of moments up to ORDER, and of the EXTREMES. stats/src/moments.rs is the host's side.
+// The reducer of moments up to ORDER, and of the EXTREMES. stats/src/cpu/moments.rs is the host's side.
 // The channels are the observation, then its weight if WEIGHTED, then a mean if it is GIVEN.
 //
 // A partial holds central moments per unit of weight, of observations that a power of two has brought

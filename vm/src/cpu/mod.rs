@@ -1,11 +1,13 @@
 //! The CPU device: an interpreter that takes a block of elements through each operation in turn.
 
 mod arithmetic;
+mod gather;
 mod machine;
 mod memory;
 mod scan;
 
 pub(crate) use arithmetic::Part;
+pub(crate) use gather::{gather, position};
 pub(crate) use scan::cumsum;
 
 use crate::geometry::{Geometry, count, offset_at};

@@ -1,6 +1,9 @@
 //! Turns a trace into a kernel, once, and launches it.
 
+mod gather;
 mod source;
+
+pub(crate) use gather::gather;
 
 use crate::geometry::{Geometry, count};
 use crate::graph::{Graph, Id, Op};

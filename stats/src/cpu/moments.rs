@@ -2,11 +2,8 @@
 
 use crate::estimate::{Code, Kind};
 use libm::scalbn;
-use omnimath_backends::{Real, vectorised};
-use omnimath_kernels::{Variant, families};
-use omnimath_vm::internal::Reducer;
+use omnimath_backends::Real;
 use std::hint::black_box;
-use std::marker::PhantomData;
 use twofloat::TwoFloat;
 
 /// Scaled observations stay below twice 2 to this.
@@ -112,7 +109,7 @@ fn diversity_of<T: Real>(weights: &[T], total: f64) -> f64 {
 impl Moments {
     /// Without `WEIGHTED`, the weights are only there to be as long.
     #[inline(always)]
-    fn of<T: Real, const WEIGHTED: bool>(x: &[T], weights: &[T], given: Option<f64>) -> Self {
+    pub fn of<T: Real, const WEIGHTED: bool>(x: &[T], weights: &[T], given: Option<f64>) -> Self {
         let (mut extremes, count) = (range_of(x, weights, |x, _| x), x.len() as f64);
         let [least, greatest] = if WEIGHTED {
             range_of(x, weights, |x, w| if w == T::zero() { T::nan() } else { x })
@@ -318,53 +315,6 @@ impl Moments {
             Kind::Variance if freedom > 0.0 => scalbn(second / freedom, 2 * shift),
             Kind::Deviation if freedom > 0.0 => scalbn((second / freedom).sqrt(), shift),
             _ => f64::NAN,
-        }
-    }
-}
-
-/// The reducer behind every summary.
-pub(crate) struct Summary<'c, T> {
-    pub codes: &'c [Code],
-    pub weighted: bool,
-    pub given: bool,
-    pub real: PhantomData<T>,
-}
-
-impl<T: Real> Reducer for Summary<'_, T> {
-    type Value = T;
-    type Partial = Moments;
-
-    fn summarise(&self, channels: &[&[T]]) -> Moments {
-        let given = self.given.then(|| channels[channels.len() - 1][0].widen());
-        vectorised!(match self.weighted {
-            true => Moments::of::<T, true>(channels[0], channels[1], given),
-            false => Moments::of::<T, false>(channels[0], channels[0], given),
-        })
-    }
-
-    fn merge(&self, first: Moments, second: Moments) -> Moments {
-        first.merged(second)
-    }
-
-    fn finish(&self, total: &Moments, length: usize, result: usize) -> T {
-        T::narrow(total.estimate::<T>(self.codes[result], (!self.weighted).then_some(length)))
-    }
-
-    fn on_device(&self) -> (Variant, usize) {
-        let kernel = families::stats::Moments {
-            order: self.codes.iter().map(|code| code.order()).fold(1, usize::max),
-            extremes: self.codes.iter().any(|code| matches!(code.0, Kind::Least | Kind::Greatest)),
-            weighted: self.weighted,
-            given: self.given,
-        };
-        (kernel.variant(T::PRECISION, 0), FIELDS + 3)
-    }
-
-    fn of_no_elements(&self, result: usize) -> Option<T> {
-        match self.codes[result].0 {
-            Kind::Least | Kind::Greatest => None,
-            Kind::RawSum | Kind::CentralSum => Some(T::zero()),
-            _ => Some(T::nan()),
         }
     }
 }
