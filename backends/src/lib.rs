@@ -12,6 +12,7 @@ pub mod interop;
 pub mod kernel;
 mod memory;
 mod mode;
+mod precompiled;
 mod queue;
 pub mod routine;
 mod runtime;

@@ -38,16 +38,10 @@ impl<T: Floating> MultipliesInto<T> for T {
 
     fn on_cpu(
         alpha_beta: [T::Wide; 2],
-        [a, b]: [Formed<ArrayView2<T>>; 2],
+        operands: [Formed<ArrayView2<T>>; 2],
         c: Formed<ArrayViewMut2<T>>,
     ) {
-        let c_form = c.over(());
-        match T::wide_views(([a.array.reborrow(), b.array.reborrow()], c.array)) {
-            Ok(([wide_a, wide_b], c)) => {
-                cpu::product(alpha_beta, a.over(wide_a), b.over(wide_b), c_form.over(c))
-            }
-            Err((_, c)) => cpu::halves(alpha_beta, [a, b], c_form.over(c)),
-        }
+        cpu::gemm(alpha_beta, operands, c)
     }
 }
 

@@ -175,8 +175,11 @@ impl<'a, T: Real> Execution<'a, T> {
             _ if output.is_empty() => Ok(()),
             _ if self.call.is_cpu() => {
                 let input = input.map(Operand::on_host).transpose()?;
-                self.on_cpu(0)?
-                    .complex(input.as_ref().map(|input| input.array()), output.on_host()?.array());
+                cpu::complex(
+                    &self.on_cpu(0)?,
+                    input.as_ref().map(|input| input.array()),
+                    output.on_host()?.array(),
+                );
                 Ok(())
             }
             Some(input) => self.fourier_apart([Storage::Interleaved; 2], input, output),
@@ -234,7 +237,11 @@ impl<'a, T: Real> Execution<'a, T> {
         if output.is_empty() {
             Ok(())
         } else if self.call.is_cpu() {
-            self.on_cpu(0)?.real_forward(input.on_host()?.array(), output.on_host()?.array());
+            cpu::real_forward(
+                &self.on_cpu(0)?,
+                input.on_host()?.array(),
+                output.on_host()?.array(),
+            );
             Ok(())
         } else {
             self.fourier_apart([Storage::Reals, Storage::Interleaved], input, output)
@@ -250,7 +257,11 @@ impl<'a, T: Real> Execution<'a, T> {
             Ok(())
         } else if self.call.is_cpu() {
             let copied = if self.axes.len() > 1 { input.layout().len() } else { 0 };
-            self.on_cpu(copied)?.real_backward(input.on_host()?.array(), output.on_host()?.array());
+            cpu::real_backward(
+                &self.on_cpu(copied)?,
+                input.on_host()?.array(),
+                output.on_host()?.array(),
+            );
             Ok(())
         } else {
             self.fourier_apart([Storage::Interleaved, Storage::Reals], input, output)
@@ -268,12 +279,13 @@ impl<'a, T: Real> Execution<'a, T> {
             let complex = |data: &mut OperandMut<T>| {
                 let mut bins =
                     data.lent().into_complex().expect("the caller has checked the layout");
-                bins.on_host().map(|mut bins| transform.all_but_real_axis(None, bins.array()))
+                bins.on_host()
+                    .map(|mut bins| cpu::all_but_real_axis(&transform, None, bins.array()))
             };
             if self.direction == Direction::Backward {
                 complex(data)?;
             }
-            transform.padded_lines(length, data.on_host()?.array());
+            cpu::padded_lines(&transform, length, data.on_host()?.array());
             return if self.direction == Direction::Forward { complex(data) } else { Ok(()) };
         }
         self.call.with_resident([data.update()], |[data]| {
@@ -302,7 +314,8 @@ impl<'a, T: Real> Execution<'a, T> {
             return Ok(());
         }
         if self.call.is_cpu() {
-            self.on_cpu(0)?.cosine(
+            cpu::cosine(
+                &self.on_cpu(0)?,
                 alternates,
                 edge,
                 input.on_host()?.array(),

@@ -5,7 +5,7 @@ use crate::estimate::{Code, Estimate};
 use crate::reducer::Summary;
 use arrayvec::ArrayVec;
 use omnimath_backends::routine::{Call, OperandMut};
-use omnimath_backends::{Output, Queue, Real, Result};
+use omnimath_backends::{Output, Queue, Real, Result, precompiled};
 use omnimath_vm::Over;
 use omnimath_vm::internal::Reduction;
 use std::marker::PhantomData;
@@ -13,7 +13,17 @@ use std::marker::PhantomData;
 /// The most estimates in a summary.
 const MOST_ESTIMATES: usize = 32;
 
-pub(crate) fn reduce<'a, T: Real>(
+precompiled! {
+    pub(crate) fn reduce<'a, T: Real>(
+        reduction: Reduction<'a>,
+        parts: Parts<T>,
+        codes: &[Code],
+        are_stacked: bool,
+        output: OperandMut<'a, T>,
+    ) -> Result<()> = reduce_to_moments;
+}
+
+fn reduce_to_moments<'a, T: Real>(
     reduction: Reduction<'a>,
     parts: Parts<T>,
     codes: &[Code],

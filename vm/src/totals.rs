@@ -5,8 +5,9 @@ use crate::cpu::Part;
 use crate::expr::Expr;
 use crate::graph::with_type;
 use crate::reduce::{Over, Reducer, Reduction};
-use omnimath_backends::routine::Call;
-use omnimath_backends::{Element, Output, Queue, Result, vectorised};
+use num_complex::{Complex32, Complex64};
+use omnimath_backends::routine::{Call, OperandMut};
+use omnimath_backends::{Element, Output, Queue, Result, precompiled, vectorised};
 use omnimath_kernels::{Precision, Variant, families};
 use std::marker::PhantomData;
 
@@ -93,8 +94,28 @@ fn total<const KIND: usize, K, T: Element>(
 ) -> Result<()> {
     let reduction =
         Reduction::of(call, over, |binder| x.bind(binder).map(|values| binder.give(values)))?;
-    let (output, parts) = (call.output("output", &mut output)?, &[0, 1][..Expr::<T>::PARTS]);
-    with_type!(const { Expr::<T>::TYPE }, V => reduction.run(&Totals::<V, KIND>(PhantomData), parts, false, output))
+    run(KIND, reduction, call.output("output", &mut output)?)
+}
+
+precompiled! {
+    fn run<'a, T: Element in [f32, f64, Complex32, Complex64, i32, i64, u32, u64]>(
+        kind: usize,
+        reduction: Reduction<'a>,
+        output: OperandMut<'a, T>,
+    ) -> Result<()> = run_kind;
+}
+
+fn run_kind<'a, T: Element>(
+    kind: usize,
+    reduction: Reduction<'a>,
+    output: OperandMut<'a, T>,
+) -> Result<()> {
+    let parts = &[0, 1][..Expr::<T>::PARTS];
+    with_type!(const { Expr::<T>::TYPE }, V => match kind {
+        SUM => reduction.run(&Totals::<V, SUM>(PhantomData), parts, false, output),
+        MINIMUM => reduction.run(&Totals::<V, MINIMUM>(PhantomData), parts, false, output),
+        _ => reduction.run(&Totals::<V, MAXIMUM>(PhantomData), parts, false, output),
+    })
 }
 
 /// The sum of an array or of a [`lazy`](crate::lazy) expression, whole or along an axis. Floats are

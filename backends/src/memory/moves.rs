@@ -19,7 +19,13 @@ pub fn copy<T: Element>(
     copy_operands(call, &call.input("source", &source)?, &mut call.output("target", &mut target)?)
 }
 
-pub(crate) fn copy_operands<T: Element>(
+crate::precompiled! {
+    pub(crate) fn copy_operands<T: Element>(call: Call, source: &Operand<T>, target: &mut OperandMut<T>) -> Result<()>
+        = copy_elements;
+    fn fill_operand<T: Element>(call: Call, value: T, target: &mut OperandMut<T>) -> Result<()> = fill_elements;
+}
+
+fn copy_elements<T: Element>(
     call: Call,
     source: &Operand<T>,
     target: &mut OperandMut<T>,
@@ -65,7 +71,7 @@ pub fn fill<T: Element>(queue: &Queue, value: T, mut target: impl Output<T>) -> 
     fill_operand(call, value, &mut call.output("target", &mut target)?)
 }
 
-fn fill_operand<T: Element>(call: Call, value: T, target: &mut OperandMut<T>) -> Result<()> {
+fn fill_elements<T: Element>(call: Call, value: T, target: &mut OperandMut<T>) -> Result<()> {
     if target.is_empty() {
         Ok(())
     } else if call.is_cpu() || matches!(target.0.storage, Storage::Host(_)) {

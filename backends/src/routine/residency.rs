@@ -256,6 +256,16 @@ impl Call<'_> {
         requests: &[Request],
         work: impl FnOnce(&[Resident]) -> Result<()>,
     ) -> Result<()> {
+        let mut work = Some(work);
+        self.place_and_run(requests, &mut |residents| work.take().expect("it runs once")(residents))
+    }
+
+    /// It is not generic, so that callers do not each compile it.
+    fn place_and_run(
+        &self,
+        requests: &[Request],
+        work: &mut dyn FnMut(&[Resident]) -> Result<()>,
+    ) -> Result<()> {
         // This call will wait. Reporting now leaves its outputs untouched, so it can be made again.
         if requests.iter().any(|own| own.writes && matches!(own.storage, Storage::Host(_))) {
             self.queue().report_data_failure()?;

@@ -12,7 +12,7 @@ use lines::map_lines;
 use ndarray::{ArrayD, ArrayViewD, ArrayViewMutD};
 use num_complex::Complex;
 use omnimath_backends::routine::{Call, expect_host_room};
-use omnimath_backends::{Real, Result};
+use omnimath_backends::{Real, Result, precompiled};
 use plans::Plans;
 use std::iter::repeat;
 use std::sync::Arc;
@@ -46,6 +46,29 @@ pub(crate) struct Transform<'a, T: Real> {
     direction: Direction,
     scale: Scale<T>,
 }
+
+precompiled! {
+    pub(crate) fn complex<T: Real>(transform: &Transform<T>, input: Option<Bins<T>>, output: BinsMut<T>)
+        = Transform::complex;
+    pub(crate) fn all_but_real_axis<T: Real>(transform: &Transform<T>, input: Option<Bins<T>>, output: BinsMut<T>)
+        = Transform::all_but_real_axis;
+    pub(crate) fn real_forward<T: Real>(transform: &Transform<T>, input: ArrayViewD<T>, output: BinsMut<T>)
+        = Transform::real_forward;
+    pub(crate) fn real_backward<T: Real>(transform: &Transform<T>, input: Bins<T>, output: ArrayViewMutD<T>)
+        = Transform::real_backward;
+    pub(crate) fn padded_lines<T: Real>(transform: &Transform<T>, length: usize, data: ArrayViewMutD<T>)
+        = Transform::padded_lines;
+    pub(crate) fn cosine<T: Real>(
+        transform: &Transform<T>,
+        alternates: bool,
+        edge: T,
+        input: ArrayViewD<T>,
+        output: ArrayViewMutD<T>,
+    ) = Transform::cosine;
+}
+
+type Bins<'a, T> = ArrayViewD<'a, Complex<T>>;
+type BinsMut<'a, T> = ArrayViewMutD<'a, Complex<T>>;
 
 impl<'a, T: Real> Transform<'a, T> {
     /// Refuses `lengths` whose plans and lines the host could not hold, with `copied` bins besides.
@@ -82,11 +105,7 @@ impl<'a, T: Real> Transform<'a, T> {
         }
     }
 
-    pub fn complex(
-        &self,
-        input: Option<ArrayViewD<Complex<T>>>,
-        output: ArrayViewMutD<Complex<T>>,
-    ) {
+    fn complex(&self, input: Option<ArrayViewD<Complex<T>>>, output: ArrayViewMutD<Complex<T>>) {
         self.complex_axes(self.axes, self.scale, input, output);
     }
 
@@ -103,7 +122,7 @@ impl<'a, T: Real> Transform<'a, T> {
         }
     }
 
-    pub fn all_but_real_axis(
+    fn all_but_real_axis(
         &self,
         input: Option<ArrayViewD<Complex<T>>>,
         output: ArrayViewMutD<Complex<T>>,
@@ -111,7 +130,7 @@ impl<'a, T: Real> Transform<'a, T> {
         self.complex_axes(self.real_axis().1, self.real_and_other_scales()[1], input, output);
     }
 
-    pub fn real_forward(&self, input: ArrayViewD<T>, mut output: ArrayViewMutD<Complex<T>>) {
+    fn real_forward(&self, input: ArrayViewD<T>, mut output: ArrayViewMutD<Complex<T>>) {
         let (axis, scale) = (self.real_axis().0, self.real_and_other_scales()[0]);
         let length = input.shape()[axis];
         let plan = self.plans.real(length, self.direction);
@@ -130,7 +149,7 @@ impl<'a, T: Real> Transform<'a, T> {
         self.all_but_real_axis(None, output);
     }
 
-    pub fn real_backward(&self, input: ArrayViewD<Complex<T>>, output: ArrayViewMutD<T>) {
+    fn real_backward(&self, input: ArrayViewD<Complex<T>>, output: ArrayViewMutD<T>) {
         let ((axis, others), scale) = (self.real_axis(), self.real_and_other_scales()[0]);
         let middle = (!others.is_empty()).then(|| {
             let mut middle = ArrayD::zeros(input.shape());
@@ -149,7 +168,7 @@ impl<'a, T: Real> Transform<'a, T> {
     }
 
     /// Only the real axis, in lines that hold `length` reals or their bins.
-    pub fn padded_lines(&self, length: usize, data: ArrayViewMutD<T>) {
+    fn padded_lines(&self, length: usize, data: ArrayViewMutD<T>) {
         let (plan, padded) = (self.plans.real(length, self.direction), 2 * (length / 2 + 1));
         let scale = self.real_and_other_scales()[0];
         map_lines::<T, T, _>(
@@ -169,7 +188,7 @@ impl<'a, T: Real> Transform<'a, T> {
         );
     }
 
-    pub fn cosine(
+    fn cosine(
         &self,
         alternates: bool,
         edge: T,
