@@ -5,10 +5,10 @@
 pub mod distributed;
 
 pub use omnimath_backends::{
-    AnyRank, Backend, Buffer, Capabilities, Coefficient, ComputeMode, Device, DeviceInfo,
+    Admits, AnyRank, Backend, Buffer, Capabilities, Coefficient, ComputeMode, Device, DeviceInfo,
     DeviceKind, DeviceScalar, Element, Error, Event, F64Mma, Floating, Input, MAX_RANK, Matrix,
-    MatrixCores, Output, Profile, Queue, Rank, Rates, Real, Restrictions, Result, Scalar, Usm,
-    UsmKind, Vector, View, ViewMut, copy, fill,
+    MatrixCores, Output, Profile, Queue, Rank, RankMarker, Rates, Real, Restrictions, Result,
+    Scalar, Usm, UsmKind, Vector, View, ViewMut, copy, fill,
 };
 pub use omnimath_backends::{interop, kernel};
 pub use {half, ndarray, num_complex};

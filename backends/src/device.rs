@@ -163,6 +163,7 @@ impl Device {
     }
 
     /// A device behind a driver of the caller's own, which `open` starts.
+    #[doc(hidden)]
     pub fn from_driver(
         info: DeviceInfo,
         open: impl Fn() -> Result<Box<dyn Driver>> + Send + Sync + 'static,

@@ -44,6 +44,7 @@ impl<T: Real> Element for Complex<T> {
 /// A real or complex float of any width.
 pub trait Floating: Element {
     /// How kernels know it.
+    #[doc(hidden)]
     const FORMAT: Format;
     /// What it is computed in, and scaled by: `f32` for the 16-bit types, else itself.
     type Wide: Scalar;
@@ -104,6 +105,7 @@ pub trait Real:
     + LowerExp
 {
     /// What kernels call `real` for this type.
+    #[doc(hidden)]
     const PRECISION: Precision = Self::FORMAT.precision();
 
     /// The nearest value to `value`.

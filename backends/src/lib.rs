@@ -27,4 +27,5 @@ pub use memory::{Buffer, Coefficient, DeviceScalar, Usm, UsmKind, copy, fill};
 pub use mode::ComputeMode;
 pub use omnimath_kernels::{F64Mma, MatrixCores, Profile, Rates};
 pub use queue::{Event, Queue};
-pub use view::{AnyRank, Input, MAX_RANK, Matrix, Output, Rank, Vector, View, ViewMut};
+pub use routine::RankMarker;
+pub use view::{Admits, AnyRank, Input, MAX_RANK, Matrix, Output, Rank, Vector, View, ViewMut};

@@ -49,7 +49,7 @@ macro_rules! declarations {
             #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
             #[repr(C)]
             #[allow(missing_docs)]
-            pub struct $struct $(<$real: Copy>)? { $($(#[$field_doc])* pub $field: $field_type,)* }
+            pub struct $struct $(<$real>)? { $($(#[$field_doc])* pub $field: $field_type,)* }
 
             impl$(<$real: bytemuck::Pod>)? $crate::parameter::CType for $struct$(<$real>)? {
                 const NAME: &'static str = stringify!($c_struct);

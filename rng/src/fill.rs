@@ -65,8 +65,17 @@ pub(crate) fn overwrite<T: Element, S: ?Sized>(
     Ok(())
 }
 
-/// Fills `output` with samples that do not depend on each other.
-pub(crate) fn fill<T: Element>(
+omnimath_backends::precompiled! {
+    /// Fills `output` with samples that do not depend on each other.
+    pub(crate) fn fill<T: Element in [f32, f64, i32, i64, u32, u64]>(
+        call: Call,
+        stream: &mut Stream<dyn Core>,
+        sampler: &dyn Sampler<T>,
+        output: &mut OperandMut<T>,
+    ) -> Result<()> = check_and_fill;
+}
+
+fn check_and_fill<T: Element>(
     call: Call,
     stream: &mut Stream<dyn Core>,
     sampler: &dyn Sampler<T>,

@@ -25,10 +25,11 @@ const WEIGHT: usize = 5;
 ///
 /// ```
 /// # use omnimath_backends::*;
+/// # use omnimath_stats as stats;
 /// # use ndarray::{Array2, Axis, array};
 /// # let q = Queue::new(&Device::best()?)?;
 /// let mut c = Array2::<f32>::zeros((2, 2));
-/// omnimath_stats::covariance(&q, &array![[1.0, 8.0], [3.0, 4.0]], Axis(0), 0, &mut c)?;
+/// stats::covariance(&q, &array![[1.0, 8.0], [3.0, 4.0]], Axis(0), 0, &mut c)?;
 /// assert_eq!(c, array![[1.0, -2.0], [-2.0, 4.0]]);
 /// # Ok::<(), Error>(())
 /// ```

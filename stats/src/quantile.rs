@@ -24,9 +24,10 @@ pub fn quantile<T: Real>(
 ///
 /// ```
 /// # use omnimath_backends::*;
+/// # use omnimath_stats as stats;
 /// # let q = Queue::new(&Device::best()?)?;
 /// let mut middle = 0.0;
-/// omnimath_stats::median(&q, [9.0f32, 1.0, 4.0, 2.0], ndarray::Axis(0), &mut middle)?;
+/// stats::median(&q, [9.0f32, 1.0, 4.0, 2.0], ndarray::Axis(0), &mut middle)?;
 /// assert_eq!(middle, 3.0);
 /// # Ok::<(), Error>(())
 /// ```

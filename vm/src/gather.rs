@@ -22,9 +22,10 @@ impl<I: omnimath_rng::Integer + PrimInt> Index for I {}
 ///
 /// ```
 /// # use omnimath_backends::*;
+/// # use omnimath_vm as vm;
 /// # let q = Queue::new(&Device::best()?)?;
 /// let mut picked = [0.0f32; 3];
-/// omnimath_vm::gather(&q, [0.5, 1.5], ndarray::Axis(0), [1, -1, 0], &mut picked)?;
+/// vm::gather(&q, [0.5, 1.5], ndarray::Axis(0), [1, -1, 0], &mut picked)?;
 /// assert_eq!(picked, [1.5, 1.5, 0.5]);
 /// # Ok::<(), Error>(())
 /// ```

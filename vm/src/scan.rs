@@ -14,9 +14,10 @@ use omnimath_primitives::scan::{StridedLines, prefix_sums};
 ///
 /// ```
 /// # use omnimath_backends::*;
+/// # use omnimath_vm as vm;
 /// # let q = Queue::new(&Device::best()?)?;
 /// let mut sums = [0; 3];
-/// omnimath_vm::cumsum(&q, [1, 2, 3], ndarray::Axis(0), &mut sums)?;
+/// vm::cumsum(&q, [1, 2, 3], ndarray::Axis(0), &mut sums)?;
 /// assert_eq!(sums, [1, 3, 6]);
 /// # Ok::<(), Error>(())
 /// ```

@@ -28,10 +28,12 @@ impl<D> Admits<D> for AnyRank {}
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an array of `{T}` with `{R}`")]
 pub trait Input<T, R = AnyRank> {
     /// Its elements.
+    #[doc(hidden)]
     fn operand(&self) -> Result<Operand<'_, T>>;
 
     /// Whether it stands for their conjugates.
     #[inline]
+    #[doc(hidden)]
     fn is_conjugated(&self) -> bool {
         false
     }
@@ -52,6 +54,7 @@ pub trait Input<T, R = AnyRank> {
 )]
 pub trait Output<T, R = AnyRank> {
     /// Its elements.
+    #[doc(hidden)]
     fn operand_mut(&mut self) -> Result<OperandMut<'_, T>>;
 }
 

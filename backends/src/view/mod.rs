@@ -5,7 +5,7 @@ mod layout;
 mod methods;
 mod operand;
 
-pub(crate) use argument::Admits;
+pub use argument::Admits;
 pub use argument::{AnyRank, Input, Matrix, Output, Rank, Vector};
 pub use layout::{Layout, MAX_ELEMENTS, MAX_RANK, broadcast_shape};
 pub(crate) use methods::owner_views;

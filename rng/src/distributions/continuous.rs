@@ -235,8 +235,16 @@ impl<T: Sample> Continuous<T> {
 
 impl<T: Sample> super::Distribution<T> for Continuous<T> {
     fn sampler(&self, stream: &Stream<dyn Core>) -> Option<Box<dyn Sampler<T>>> {
-        Some(Box::new(self.suited_to(stream)))
+        Some(boxed(self.suited_to(stream)))
     }
+}
+
+omnimath_backends::precompiled! {
+    fn boxed<T: Sample in [f32, f64]>(sampler: Continuous<T>) -> Box<dyn Sampler<T>> = as_sampler;
+}
+
+fn as_sampler<T: Sample>(sampler: Continuous<T>) -> Box<dyn Sampler<T>> {
+    Box::new(sampler)
 }
 
 impl<T: Sample> Sampler<T> for Continuous<T> {

@@ -42,7 +42,7 @@ pub trait Distribution<T: Element> {
 
     #[doc(hidden)]
     fn outline(&self, stream: &Stream<dyn Core>) -> Outline {
-        let sampler = self.sampler(stream).expect("a law of vectors has its own outline");
+        let sampler = self.sampler(stream).expect("a distribution of vectors has its own outline");
         Outline::of(sampler.describe())
     }
 
@@ -53,7 +53,8 @@ pub trait Distribution<T: Element> {
         stream: &mut Stream<dyn Core>,
         output: &mut OperandMut<T>,
     ) -> Result<()> {
-        let sampler = self.sampler(stream).expect("a law of vectors has its own way to fill");
+        let sampler =
+            self.sampler(stream).expect("a distribution of vectors has its own way to fill");
         crate::fill::fill(call, stream, &*sampler, output)
     }
 }
