@@ -1,6 +1,7 @@
-"""examples/conjugate_gradients.rs in JAX, with the whole loop jitted."""
+"""examples/conjugate_gradients.rs in JAX, with the whole loop jitted. The fastest form counts."""
 
 import time
+from itertools import product
 
 import jax
 import jax.numpy as jnp
@@ -25,23 +26,23 @@ def iterate(_: int, state: State) -> State:
     return x + alpha * direction, residual, residual + following / squared * direction, following, iterations + 1
 
 
-def solve(right_side: jax.Array) -> tuple[jax.Array, jax.Array]:
+def solve(right_side: jax.Array, unroll: int) -> tuple[jax.Array, jax.Array]:
     squared = jnp.sum(right_side * right_side)
     x, *_, iterations = jax.lax.while_loop(
         lambda state: state[3] > TOLERANCE**2 * squared,
-        lambda state: jax.lax.fori_loop(0, ITERATIONS_BETWEEN_LOOKS, iterate, state, unroll=True),
+        lambda state: jax.lax.fori_loop(0, ITERATIONS_BETWEEN_LOOKS, iterate, state, unroll=unroll),
         (jnp.zeros_like(right_side), right_side, right_side, squared, jnp.array(0)),
     )
     return x, iterations
 
 
 jax.config.update("jax_enable_x64", True)
-for side in (2048, 256):
+for side, unroll in product((2048, 256), (1, 2, 10, ITERATIONS_BETWEEN_LOOKS)):
     solution = jax.random.uniform(jax.random.key(1), (side - 2, side - 2))
-    right_side, jitted = apply(solution).block_until_ready(), jax.jit(solve)
+    right_side, jitted = apply(solution).block_until_ready(), jax.jit(solve, static_argnums=1)
     # The first run compiles.
     for _ in range(2):
         start = time.perf_counter()
-        x, iterations = jax.block_until_ready(jitted(right_side))
+        x, iterations = jax.block_until_ready(jitted(right_side, unroll))
         elapsed, error = 1e3 * (time.perf_counter() - start), float(jnp.abs(x - solution).max())
-        print(f"poisson on {side}: {iterations} iterations, an error of {error:.1e}, in {elapsed:.3f} ms")
+    print(f"side {side}, {unroll=}: {iterations} iterations, an error of {error:.1e}, in {elapsed:.3f} ms")
