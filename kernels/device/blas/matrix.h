@@ -26,12 +26,15 @@ FUNCTION bool is_stored(matrix m, i64 row, i64 column) { return row - column <= 
 
 // The columns of a row that are not zero, stored or mirrored.
 FUNCTION i64 first_column(matrix m, i64 row) { return MAX(0, row - (m.mirror ? m.below + m.above : m.below)); }
-FUNCTION i64 column_end(matrix m, i64 row) { return MIN(m.columns, row + 1 + (m.mirror ? m.below + m.above : m.above)); }
+FUNCTION i64 column_end(matrix m, i64 row) {
+    return MIN(m.columns, row + 1 + (m.mirror ? m.below + m.above : m.above));
+}
 
 // What lies opposite the stored triangle, as a matrix that stores it.
 FUNCTION matrix mirror_image(matrix m) {
-    matrix image = {m.columns, m.rows, m.items, m.column_stride, m.row_stride, m.item_stride, m.column_growth, m.row_growth,
-                    m.above, m.below, STORED_DIAGONAL, UNMIRRORED, m.conjugated != (m.mirror == HERMITIAN), m.zero_point};
+    matrix image = {m.columns, m.rows, m.items, m.column_stride, m.row_stride, m.item_stride,
+                    m.column_growth, m.row_growth, m.above, m.below, STORED_DIAGONAL, UNMIRRORED,
+                    m.conjugated != (m.mirror == HERMITIAN), m.zero_point};
     return image;
 }
 
@@ -45,7 +48,8 @@ typedef struct { i64 offset, step, growth; } walk;
 FUNCTION walk start_walk(matrix m, i64 row, i64 column, int step) {
     i64 stride_growth = PACKED_STORAGE ? m.column_growth : 0;
     walk w = {row_offset(m, row) + column_offset(m, column),
-              step * (m.column_stride + stride_growth * column) + stride_growth * (step * (step + 1) / 2), stride_growth * (step * step)};
+              step * (m.column_stride + stride_growth * column) + stride_growth * (step * (step + 1) / 2),
+              stride_growth * (step * step)};
     return w;
 }
 FUNCTION i64 advance(walk* w) {

@@ -17,7 +17,8 @@ FUNCTION bool contains(region r, spot own, spot step) {
 }
 
 FUNCTION i64 own_offset(matrix shape, region r, spot own) {
-    return r.row * shape.row_stride + r.column * shape.column_stride + r.item * shape.item_stride + spot_offset(shape, own);
+    return r.row * shape.row_stride + r.column * shape.column_stride + r.item * shape.item_stride
+        + spot_offset(shape, own);
 }
 
 FUNCTION void fetch(scalar* values, matrix shape, GLOBAL const scalar* at, region r, bool transposed, bool wanted) {
@@ -38,7 +39,8 @@ FUNCTION void transpose(scalar* values, LOCAL scalar* staged) {
 
 KERNEL matrix_map(MATRIX_MAP_PARAMETERS) {
     LOCAL_ARRAY(scalar, staged, A_TRANSPOSED || B_TRANSPOSED ? STAGED_SIZE : 1);
-    u32 tile_rows = (c_shape.rows + TILE_ROWS - 1) / TILE_ROWS, tile_columns = (c_shape.columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
+    u32 tile_rows = (c_shape.rows + TILE_ROWS - 1) / TILE_ROWS;
+    u32 tile_columns = (c_shape.columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
     region r;
     r.row = (i64)(group_id() % tile_rows) * TILE_ROWS;
     r.column = (i64)(group_id() / tile_rows % tile_columns) * TILE_COLUMNS;
@@ -55,7 +57,8 @@ KERNEL matrix_map(MATRIX_MAP_PARAMETERS) {
     scalar as[ITEMS], bs[ITEMS];
     if (STRUCTURED) UNROLL for (int i = 0; i < ITEMS; i++) {
         spot own = spot_of(local_id(), false), step = spot_of(i * GROUP_SIZE, false);
-        as[i] = entry(a_shape, a, r.row + own.row + step.row, r.column + own.column + step.column, contains(r, own, step));
+        as[i] = entry(a_shape, a, r.row + own.row + step.row, r.column + own.column + step.column,
+            contains(r, own, step));
     } else fetch(as, a_shape, a, r, A_TRANSPOSED, !equals(alpha, 0));
     fetch(bs, b_shape, b, r, B_TRANSPOSED, HAS_B && !equals(beta, 0));
     if (A_TRANSPOSED) transpose(as, staged);
@@ -66,7 +69,8 @@ KERNEL matrix_map(MATRIX_MAP_PARAMETERS) {
     c += own_offset(c_shape, r, own);
     UNROLL for (int i = 0; i < ITEMS; i++) {
         spot step = spot_of(i * GROUP_SIZE, false);
-        scalar x = conjugated_if(!STRUCTURED && a_shape.conjugated, as[i]), y = conjugated_if(b_shape.conjugated, bs[i]);
+        scalar x = conjugated_if(!STRUCTURED && a_shape.conjugated, as[i]);
+        scalar y = conjugated_if(b_shape.conjugated, bs[i]);
         if (contains(r, own, step))
             c[spot_offset(c_shape, step)] = PRODUCT ? times(x, y) : combination(alpha, x, HAS_B ? beta : ZERO, y);
     }

@@ -21,7 +21,8 @@ FUNCTION scalar row_sum(matrix m, GLOBAL const scalar* a, matrix x_shape, GLOBAL
             UNROLL for (int b = 0; b < BATCH; b++, x_at += ALONG * x_shape.row_stride) xs[b] = *x_at;
         } else {
             UNROLL for (int b = 0; b < BATCH; b++, x_at += ALONG * x_shape.row_stride) {
-                bool inside = b * ALONG >= from && b * ALONG < to, is_unit = b * ALONG == diagonal && m.diagonal == UNIT_DIAGONAL;
+                bool inside = b * ALONG >= from && b * ALONG < to;
+                bool is_unit = b * ALONG == diagonal && m.diagonal == UNIT_DIAGONAL;
                 i64 at = advance(&along);
                 as[b] = is_unit ? ONE : ZERO;
                 xs[b] = ZERO;
@@ -32,7 +33,8 @@ FUNCTION scalar row_sum(matrix m, GLOBAL const scalar* a, matrix x_shape, GLOBAL
                 if (b * ALONG == diagonal) as[b] = from_parts(real_part(as[b]), 0);
         }
         UNROLL for (int b = 0; b < BATCH; b++)
-            batch_sum = mul_add(conjugated_if(m.conjugated, as[b]), conjugated_if(x_shape.conjugated, xs[b]), batch_sum);
+            batch_sum = mul_add(conjugated_if(m.conjugated, as[b]), conjugated_if(x_shape.conjugated, xs[b]),
+                batch_sum);
         sum = plus(sum, batch_sum);
     }
     return sum;
@@ -42,17 +44,21 @@ KERNEL_WITH_RESIDENCY(4) matvec(MATVEC_PARAMETERS) {
     COLLECTIVES(scratch);
     partition own = find_partition(chunk, splits);
     i64 row = own.line, start = own.split * chunk + (STRUCTURED ? first_column(a_shape, row & run_mask) : 0);
-    i64 end = row < a_shape.rows ? MIN(a_shape.columns, start + chunk) : 0, stored_first = row - a_shape.below, stored_end = row + a_shape.above + 1;
+    i64 end = row < a_shape.rows ? MIN(a_shape.columns, start + chunk) : 0;
+    i64 stored_first = row - a_shape.below;
+    i64 stored_end = row + a_shape.above + 1;
     BIND(a);
     BIND(x);
     BIND(y);
     BIND(partials);
     BIND(tickets);
 
-    scalar sum = row_sum(a_shape, a, x_shape, x, row, start + own.lane, stored_first, STRUCTURED ? MIN(end, stored_end) : end);
+    scalar sum = row_sum(a_shape, a, x_shape, x, row, start + own.lane, stored_first,
+        STRUCTURED ? MIN(end, stored_end) : end);
     if (STRUCTURED == 2) {
         bool is_lower = a_shape.above == 0;
-        sum = plus(sum, row_sum(mirror_image(a_shape), a, x_shape, x, row, start + own.lane, is_lower ? row + 1 : row - a_shape.above,
+        sum = plus(sum, row_sum(mirror_image(a_shape), a, x_shape, x, row, start + own.lane,
+            is_lower ? row + 1 : row - a_shape.above,
                                 MIN(end, is_lower ? row + a_shape.below + 1 : row)));
     }
 

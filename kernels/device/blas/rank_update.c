@@ -16,7 +16,8 @@ KERNEL_WITH_RESIDENCY(4) rank_update(RANK_UPDATE_PARAMETERS) {
     bool is_outside = top - left - TILE_COLUMNS >= a_shape.below || left - top - TILE_ROWS >= a_shape.above;
     if (EARLY_EXITS && is_outside) return;
     int first = MAX(0, MIN(row - a_shape.below - column, TILE_COLUMNS));
-    int end = row < a_shape.rows ? MAX(0, MIN(MIN(row + a_shape.above + 1, a_shape.columns) - column, TILE_COLUMNS)) : 0;
+    int end = row < a_shape.rows
+        ? MAX(0, MIN(MIN(row + a_shape.above + 1, a_shape.columns) - column, TILE_COLUMNS)) : 0;
     int diagonal = a_shape.mirror == HERMITIAN ? MAX(-1, MIN(row - column, TILE_COLUMNS)) : -1;
     bool hermitian = a_shape.mirror == HERMITIAN;
 

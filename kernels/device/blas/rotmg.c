@@ -30,7 +30,8 @@ KERNEL rotmg(ROTMG_PARAMETERS) {
     real flag = -1, h11 = 0, h21 = 0, h12 = 0, h22 = 0, first = 0, second = 0, x = 0;
     if (*d1 >= 0 && fabs(q1) > fabs(q2)) {
         real u = 1 + p2 / p1 * (y1 / *x1);
-        if (u > 0) flag = 0, h11 = h22 = 1, h21 = -y1 / *x1, h12 = p2 / p1, first = *d1 / u, second = *d2 / u, x = *x1 * u;
+        if (u > 0)
+            flag = 0, h11 = h22 = 1, h21 = -y1 / *x1, h12 = p2 / p1, first = *d1 / u, second = *d2 / u, x = *x1 * u;
     } else if (!(*d1 < 0 || q2 < 0)) {
         real u = 1 + p1 / p2 * (*x1 / y1);
         flag = 1, h11 = p1 / p2, h21 = -1, h12 = 1, h22 = *x1 / y1, first = *d2 / u, second = *d1 / u, x = y1 * u;

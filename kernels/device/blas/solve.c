@@ -54,11 +54,13 @@ FUNCTION void substitute(LOCAL const scalar* triangle, LOCAL const pivot* pivots
         UNROLL for (int i = 0; i < STEP; i++) x[i] = values[top + i];
         UNROLL for (int k = 0; k < STEP; k++) {
             x[k] = scaled(weighted(pivots[top + k].inverse, x[k]), pivots[top + k].scale);
-            UNROLL for (int i = k + 1; i < STEP; i++) x[i] = eliminate(x[i], strip[k * PITCH + top + i], x[k], i - k, bandwidth);
+            UNROLL for (int i = k + 1; i < STEP; i++)
+                x[i] = eliminate(x[i], strip[k * PITCH + top + i], x[k], i - k, bandwidth);
         }
         NO_UNROLL for (int i = below; i < rows; i += ROW_LANES) {
             scalar sum = values[i];
-            UNROLL for (int k = 0; k < STEP; k++) sum = eliminate(sum, strip[k * PITCH + i], x[k], i - top - k, bandwidth);
+            UNROLL for (int k = 0; k < STEP; k++)
+                sum = eliminate(sum, strip[k * PITCH + i], x[k], i - top - k, bandwidth);
             values[i] = sum;
         }
     }
@@ -68,7 +70,8 @@ FUNCTION void substitute(LOCAL const scalar* triangle, LOCAL const pivot* pivots
 // Each word holds 31 bits of a real above a one.
 FUNCTION void send(GLOBAL u32* at, scalar x) {
     UNROLL for (int w = 0; w < WORDS; w++)
-        publish_word(at + w * BLOCK * COLUMNS, (u32)(bits_of(part_of(x, w / WORDS_PER_REAL)) >> w % WORDS_PER_REAL * 31) << 1 | 1);
+        publish_word(at + w * BLOCK * COLUMNS,
+            (u32)(bits_of(part_of(x, w / WORDS_PER_REAL)) >> w % WORDS_PER_REAL * 31) << 1 | 1);
 }
 
 FUNCTION scalar receive(GLOBAL u32* at) {
@@ -88,7 +91,8 @@ FUNCTION scalar receive(GLOBAL u32* at) {
 
 // Subtracts the products of the tiles left of the diagonal with the rows that are solved.
 FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_shape, GLOBAL scalar* b, int columns,
-                               u32 block, u32 committed, GLOBAL u32* flags, LOCAL scalar* solved, LOCAL scalar* values) {
+                               u32 block, u32 committed, GLOBAL u32* flags, LOCAL scalar* solved,
+                               LOCAL scalar* values) {
     int own_row = A_ROWS_FASTEST ? local_id() % BLOCK : local_id() / SLICES;
     int slice = A_ROWS_FASTEST ? local_id() / BLOCK : local_id() % SLICES;
     i64 row = (i64)block * BLOCK + own_row;
@@ -106,13 +110,15 @@ FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_
         }
         bool is_flagged = flags && earlier >= committed;
         // Many groups wait for each block, so all but the next one watch a single word.
-        if (is_flagged && earlier + 1 < block && local_id() == 0) while (!observe_word(flags + first * (WORDS * COLUMNS))) {}
+        if (is_flagged && earlier + 1 < block && local_id() == 0)
+            while (!observe_word(flags + first * (WORDS * COLUMNS))) {}
         group_barrier();
         NO_UNROLL for (u32 index = local_id(); index < BLOCK * COLUMNS; index += TEAM) {
             spot at = locate(index, BLOCK, COLUMNS, !B_ROWS_FASTEST);
             scalar x = ZERO;
             if (at.column < columns)
-                x = is_flagged ? receive(flags + first * (WORDS * COLUMNS) + index) : b[first * b_shape.row_stride + spot_offset(b_shape, at)];
+                x = is_flagged ? receive(flags + first * (WORDS * COLUMNS) + index)
+                    : b[first * b_shape.row_stride + spot_offset(b_shape, at)];
             solved[at.row * COLUMNS + at.column] = x;
         }
         group_barrier();
@@ -132,7 +138,8 @@ FUNCTION void subtract_earlier(matrix a_shape, GLOBAL const scalar* a, matrix b_
 
 KERNEL solve(SOLVE_PARAMETERS) {
     // Each team has a triangle, its values and two scalars for each pivot; a chain also has solved rows.
-    LARGE_LOCAL_ARRAY(scalar, memory, STACK * ((BLOCK + COLUMNS) * PITCH + 2 * BLOCK) + CHAINED * (BLOCK * COLUMNS + 1));
+    LARGE_LOCAL_ARRAY(scalar, memory,
+        STACK * ((BLOCK + COLUMNS) * PITCH + 2 * BLOCK) + CHAINED * (BLOCK * COLUMNS + 1));
     BIND(a);
     BIND(b);
     BIND(flags);
@@ -163,9 +170,11 @@ KERNEL solve(SOLVE_PARAMETERS) {
         chain = column_tiles * b_shape.items;
     }
 #endif
-    i64 item = column_tiles == 1 ? chain : quotient(chain, column_tiles), column = (chain - item * column_tiles) * COLUMNS;
+    i64 item = column_tiles == 1 ? chain : quotient(chain, column_tiles);
+    i64 column = (chain - item * column_tiles) * COLUMNS;
     i64 top = (i64)block * BLOCK;
-    int rows = MIN(b_shape.rows - top, BLOCK), columns = item < b_shape.items ? MIN(b_shape.columns - column, COLUMNS) : 0;
+    int rows = MIN(b_shape.rows - top, BLOCK);
+    int columns = item < b_shape.items ? MIN(b_shape.columns - column, COLUMNS) : 0;
     a += item * a_shape.item_stride;
     b += item * b_shape.item_stride + column * b_shape.column_stride;
 
@@ -186,11 +195,14 @@ KERNEL solve(SOLVE_PARAMETERS) {
     }
     UNROLL for (int i = 0; i < LOADS(BLOCK * BLOCK); i++) {
         spot step = locate(i * TEAM, BLOCK, BLOCK, !A_ROWS_FASTEST);
-        triangle[(a_own.column + step.column) * PITCH + a_own.row + step.row] = conjugated_if(a_shape.conjugated, as[i]);
+        triangle[(a_own.column + step.column) * PITCH + a_own.row + step.row] =
+            conjugated_if(a_shape.conjugated, as[i]);
     }
     UNROLL for (int i = 0; i < LOADS(BLOCK * COLUMNS); i++) {
         spot step = locate(i * TEAM, BLOCK, COLUMNS, !B_ROWS_FASTEST);
-        if (b_own.tile == 0) values[(b_own.column + step.column) * PITCH + b_own.row + step.row] = is_scaled ? bs[i] : weighted(alpha, bs[i]);
+        if (b_own.tile == 0)
+            values[(b_own.column + step.column) * PITCH + b_own.row + step.row] = is_scaled
+                ? bs[i] : weighted(alpha, bs[i]);
     }
     group_barrier();
     if (lane < BLOCK) pivots[lane] = pivot_of(triangle[lane * PITCH + lane]);

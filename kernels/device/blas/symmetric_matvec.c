@@ -52,7 +52,8 @@ KERNEL_WITH_RESIDENCY(4) symmetric_matvec(SYMMETRIC_MATVEC_PARAMETERS) {
         fetch(as, a, &along, begin - start - BATCH, end - start - BATCH);
         group_barrier();
         scalar mirrored = ZERO;
-        UNROLL for (int i = 0; i < BATCH; i++) mirrored = plus(mirrored, images[id % BATCH * PITCH + id / BATCH * BATCH + i]);
+        UNROLL for (int i = 0; i < BATCH; i++)
+            mirrored = plus(mirrored, images[id % BATCH * PITCH + id / BATCH * BATCH + i]);
         segment_sums[id] = mirrored;
         group_barrier();
         if (id < BATCH && start + id < columns) {

@@ -7,7 +7,8 @@
 
 #define ROUNDINGS (8 * (REAL_BYTES == 8 ? REAL(0x1p-53) : REAL(0x1p-24)))
 
-FUNCTION bool is_sound(matrix a_shape, GLOBAL const scalar* a, GLOBAL const scalar* pieces, i64 overlap, i64 piece, i64 row) {
+FUNCTION bool is_sound(matrix a_shape, GLOBAL const scalar* a, GLOBAL const scalar* pieces, i64 overlap, i64 piece,
+                       i64 row) {
     i64 seam = (piece + 1) * overlap;
     GLOBAL const scalar* own = pieces + piece * overlap;
     real change = 0, terms = 0;
@@ -28,7 +29,8 @@ KERNEL verify_speculation(VERIFY_SPECULATION_PARAMETERS) {
     i64 at = (i64)group_id() * GROUP_SIZE + local_id();
     if (!committing) {
         i64 piece = quotient(at, a_shape.below) + 1, row = (piece + 1) * overlap + at - (piece - 1) * a_shape.below;
-        if (piece < count && !is_sound(a_shape, a, pieces, overlap, piece, row)) publish_word(flags + SPECULATION_FAILED, 1);
+        if (piece < count && !is_sound(a_shape, a, pieces, overlap, piece, row))
+            publish_word(flags + SPECULATION_FAILED, 1);
     } else if (at < (count + 1) * overlap && !flags[SPECULATION_FAILED]) {
         i64 piece = MAX((i64)quotient(at, overlap) - 1, 0);
         b[at * b_shape.row_stride] = pieces[piece * overlap + at];

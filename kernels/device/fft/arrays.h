@@ -98,7 +98,9 @@ FUNCTION void store(const pass* p, spot s, coordinate index, cplx z) {
     if (TRAITS[OUTPUT].storage == SPLIT) p->output_im[at] = z.im;
 }
 
-FUNCTION coordinate unshuffled(coordinate index, coordinate n) { return 2 * index < n ? 2 * index : 2 * (n - index) - 1; }
+FUNCTION coordinate unshuffled(coordinate index, coordinate n) {
+    return 2 * index < n ? 2 * index : 2 * (n - index) - 1;
+}
 
 FUNCTION cplx read_array(const pass* p, int array, line l, position at) {
     spot s = find_spot(p, array, l, at);
@@ -106,7 +108,8 @@ FUNCTION cplx read_array(const pass* p, int array, line l, position at) {
     int form = TRAITS[array].form;
     cplx z;
     if (form == PLAIN) z = load(p, array, s, s.index);
-    else if (form == SHUFFLED) z = make_cplx(load(p, array, s, unshuffled(s.index, n)).re * (2 * s.index < n ? 1 : p->by.odd_sign), 0);
+    else if (form == SHUFFLED)
+        z = make_cplx(load(p, array, s, unshuffled(s.index, n)).re * (2 * s.index < n ? 1 : p->by.odd_sign), 0);
     else {
         bool folded = TRAITS[array].fold && 2 * s.index > n;
         coordinate k = folded ? n - s.index : s.index;
@@ -147,10 +150,12 @@ FUNCTION position moved_to(position at, u32 point) {
 // Reals 2 i and 2 i + 1 of a line, as its complex point i.
 FUNCTION cplx read_pair(const pass* p, line l, position at) {
     if (TRAITS[INPUT].aligned_pairs) return ((GLOBAL const cplx*)(p->input + l.offset[INPUT]))[at.on[0]];
-    return make_cplx(read_array(p, INPUT, l, moved_to(at, 2 * at.on[0])).re, read_array(p, INPUT, l, moved_to(at, 2 * at.on[0] + 1)).re);
+    return make_cplx(read_array(p, INPUT, l, moved_to(at, 2 * at.on[0])).re,
+        read_array(p, INPUT, l, moved_to(at, 2 * at.on[0] + 1)).re);
 }
 
 FUNCTION void write_pair(const pass* p, line l, position at, cplx z) {
     if (TRAITS[OUTPUT].aligned_pairs) ((GLOBAL cplx*)(p->output + l.offset[OUTPUT]))[at.on[0]] = z;
-    else UNROLL for (int part = 0; part < 2; part++) write_array(p, l, moved_to(at, 2 * at.on[0] + part), make_cplx(part ? z.im : z.re, 0));
+    else UNROLL for (int part = 0; part < 2; part++)
+        write_array(p, l, moved_to(at, 2 * at.on[0] + part), make_cplx(part ? z.im : z.re, 0));
 }

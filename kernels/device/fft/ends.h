@@ -62,7 +62,8 @@ FUNCTION void finish_points(const pass* p, cplx* v, int count, line l, position 
         if (TRAITS[OUTPUT].chirped) v[q] = cplx_mul(v[q], cplx_conj(p->chirp[find_spot(p, OUTPUT, l, at).index]));
     }
     if (TWIDDLES_OUTPUT) apply_four_step_twiddles(p, v, count, l, first.on[0], spacing);
-    UNROLL for (int q = 0; q < count; q++) v[q] = make_cplx(v[q].re * p->by.scale, v[q].im * (p->by.output_sign * p->by.scale));
+    UNROLL for (int q = 0; q < count; q++)
+        v[q] = make_cplx(v[q].re * p->by.scale, v[q].im * (p->by.output_sign * p->by.scale));
 }
 
 FUNCTION void write_points(const pass* p, cplx* v, int count, line l, position first, int axis, u32 spacing) {
@@ -76,6 +77,7 @@ FUNCTION void write_points(const pass* p, cplx* v, int count, line l, position f
 }
 
 FUNCTION cplx filtered(const pass* p, line l, position at, cplx z) {
-    cplx gain = METHOD == DIRECT ? signed_im(read_array(p, FILTER, l, at), p->by.filter_sign) : ((GLOBAL const cplx*)p->filter)[at.on[0]];
+    cplx gain = METHOD == DIRECT
+        ? signed_im(read_array(p, FILTER, l, at), p->by.filter_sign) : ((GLOBAL const cplx*)p->filter)[at.on[0]];
     return cplx_mul(z, gain);
 }

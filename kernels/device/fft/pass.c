@@ -33,7 +33,8 @@ FUNCTION u32 line_slot(position at) { return at.on[AXES] * DIGITS[LINE_DIGIT].pi
 FUNCTION u32 slot_of(const pass* p, position at, bool is_result, bool reversed) {
     if (METHOD == RADER) return line_slot(at) + p->places[at.on[0] + (is_result ? LENGTH : 0)];
     u32 slot = 0;
-    UNROLL for (int d = 0; d < DIGIT_COUNT; d++) slot += at.on[DIGITS[d].axis] / DIGITS[d].weight[reversed] % DIGITS[d].extent * DIGITS[d].pitch;
+    UNROLL for (int d = 0; d < DIGIT_COUNT; d++)
+        slot += at.on[DIGITS[d].axis] / DIGITS[d].weight[reversed] % DIGITS[d].extent * DIGITS[d].pitch;
     return slot;
 }
 
@@ -112,8 +113,10 @@ FUNCTION butterfly_place find_butterfly(int s, u32 number) {
         u32 value = number % DIGITS[d].extent;
         number /= DIGITS[d].extent;
         found.slot += value * DIGITS[d].pitch;
-        UNROLL for (int reversed = 0; reversed < 2; reversed++) found.at[reversed].on[DIGITS[d].axis] += value * DIGITS[d].weight[reversed];
-        if (DIGITS[d].axis == DIGITS[own].axis && DIGITS[d].weight[0] < DIGITS[own].weight[0]) found.below += value * DIGITS[d].weight[0];
+        UNROLL for (int reversed = 0; reversed < 2; reversed++)
+            found.at[reversed].on[DIGITS[d].axis] += value * DIGITS[d].weight[reversed];
+        if (DIGITS[d].axis == DIGITS[own].axis && DIGITS[d].weight[0] < DIGITS[own].weight[0])
+            found.below += value * DIGITS[d].weight[0];
     }
     return found;
 }
@@ -128,7 +131,8 @@ FUNCTION void twiddle(const pass* p, cplx* v, digit own, u32 below) {
 
 FUNCTION void filter_spectrum(const pass* p, LOCAL cplx* tile, cplx* v, digit own, line l, position first) {
     cplx sum = v[0];
-    UNROLL for (int q = 0; q < own.extent; q++) v[q] = cplx_conj(filtered(p, l, advanced(first, own.axis, q * own.weight[1]), v[q]));
+    UNROLL for (int q = 0; q < own.extent; q++)
+        v[q] = cplx_conj(filtered(p, l, advanced(first, own.axis, q * own.weight[1]), v[q]));
     // The point that Rader's method left out becomes the first bin, and is added to all the others.
     if (METHOD == RADER && first.on[0] == 0) {
         cplx spare = tile[line_slot(first) + SPARE_SLOT];
@@ -176,7 +180,8 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) fourier_pass(FOURIER_PASS_PARAMETERS) {
         BIND(twiddles); BIND(roots); BIND(chirp); BIND(cosines); BIND(places);
     }
     if (has_successor) admit_next_kernel();
-    const pass p = {lines, strides, by, input, input_im, filter, output, output_im, twiddles, roots, chirp, cosines, places};
+    const pass p = {lines, strides, by, input, input_im, filter, output, output_im, twiddles, roots, chirp, cosines,
+        places};
 #define RUN_STAGE(s) run_stage(&p, tile, s);
     FOR_EACH_STAGE(RUN_STAGE)
     // Later work takes the end of this kernel for the end of all before it.

@@ -77,7 +77,9 @@ FUNCTION u32 observe_word(__global u32* at) { return atomic_or(at, 0u); }
 #if HAS_DEVICE_FENCE && INLINE_PTX
 FUNCTION void device_fence(void) { asm volatile("membar.gl;" ::: "memory"); }
 #elif HAS_DEVICE_FENCE
-FUNCTION void device_fence(void) { atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device); }
+FUNCTION void device_fence(void) {
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
+}
 #else
 #define device_fence() this_device_has_no_fence_that_reaches_other_groups
 #endif

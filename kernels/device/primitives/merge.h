@@ -70,7 +70,8 @@ FUNCTION partial merge_chunks(GLOBAL real* partials, u32 splits, u32 lane) {
 
 // Turns the work-item's total into its line's, and says whether it is the one to write it. Of the
 // groups that share a line, the last to finish merges their partials in chunk order, or else a second launch does.
-FUNCTION bool merge_line(LOCAL real* scratch, partial* total, partition own, GLOBAL real* partials, GLOBAL u32* tickets) {
+FUNCTION bool merge_line(LOCAL real* scratch, partial* total, partition own, GLOBAL real* partials,
+                         GLOBAL u32* tickets) {
     bool is_last = true;
     *total = merge_along(scratch, *total);
 #if SPLIT

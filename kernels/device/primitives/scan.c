@@ -32,7 +32,8 @@ KERNEL scan(SCAN_PARAMETERS) {
         i64 start = first + own.lane * BATCH;
         int count = counts ? (int)MAX(0, MIN(end - start, BATCH)) : 0;
         element values[BATCH];
-        UNROLL for (int b = 0; b < BATCH; b++) values[b] = b < count ? x[own.line * s.x_line_stride + (start + b) * s.x_stride] : nothing;
+        UNROLL for (int b = 0; b < BATCH; b++)
+            values[b] = b < count ? x[own.line * s.x_line_stride + (start + b) * s.x_stride] : nothing;
         UNROLL for (int b = 1; b < BATCH; b++) values[b] = added(values[b - 1], values[b]);
 
         element total = values[BATCH - 1], before = nothing;
@@ -45,7 +46,9 @@ KERNEL scan(SCAN_PARAMETERS) {
             total = added(total, other);
         }
         UNROLL for (int b = 0; b < (TOTALS ? 0 : BATCH); b++)
-            if (b < count) y[own.line * s.y_line_stride + (start + b) * s.y_stride] = added(carried, added(added(lost, before), values[b]));
+            if (b < count)
+                y[own.line * s.y_line_stride + (start + b) * s.y_stride] =
+                    added(carried, added(added(lost, before), values[b]));
 
         // Many steps follow each other, so what they lose is carried too.
         element sum = added(carried, total);

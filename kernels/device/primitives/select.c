@@ -13,7 +13,10 @@
 // `below` counts the elements under all that start with `prefix`. Once just one does, the next pass
 // reads off the rest of its key.
 enum { OPEN, ALONE, FOUND };
-typedef struct { real_bits prefix[2], key[2]; u32 below[2], agreeing[2], stage[2], has_nan, ticket, kept_count, is_kept; } progress;
+typedef struct {
+    real_bits prefix[2], key[2];
+    u32 below[2], agreeing[2], stage[2], has_nan, ticket, kept_count, is_kept;
+} progress;
 #define PROGRESS_WORDS ((int)sizeof(progress) / 4)
 typedef char the_host_has_room_for_it[PROGRESS_WORDS <= MAX_PROGRESS_WORDS ? 1 : -1];
 typedef union { progress own; u32 words[PROGRESS_WORDS]; } progress_words;
@@ -46,7 +49,8 @@ KERNEL select_ranks(SELECT_RANKS_PARAMETERS) {
     GLOBAL u32* stored = memory + 2 * BINS;
     GLOBAL progress* common = (GLOBAL progress*)stored;
     bool only_merges = SPLIT && !HAS_DEVICE_FENCE && splits == 0, is_last = !SPLIT || only_merges;
-    for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) shared_state->words[w] = SPLIT ? observe_word(stored + w) : 0;
+    for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE)
+        shared_state->words[w] = SPLIT ? observe_word(stored + w) : 0;
 
     for (u32 pass = SPLIT ? only_pass : 0; pass < (SPLIT ? only_pass + 1 : PASSES); pass++) {
         for (u32 bin = local_id(); bin < 2 * BINS; bin += GROUP_SIZE) counts[bin] = 0;
@@ -61,8 +65,11 @@ KERNEL select_ranks(SELECT_RANKS_PARAMETERS) {
         bool is_shared = known.prefix[0] == known.prefix[1];
 
         bool is_kept = SPLIT && known.is_kept;
-        bool is_keeping = SPLIT && !is_kept && pass > 0 && pass + 1 < PASSES && (i64)known.agreeing[0] + (is_shared ? 0 : known.agreeing[1]) <= s.room;
-        i64 stride = is_kept ? 1 : s.stride, left = is_over || only_merges ? 0 : MIN(s.chunk, (is_kept ? known.kept_count : s.length) - start) - local_id();
+        bool is_keeping = SPLIT && !is_kept && pass > 0 && pass + 1 < PASSES
+            && (i64)known.agreeing[0] + (is_shared ? 0 : known.agreeing[1]) <= s.room;
+        i64 stride = is_kept ? 1 : s.stride;
+        i64 left = is_over || only_merges
+            ? 0 : MIN(s.chunk, (is_kept ? known.kept_count : s.length) - start) - local_id();
         GLOBAL const real* from = (is_kept ? kept : x) + (start + local_id()) * stride;
         // The ranks are neighbours, so one comparison leaves few other elements.
         real_bits range = (known.prefix[1] | ~mask) - known.prefix[0];
@@ -70,12 +77,14 @@ KERNEL select_ranks(SELECT_RANKS_PARAMETERS) {
         NO_UNROLL for (; left > 0; left -= GROUP_SIZE * BATCH, from += GROUP_SIZE * BATCH * stride) {
             real values[BATCH];
             int count = (int)MIN(left, GROUP_SIZE * BATCH);
-            UNROLL for (int b = 0; b < BATCH; b++) values[b] = b * GROUP_SIZE < count ? from[b * GROUP_SIZE * stride] : 0;
+            UNROLL for (int b = 0; b < BATCH; b++)
+                values[b] = b * GROUP_SIZE < count ? from[b * GROUP_SIZE * stride] : 0;
             if (pass == 0) {
                 bool has_nan = false;
                 UNROLL for (int b = 0; b < BATCH; b++) {
                     has_nan |= isnan(values[b]);
-                    if (b * GROUP_SIZE < count) local_add_word(counts + (u32)(key_of(values[b]) >> (WIDTH - DIGIT_BITS)), 1);
+                    if (b * GROUP_SIZE < count)
+                        local_add_word(counts + (u32)(key_of(values[b]) >> (WIDTH - DIGIT_BITS)), 1);
                 }
                 if (has_nan) state->has_nan = 1;
                 continue;
@@ -113,7 +122,8 @@ KERNEL select_ranks(SELECT_RANKS_PARAMETERS) {
         group_barrier();
 #endif
         if (EARLY_EXITS && !is_last) return;
-        for (u32 w = local_id(); is_last && w < PROGRESS_WORDS; w += GROUP_SIZE) shared_state->words[w] = observe_word(stored + w);
+        for (u32 w = local_id(); is_last && w < PROGRESS_WORDS; w += GROUP_SIZE)
+            shared_state->words[w] = observe_word(stored + w);
         for (u32 bin = local_id(); is_last && bin < 2 * BINS; bin += GROUP_SIZE) {
             counts[bin] = observe_word(memory + bin);
             publish_word(memory + bin, 0);
@@ -140,7 +150,8 @@ KERNEL select_ranks(SELECT_RANKS_PARAMETERS) {
             }
             for (int bin = 0; known.stage[r] == OPEN && bin < BINS / GROUP_SIZE; below += own[bin++]) {
                 if (s.ranks[r] < below || s.ranks[r] >= (i64)below + own[bin]) continue;
-                state->key[r] = state->prefix[r] = known.prefix[r] | (real_bits)(local_id() * (BINS / GROUP_SIZE) + bin) << shift;
+                state->key[r] = state->prefix[r] =
+                    known.prefix[r] | (real_bits)(local_id() * (BINS / GROUP_SIZE) + bin) << shift;
                 state->below[r] = below;
                 state->agreeing[r] = own[bin];
                 state->stage[r] = own[bin] == 1 ? ALONE : OPEN;
@@ -149,7 +160,8 @@ KERNEL select_ranks(SELECT_RANKS_PARAMETERS) {
         }
     }
     if (!is_last) return;
-    if (SPLIT) for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) publish_word(stored + w, shared_state->words[w]);
+    if (SPLIT)
+        for (u32 w = local_id(); w < PROGRESS_WORDS; w += GROUP_SIZE) publish_word(stored + w, shared_state->words[w]);
     if (local_id() == 0 && (!SPLIT || only_pass == PASSES - 1)) {
         real quantile = between(number_of(state->key[0]), number_of(state->key[1]), fraction);
         results[line * s.result_stride] = state->has_nan ? real_from_bits(~TOP_BIT) : quantile;

@@ -15,7 +15,8 @@ KERNEL select_short(SELECT_SHORT_PARAMETERS) {
     BIND(x);
     BIND(results);
     u32 length = s.length, lines = s.chunk, lanes = (length + ITEMS - 1) / ITEMS;
-    u32 lane = LINES_FASTEST ? local_id() / lines : local_id() % lanes, place = LINES_FASTEST ? local_id() % lines : local_id() / lanes;
+    u32 lane = LINES_FASTEST ? local_id() / lines : local_id() % lanes;
+    u32 place = LINES_FASTEST ? local_id() % lines : local_id() / lanes;
     i64 line = (i64)group_id() * lines + place;
     // Work-items that are left over have a line of no length.
     if (lane >= lanes || place >= lines || line >= s.lines) length = place = 0;
@@ -45,7 +46,8 @@ KERNEL select_short(SELECT_SHORT_PARAMETERS) {
     group_barrier();
 
     if (lane == 0 && length > 0) {
-        real quantile = between(number_of(key_at_rank(own, s.ranks[0])), number_of(key_at_rank(own, s.ranks[1])), fraction);
+        real quantile = between(number_of(key_at_rank(own, s.ranks[0])), number_of(key_at_rank(own, s.ranks[1])),
+            fraction);
         results[line * s.result_stride] = key_at_rank(own, length - 1) == NAN_KEY ? number_of(NAN_KEY) : quantile;
     }
 }

@@ -15,8 +15,8 @@
 typedef struct ALIGNED(MIN(16, SAMPLES * sizeof(output_element))) { output_element at[SAMPLES]; } batch;
 
 // A batch that is `whole` lies within the output.
-FUNCTION void emit(request wanted, distribution dist, GLOBAL const u64* table, GLOBAL output_element* output, i64 number,
-                   const u32* words, bool whole) {
+FUNCTION void emit(request wanted, distribution dist, GLOBAL const u64* table, GLOBAL output_element* output,
+                   i64 number, const u32* words, bool whole) {
     i64 first = number * SAMPLES;
     batch values;
     if (EFFORT == RETRYING) {
@@ -36,7 +36,8 @@ FUNCTION void emit(request wanted, distribution dist, GLOBAL const u64* table, G
         return;
     }
     UNROLL for (int s = 0; s < SAMPLES; s++)
-        if (first + s >= wanted.skip && first + s < wanted.end) output[(first + s - wanted.skip) * wanted.stride] = values.at[s];
+        if (first + s >= wanted.skip && first + s < wanted.end)
+            output[(first + s - wanted.skip) * wanted.stride] = values.at[s];
 }
 
 #if EFFORT == 0

@@ -147,7 +147,9 @@ FUNCTION bool is_central(real_bits fraction) { return fabs(doubled(fraction)) > 
 // With x = 2u - 1, the quantile is x times a smooth function of w = -ln(1 - x^2), after Giles. The
 // quick form serves a central fraction.
 FUNCTION real normal_quantile(real_bits fraction, bool is_quick) {
-    real tails = fabs(doubled(fraction)), x = doubled(fraction ^ SIGN_BIT), w = -portable_log(fma(tails, fabs(x), tails));
+    real tails = fabs(doubled(fraction));
+    real x = doubled(fraction ^ SIGN_BIT);
+    real w = -portable_log(fma(tails, fabs(x), tails));
     if (is_quick || w < REAL(6.25)) return x * quantile_polynomial(w - REAL(3.125));
     return x * quantile_tail_polynomial(exact_sqrt(w) - QUANTILE_TAIL_MIDDLE);
 }

@@ -41,7 +41,8 @@ FUNCTION void draw_samples(const random_stream* s, u64 first, int count, u32* in
     words_at(s->engine, s->engine_table, first * SAMPLE_WORDS, count * SAMPLE_WORDS, true, words);
     UNROLL for (int i = 0; i < count; i += 4) {
         output_element values[4];
-        make_samples(s->dist, s->dist_table, s->at.start, first + i, MIN(count - i, 4), words + i * SAMPLE_WORDS, values);
+        make_samples(s->dist, s->dist_table, s->at.start, first + i, MIN(count - i, 4), words + i * SAMPLE_WORDS,
+            values);
         UNROLL for (int k = 0; k < MIN(count - i, 4); k++) put_sample(values[k], into + (i + k) * SAMPLE_SIZE);
     }
 }

@@ -28,7 +28,8 @@ KERNEL finish_covariance(FINISH_COVARIANCE_PARAMETERS) {
     if (!isfinite(variances[0]) || !isfinite(variances[1])) {
         result = variances[0] * 0 + variances[1] * 0;
     } else if (is_correlation) {
-        real ratio = row == column ? 1 : fmax(REAL(-1.0), fmin(central / (sqrt(variances[0]) * sqrt(variances[1])), REAL(1.0)));
+        real ratio = row == column
+            ? 1 : fmax(REAL(-1.0), fmin(central / (sqrt(variances[0]) * sqrt(variances[1])), REAL(1.0)));
         result = variances[0] > 0 && variances[1] > 0 ? ratio : real_from_bits(~(real_bits)0 >> 1);
     } else {
         // Neither order passes a limit of the range that the result stays within.

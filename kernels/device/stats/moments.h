@@ -91,10 +91,13 @@ FUNCTION partial pool(partial heavier, moments* lost, partial lighter) {
     gains_about(&a, -gap * of_b, gains_of_a);
     moments_about(&b, gap * of_a, from_b);
     UNROLL for (int k = 0; k < ORDER - 1; k++)
-        add_compensated(both->central + k, lost->central + k, fma(from_b[k] - a.central[k], of_b, gains_of_a[k] * of_a));
+        add_compensated(both->central + k, lost->central + k,
+            fma(from_b[k] - a.central[k], of_b, gains_of_a[k] * of_a));
 #if WEIGHTED
-    add_compensated(&both->concentration, &lost->concentration, of_b * fma(of_b, a.concentration + b.concentration, -2 * a.concentration));
-    add_compensated(&both->diversity, &lost->diversity, of_b * fma(of_b, b.diversity - a.diversity, 2 * of_a * (1 - a.diversity)));
+    add_compensated(&both->concentration, &lost->concentration,
+        of_b * fma(of_b, a.concentration + b.concentration, -2 * a.concentration));
+    add_compensated(&both->diversity, &lost->diversity,
+        of_b * fma(of_b, b.diversity - a.diversity, 2 * of_a * (1 - a.diversity)));
 #endif
 #if EXTREMES
     both->least = a.least < b.least || isnan(a.least) ? a.least : b.least;
@@ -198,7 +201,8 @@ FUNCTION partial absorb(partial total, partial* lost, const element* elements, i
 }
 
 // A code is one of these, plus 256 times an order or a `ddof`.
-enum { RAW_SUM, RAW_MOMENT, CENTRAL_SUM, CENTRAL_MOMENT, VARIANCE, DEVIATION, VARIATION, SKEWNESS, KURTOSIS, LEAST, GREATEST, MEAN_REST, FIELD };
+enum { RAW_SUM, RAW_MOMENT, CENTRAL_SUM, CENTRAL_MOMENT, VARIANCE, DEVIATION, VARIATION, SKEWNESS, KURTOSIS, LEAST,
+    GREATEST, MEAN_REST, FIELD };
 
 FUNCTION value finish(partial total, i64 length, u64 code) {
     moments m = total.own;
@@ -211,7 +215,9 @@ FUNCTION value finish(partial total, i64 length, u64 code) {
     diversity = m.diversity;
 #endif
     if (kind == FIELD) {
-        value fields[9] = {weight, (value)shift, m.high, m.low, central[0], central[1], central[2], concentration, diversity}, chosen = 0;
+        value fields[9] =
+            {weight, (value)shift, m.high, m.low, central[0], central[1], central[2], concentration, diversity};
+        value chosen = 0;
         UNROLL for (int k = 0; k < 9; k++) chosen = code >> 8 == k ? fields[k] : chosen;
         return chosen;
     }
@@ -234,14 +240,16 @@ FUNCTION value finish(partial total, i64 length, u64 code) {
         if (kind == RAW_MOMENT || kind == CENTRAL_MOMENT) return ldexp(moment, order * shift);
         int power = ilogb(weight);
         value factor = ldexp(weight, -power);
-        return ldexp(order == 1 && isfinite(mean) ? fma(m.high, factor, m.low * factor) : moment * factor, order * shift + power);
+        return ldexp(order == 1 && isfinite(mean) ? fma(m.high, factor, m.low * factor) : moment * factor,
+            order * shift + power);
     }
     value second = central[0] < 0 ? 0 : central[0];
     if (kind == VARIATION) return centre == 0 ? UNDEFINED : sqrt(second) / centre;
     if (kind == SKEWNESS) return second == 0 ? UNDEFINED : central[1] / second / sqrt(second);
     if (kind == KURTOSIS) return second == 0 ? UNDEFINED : central[2] / second / second - 3;
     i64 ddof = code >> 8;
-    value freedom = !WEIGHTED ? (value)(length - ddof) / (value)length : ddof == 1 ? diversity : fma(-(value)ddof, concentration, (value)1);
+    value freedom = !WEIGHTED ? (value)(length - ddof) / (value)length : ddof == 1
+        ? diversity : fma(-(value)ddof, concentration, (value)1);
     if (!(freedom > 0)) return UNDEFINED;
     return kind == VARIANCE ? ldexp(second / freedom, 2 * shift) : ldexp(sqrt(second / freedom), shift);
 }

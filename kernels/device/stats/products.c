@@ -29,9 +29,13 @@ FUNCTION void merge_teams(LOCAL real* scratch, real* sums) {
     u32 id = local_id();
     NO_UNROLL for (u32 lower = TEAMS / 2 * MEMBERS; lower >= MEMBERS; lower /= 2) {
         UNROLL for (int first = 0; first < HELD; first += SLICE) {
-            if (id >= lower && id < 2 * lower) UNROLL for (int e = first; e < MIN(first + SLICE, HELD); e++) scratch[(e - first) * lower + id - lower] = sums[e];
+            if (id >= lower && id < 2 * lower)
+                UNROLL for (int e = first; e < MIN(first + SLICE, HELD); e++)
+                    scratch[(e - first) * lower + id - lower] = sums[e];
             group_barrier();
-            if (id < lower) UNROLL for (int e = first; e < MIN(first + SLICE, HELD); e++) sums[e] += scratch[(e - first) * lower + id];
+            if (id < lower)
+                UNROLL for (int e = first; e < MIN(first + SLICE, HELD); e++)
+                    sums[e] += scratch[(e - first) * lower + id];
             group_barrier();
         }
     }
@@ -81,7 +85,8 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) add_products(ADD_PRODUCTS_PARAMETERS) {
             x += down * row_stride + (VARIABLE_OF(next) - VARIABLE_OF(i * LOADERS)) * variable_stride;
         }
         if (left < length && team < TEAMS) {
-            UNROLL_BY_4 for (int step = 0; step < ROWS; step += TEAMS * STEP_K) multiply(panel + (team * STEP_K + step) * PITCH, own_square, sums);
+            UNROLL_BY_4 for (int step = 0; step < ROWS; step += TEAMS * STEP_K)
+                multiply(panel + (team * STEP_K + step) * PITCH, own_square, sums);
             if (COMPENSATION_INTERVAL && (u32)(length - left) / ROWS % PANELS_PER_INTERVAL == 0)
                 UNROLL for (int e = 0; e < HELD; e++) TOTAL(e) = move_to_total(TOTAL(e), sums + e);
         }
@@ -91,7 +96,8 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) add_products(ADD_PRODUCTS_PARAMETERS) {
             if (id >= LOADERS || own >= WIDTH) continue;
             cplx map = maps[own];
             bool exists = ROW_OF(i * LOADERS) < rows && VARIABLE_OF(i * LOADERS) < columns;
-            panel[(row + ROW_OF(i * LOADERS)) * PITCH + place_of(own)] = exists ? fma((real)loaded[i], map.re, map.im) : 0;
+            panel[(row + ROW_OF(i * LOADERS)) * PITCH + place_of(own)] = exists
+                ? fma((real)loaded[i], map.re, map.im) : 0;
         }
         group_barrier();
     }
@@ -101,5 +107,6 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) add_products(ADD_PRODUCTS_PARAMETERS) {
     records += (i64)group_id() * RECORD;
     if (team > 0 || length == 0) return;
     UNROLL for (int e = 0; e < SUMS; e++) records[tile_of(member) * (TILE * TILE) + entry_of(e)] = sums[e];
-    if (own_square.down == own_square.across) write_singles(sums + SUMS, records + TILES * TILE * TILE + own_square.down * TILE);
+    if (own_square.down == own_square.across)
+        write_singles(sums + SUMS, records + TILES * TILE * TILE + own_square.down * TILE);
 }

@@ -19,11 +19,13 @@ FUNCTION void multiply(const real* rows, square own, real* sums) {
     double a[OCTETS][QUADS], b[OCTETS][QUADS];
     UNROLL for (int i = 0; i < OCTETS; i++)
         UNROLL for (int q = 0; q < QUADS; q++)
-            a[i][q] = from[4 * q * PITCH + own.down * TILE + 8 * i], b[i][q] = from[4 * q * PITCH + own.across * TILE + 8 * i];
+            a[i][q] = from[4 * q * PITCH + own.down * TILE + 8 * i],
+                b[i][q] = from[4 * q * PITCH + own.across * TILE + 8 * i];
     auto add_blocks = [&](bool are_upper) {
         UNROLL for (int i = 0; i < OCTETS; i += 2)
             UNROLL for (int j = 0; j < OCTETS; j++)
-                if ((j >= i + 2) == are_upper) mma(sums + 2 * (i * OCTETS + j), sums + 2 * ((i + 1) * OCTETS + j), a[i], a[i + 1], b[j]);
+                if ((j >= i + 2) == are_upper)
+                    mma(sums + 2 * (i * OCTETS + j), sums + 2 * ((i + 1) * OCTETS + j), a[i], a[i + 1], b[j]);
     };
     add_blocks(false);
     if (own.down > own.across) return add_blocks(true);

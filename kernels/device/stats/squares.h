@@ -10,7 +10,9 @@ FUNCTION u32 tile_of(u32 member) { return member; }
 FUNCTION u32 entry_of(int sum) { return sum; }
 
 // Neighbouring squares read neighbouring packs.
-FUNCTION u32 place_of(u32 variable) { return (variable % TILE / PACK * SIDE + variable / TILE) * PACK + variable % PACK; }
+FUNCTION u32 place_of(u32 variable) {
+    return (variable % TILE / PACK * SIDE + variable / TILE) * PACK + variable % PACK;
+}
 
 FUNCTION void load_side(LOCAL const real* row, u32 first, real* values) {
     UNROLL for (int p = 0; p < TILE / PACK; p++) {

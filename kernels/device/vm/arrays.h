@@ -61,7 +61,8 @@ typedef struct {
 FUNCTION i64 length_of(const context* c, int axis) { return c->settings[axis]; }
 FUNCTION u64 number(const context* c, int index) { return c->settings[AXES * (1 + SLOT_COUNT) + index]; }
 FUNCTION i64 stride_of(const context* c, int s, int axis) {
-    return axis > 0 || SLOTS[s].access == STRIDED ? (i64)c->settings[AXES * (1 + s) + axis] : SLOTS[s].access == VECTORISED;
+    return axis > 0 || SLOTS[s].access == STRIDED
+        ? (i64)c->settings[AXES * (1 + s) + axis] : SLOTS[s].access == VECTORISED;
 }
 
 FUNCTION i64 elements_in(const context* c, int first_axis, int axes) {

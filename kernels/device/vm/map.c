@@ -10,7 +10,8 @@ FUNCTION void store_run(const context* c, const offsets* at, int count, const ru
             continue;
         }
         UNROLL for (int i = 0; i < RUN; i++)
-            if (i < count) store_words(own + i * words, words, c->arrays[s] + (at->of[s] + i * stride_of(c, s, 0)) * words);
+            if (i < count)
+                store_words(own + i * words, words, c->arrays[s] + (at->of[s] + i * stride_of(c, s, 0)) * words);
     }
 }
 
@@ -18,7 +19,9 @@ KERNEL map_expression(MAP_EXPRESSION_PARAMETERS) {
     BIND_CONTEXT(c);
     offsets origin = no_offsets(), at[ITEMS];
     run runs[ITEMS];
-    i64 total = elements_in(&c, 0, AXES), start = (i64)group_id() * (GROUP_SIZE * ITEMS * RUN), first = start + local_id() * RUN;
+    i64 total = elements_in(&c, 0, AXES);
+    i64 start = (i64)group_id() * (GROUP_SIZE * ITEMS * RUN);
+    i64 first = start + local_id() * RUN;
     if (ITEMS > 1 && start + GROUP_SIZE * ITEMS * RUN <= total) {
         UNROLL for (int item = 0; item < ITEMS; item++) {
             at[item] = offsets_at(&c, &origin, 0, AXES, first + item * (GROUP_SIZE * RUN));

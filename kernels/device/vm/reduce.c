@@ -12,7 +12,8 @@
 
 FUNCTION void take_results(const run* r, element* elements) {
     UNROLL for (int i = 0; i < RUN; i++)
-        UNROLL for (int k = 0; k < CHANNELS; k++) elements[i].of[k] = GET_VALUE(SLOTS[RESULTS].result + k * VALUE_WORDS, CHANNELS * VALUE_WORDS);
+        UNROLL for (int k = 0; k < CHANNELS; k++)
+            elements[i].of[k] = GET_VALUE(SLOTS[RESULTS].result + k * VALUE_WORDS, CHANNELS * VALUE_WORDS);
 }
 
 KERNEL reduce_expression(REDUCE_EXPRESSION_PARAMETERS) {
@@ -26,7 +27,9 @@ KERNEL reduce_expression(REDUCE_EXPRESSION_PARAMETERS) {
     if (SELECTED && counts) counts = c.arrays[RESULTS - SELECTED][line.of[RESULTS - SELECTED]] != 0;
     // All groups that share these lines leave together.
     if (EARLY_EXITS && SELECTED && group_sum(scratch, counts, GROUP_SIZE) == 0) return;
-    i64 length = elements_in(&c, 0, ALONG_AXES), start = own.split * chunk, end = counts ? MIN(start + chunk, length) : start;
+    i64 length = elements_in(&c, 0, ALONG_AXES);
+    i64 start = own.split * chunk;
+    i64 end = counts ? MIN(start + chunk, length) : start;
 
     partial total = empty_partial(), lost = empty_partial();
     run runs[ITEMS];

@@ -36,7 +36,8 @@ FUNCTION partial absorb(partial total, partial* lost, const element* elements, i
 }
 
 FUNCTION value finish(partial total, i64 length, u64 code) {
-    value result = code ? total.own.of[CHANNELS - 1] : total.own.of[0], lost = code ? total.own.lost[CHANNELS - 1] : total.own.lost[0];
+    value result = code ? total.own.of[CHANNELS - 1] : total.own.of[0];
+    value lost = code ? total.own.lost[CHANNELS - 1] : total.own.lost[0];
     // Beside an infinity, what is lost is NaN.
     return IS_COMPENSATED && lost == lost ? result + lost : result;
 }

@@ -39,12 +39,18 @@ impl<'q> Products<'q> {
         let sum_bytes = if mma_k.is_some() { 8 } else { size_of::<T>() };
         let rows = kernel.loaders * kernel.items / kernel.padded;
         let held = if mma_k.is_some() { 36 } else { kernel.tile * (kernel.tile + 1) };
-        let totals_bytes = usize::from(kernel.local_totals) * held * group_size * size_of::<u32>();
-        let local_bytes =
-            rows * (kernel.width * sum_bytes + 32) + 32 * kernel.padded + totals_bytes;
-        (group_size <= info.max_group_size && local_bytes <= info.local_memory_bytes).then_some(
-            Self { call, kernel, group_size, totals_bytes, on_tensor_cores: mma_k.is_some() },
-        )
+        let panel_bytes = rows * (kernel.width * sum_bytes + 32) + 32 * kernel.padded;
+        let spare_bytes = info.local_memory_bytes.checked_sub(panel_bytes)?;
+        // Where local memory has no room for the totals, they stay in registers.
+        let wanted_bytes = held * group_size * size_of::<u32>();
+        let local_totals = kernel.local_totals && wanted_bytes <= spare_bytes;
+        (group_size <= info.max_group_size).then_some(Self {
+            call,
+            kernel: AddProducts { local_totals, ..kernel },
+            group_size,
+            totals_bytes: if local_totals { wanted_bytes } else { 0 },
+            on_tensor_cores: mma_k.is_some(),
+        })
     }
 
     /// Fills the table's columns, or only those that the fallback mask marks.

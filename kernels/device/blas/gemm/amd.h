@@ -32,11 +32,13 @@ FUNCTION bool is_subnormal(input_element x) {
 
 // Where each element lies, as AMD's matrix instruction calculator lists it. A lane gives `count` along k.
 FUNCTION void emulate(LOCAL real* scratch, const real* a, const real* b, int count, block_sums* c) {
-    UNROLL for (int k = 0; k < count; k++) scratch[2 * (local_id() * count + k)] = a[k], scratch[2 * (local_id() * count + k) + 1] = b[k];
+    UNROLL for (int k = 0; k < count; k++)
+        scratch[2 * (local_id() * count + k)] = a[k], scratch[2 * (local_id() * count + k) + 1] = b[k];
     group_barrier();
     LOCAL const real* wave = scratch + 2 * (local_id() - wave_lane()) * count;
     for (u32 i = 0, j = wave_lane() % 16; i < 16; i++) {
-        u32 lane = j + 16 * (IS_WMMA ? i % 2 : REAL_BYTES == 8 ? i % 4 : i / 4), sum = IS_WMMA ? i / 2 : REAL_BYTES == 8 ? i / 4 : i % 4;
+        u32 lane = j + 16 * (IS_WMMA ? i % 2 : REAL_BYTES == 8 ? i % 4 : i / 4);
+        u32 sum = IS_WMMA ? i / 2 : REAL_BYTES == 8 ? i / 4 : i % 4;
         for (u32 k = 0; lane == wave_lane() && k < (IS_WMMA ? 16 : 4 * count); k++) {
             u32 at = 16 * (k / count) * count + k % count;
             c->at[sum] = fma(wave[2 * (at + i * count)], wave[2 * (at + j * count) + 1], c->at[sum]);

@@ -51,7 +51,8 @@ FUNCTION mixed_number add_product(mixed_number sum, float factor, i64 value) {
         i64 piece = shift ? value - value % (1 << 24) : value % (1 << 24);
         float product = factor * (float)piece, error = fma(factor, (float)piece, -product);
         bool huge = !(fabs(product) < 0x1p60f);
-        sum.whole += huge ? (product > 0 ? (i64)1 << 60 : product < 0 ? -((i64)1 << 60) : 0) : (i64)product + (i64)error;
+        sum.whole += huge
+            ? (product > 0 ? (i64)1 << 60 : product < 0 ? -((i64)1 << 60) : 0) : (i64)product + (i64)error;
         sum.fraction += huge ? 0 : (product - trunc(product)) + (error - trunc(error));
     }
     return sum;

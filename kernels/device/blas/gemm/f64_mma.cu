@@ -68,7 +68,8 @@ template <typename Sums> FUNCTION void multiply(Sums& sums, const Fragments& f) 
         UNROLL for (int j = 0; j < WARP_N / 8; j++) {
             double b[QUADS];
             UNROLL for (int l = 0; l < QUADS; l++) b[l] = p && q ? -f.b[q][j][l] : f.b[q][j][l];
-            UNROLL for (int i = 0; i < WARP_M / 8; i += 2) mma(sums[p ^ q][i][j], sums[p ^ q][i + 1][j], f.a[p][i], f.a[p][i + 1], b);
+            UNROLL for (int i = 0; i < WARP_M / 8; i += 2)
+                mma(sums[p ^ q][i][j], sums[p ^ q][i + 1][j], f.a[p][i], f.a[p][i + 1], b);
         }
     }
 }
@@ -87,14 +88,16 @@ FUNCTION void await_panel() {
 
 KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm_f64_mma(GEMM_PARAMETERS) {
     extern __shared__ ALIGNED(16) scalar pipeline[];
-    tile_job job = find_job(STRUCTURED ? longest_first(group_id(), group_count(), a_shape, b_shape) : group_id(), c_shape, a_shape.columns, k_chunk);
+    tile_job job = find_job(STRUCTURED ? longest_first(group_id(), group_count(), a_shape, b_shape) : group_id(),
+        c_shape, a_shape.columns, k_chunk);
     if (STRUCTURED) skip_zeros(&job, a_shape, b_shape);
     Panels<TILE_M, A_K_FASTEST, A_PAIRS> a_panels(
         pipeline, a + corner_offset(a_shape, job, job.row), a_shape.row_stride, a_shape.column_stride, job.rows);
     Panels<TILE_N, B_K_FASTEST, B_PAIRS> b_panels(
         pipeline + STAGES * a_panels.SIZE, b + corner_offset(b_shape, job, job.column), b_shape.row_stride,
         b_shape.column_stride, job.columns);
-    static_assert(MAX(STAGES * (a_panels.SIZE + b_panels.SIZE), SUMS_PITCH * TILE_N) * SCALAR_BYTES <= DYNAMIC_LOCAL_BYTES, "the pipeline fits");
+    static_assert(MAX(STAGES * (a_panels.SIZE + b_panels.SIZE), SUMS_PITCH * TILE_N)
+        * SCALAR_BYTES <= DYNAMIC_LOCAL_BYTES, "the pipeline fits");
     int warp = local_id() / 32, g = local_id() % 32 / 4, t = local_id() % 4;
     int warp_row = warp % WARPS_M * WARP_M, warp_column = warp / WARPS_M * WARP_N;
     BIND(a);
@@ -113,11 +116,13 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm_f64_mma(GEMM_PARAMETERS) {
             int l = step * STEP_K + 4 * q + t;
             UNROLL for (int i = 0; i < WARP_M / 8; i++) {
                 scalar z = a_panels.at(stage, warp_row + 8 * i + g, l);
-                UNROLL for (int p = 0; p < SCALAR_PARTS; p++) fragments.a[p][i][q] = signed_part(z, p, a_shape.conjugated);
+                UNROLL for (int p = 0; p < SCALAR_PARTS; p++)
+                    fragments.a[p][i][q] = signed_part(z, p, a_shape.conjugated);
             }
             UNROLL for (int j = 0; j < WARP_N / 8; j++) {
                 scalar z = b_panels.at(stage, warp_column + 8 * j + g, l);
-                UNROLL for (int p = 0; p < SCALAR_PARTS; p++) fragments.b[p][j][q] = signed_part(z, p, b_shape.conjugated);
+                UNROLL for (int p = 0; p < SCALAR_PARTS; p++)
+                    fragments.b[p][j][q] = signed_part(z, p, b_shape.conjugated);
             }
         }
     };
@@ -145,7 +150,8 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm_f64_mma(GEMM_PARAMETERS) {
             multiply(sums, fragments[step % 2]);
         }
 #if COMPENSATION_INTERVAL
-        if ((u32)(job.depth - left + TILE_K) % COMPENSATION_INTERVAL == 0) EACH_SUM(i, j, e) KAHAN_ADD(double, totals[i][j][e], sums[0][i][j][e]);
+        if ((u32)(job.depth - left + TILE_K) % COMPENSATION_INTERVAL == 0)
+            EACH_SUM(i, j, e) KAHAN_ADD(double, totals[i][j][e], sums[0][i][j][e]);
 #endif
     }
     if (COMPENSATION_INTERVAL) EACH_SUM(i, j, e) sums[0][i][j][e] += totals[i][j][e];

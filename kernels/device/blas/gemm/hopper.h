@@ -2,7 +2,9 @@
 
 typedef struct ALIGNED(64) { u8 opaque[128]; } tensor_map;
 
-FUNCTION void init_mbarrier(u32 barrier, u32 arrivals) { asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals)); }
+FUNCTION void init_mbarrier(u32 barrier, u32 arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
+}
 
 // Returns once the barrier has left the phase of this parity.
 FUNCTION void wait_for_mbarrier(u32 barrier, u32 parity) {
@@ -32,15 +34,21 @@ FUNCTION bool any_of(u32 name, u32 count, bool vote) {
 #define BULK "shared::cluster.global.mbarrier::complete_tx::bytes"
 
 FUNCTION void copy_bytes(u32 to, const void* from, u32 bytes, u32 barrier, bool to_both) {
-    if (to_both) asm volatile("cp.async.bulk." BULK ".multicast::cluster [%0], [%1], %2, [%3], 3;" ::"r"(to), "l"(from), "r"(bytes), "r"(barrier) : "memory");
-    else asm volatile("cp.async.bulk." BULK " [%0], [%1], %2, [%3];" ::"r"(to), "l"(from), "r"(bytes), "r"(barrier) : "memory");
+    if (to_both)
+        asm volatile("cp.async.bulk." BULK ".multicast::cluster [%0], [%1], %2, [%3], 3;" ::"r"(to), "l"(from),
+            "r"(bytes), "r"(barrier) : "memory");
+    else asm volatile("cp.async.bulk." BULK " [%0], [%1], %2, [%3];" ::"r"(to), "l"(from), "r"(bytes),
+        "r"(barrier) : "memory");
 }
 
 FUNCTION void prefetch_map(const tensor_map* map) { asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory"); }
 
 FUNCTION void tma_load(u32 to, const tensor_map* map, int x, int y, int z, u32 barrier, bool to_both) {
-    if (to_both) asm volatile("cp.async.bulk.tensor.3d." BULK ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], 3;" ::"r"(to), "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier) : "memory");
-    else asm volatile("cp.async.bulk.tensor.3d." BULK " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to), "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier) : "memory");
+    if (to_both)
+        asm volatile("cp.async.bulk.tensor.3d." BULK ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], 3;" ::"r"(to),
+            "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier) : "memory");
+    else asm volatile("cp.async.bulk.tensor.3d." BULK " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to), "l"(map), "r"(x),
+        "r"(y), "r"(z), "r"(barrier) : "memory");
 }
 
 // Swizzled rows of ROW_BYTES in shared memory. Where rows run across k, they come in boxes of 64.
@@ -48,7 +56,8 @@ FUNCTION void tma_load(u32 to, const tensor_map* map, int x, int y, int z, u32 b
 FUNCTION u32 low_descriptor(u32 address) { return __shfl_sync(~0u, 64 * 128 / 16 << 16 | address / 16 % (1 << 14), 0); }
 FUNCTION u64 descriptor(u32 low, u32 offset) {
     u64 both;
-    asm("mov.b64 %0, {%1, %2};" : "=l"(both) : "r"(low + offset / 16), "r"((ROW_BYTES == 128 ? 1u : 2u) << 30 | 8 * ROW_BYTES / 16));
+    asm("mov.b64 %0, {%1, %2};" : "=l"(both) : "r"(low + offset / 16),
+        "r"((ROW_BYTES == 128 ? 1u : 2u) << 30 | 8 * ROW_BYTES / 16));
     return both;
 }
 
@@ -103,11 +112,13 @@ FUNCTION void wgmma(accumulator* sums, u64 narrow, u64 wide, u32 adds) {
     else if constexpr (WIDTH == 192)
         asm volatile("{ .reg .pred p; setp.ne.u32 p, %98, 0; wgmma.mma_async.sync.aligned.m64n192" PRODUCT
                      " {" FIRST_63 NEXT_32 "%95}, %96, %97, p" OPTIONS("%99, %100") "; }"
-                     : SUMS_64(0), SUMS_16(64), SUMS_16(80) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TRANSPOSED), "n"(+WIDE_TRANSPOSED));
+                     : SUMS_64(0), SUMS_16(64), SUMS_16(80) : "l"(narrow), "l"(wide), "r"(adds),
+                       "n"(+NARROW_TRANSPOSED), "n"(+WIDE_TRANSPOSED));
     else
         asm volatile("{ .reg .pred p; setp.ne.u32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256" PRODUCT
                      " {" FIRST_63 NEXT_32 LAST_32 "%127}, %128, %129, p" OPTIONS("%131, %132") "; }"
-                     : SUMS_64(0), SUMS_64(64) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TRANSPOSED), "n"(+WIDE_TRANSPOSED));
+                     : SUMS_64(0), SUMS_64(64) : "l"(narrow), "l"(wide), "r"(adds), "n"(+NARROW_TRANSPOSED),
+                       "n"(+WIDE_TRANSPOSED));
 }
 
 // Keeps the compiler from moving accesses to the sums across this point.
@@ -119,4 +130,6 @@ FUNCTION void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "m
 FUNCTION void end_products() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
 // Waits until at most PENDING batches of products are running.
-template <int PENDING> FUNCTION void await_products() { asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory"); }
+template <int PENDING> FUNCTION void await_products() {
+    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
+}

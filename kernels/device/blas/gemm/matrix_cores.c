@@ -13,9 +13,12 @@
 
 typedef struct { int rows; bool k_fastest, is_vectorised; } side;
 
-FUNCTION spot pack_spot(side s, int fetch) { return locate((fetch * GROUP_SIZE + local_id()) * INPUT_PACK, s.rows, TILE_K, s.k_fastest); }
+FUNCTION spot pack_spot(side s, int fetch) {
+    return locate((fetch * GROUP_SIZE + local_id()) * INPUT_PACK, s.rows, TILE_K, s.k_fastest);
+}
 
-FUNCTION void fetch_panel(input_pack* fetched, side s, matrix shape, GLOBAL const input_element* corner, int rows, int depth) {
+FUNCTION void fetch_panel(input_pack* fetched, side s, matrix shape, GLOBAL const input_element* corner, int rows,
+                          int depth) {
     UNROLL for (int f = 0; f < FETCHES(s.rows); f++) {
         spot at = pack_spot(s, f);
         GLOBAL const input_element* from = corner + spot_offset(shape, at);
@@ -24,7 +27,8 @@ FUNCTION void fetch_panel(input_pack* fetched, side s, matrix shape, GLOBAL cons
             fetched[f] = *(GLOBAL const input_pack*)from;
             continue;
         }
-        UNROLL for (int e = 0; e < INPUT_PACK; e++) fetched[f].at[e] = e < inside ? from[e * (s.k_fastest ? shape.column_stride : shape.row_stride)] : 0;
+        UNROLL for (int e = 0; e < INPUT_PACK; e++)
+            fetched[f].at[e] = e < inside ? from[e * (s.k_fastest ? shape.column_stride : shape.row_stride)] : 0;
     }
 }
 
@@ -74,7 +78,8 @@ KERNEL gemm_matrix_cores(GEMM_PARAMETERS) {
             is_lost |= load_fragments(y, WAVE_N / 16, b_panel + wave_column * PITCH + k);
             // Four wide instructions take the same fragments, and keep their subnormals.
             if (!IS_NARROW || (FLUSHES && any_in_wave(scratch, is_lost))) {
-                UNROLL for (int q = 0; q < 4; q++) EACH_BLOCK(i, j) add_wide(scratch, widen_input(x[i].at[q]), widen_input(y[j].at[q]), &sums[j][i]);
+                UNROLL for (int q = 0; q < 4; q++)
+                    EACH_BLOCK(i, j) add_wide(scratch, widen_input(x[i].at[q]), widen_input(y[j].at[q]), &sums[j][i]);
             } else {
                 EACH_BLOCK(i, j) add_narrow(scratch, x[i], y[j], &sums[j][i]);
             }

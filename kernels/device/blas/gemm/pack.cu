@@ -24,9 +24,11 @@ FUNCTION void stage(u32* staged, spot at, input_element value, matrix m, bool do
 #endif
 }
 
-template <int ROWS, bool K_FASTEST> FUNCTION void load_plain(u32* staged, matrix m, const input_element* at, i64 row, i64 k) {
+template <int ROWS, bool K_FASTEST>
+FUNCTION void load_plain(u32* staged, matrix m, const input_element* at, i64 row, i64 k) {
     spot own = locate(local_id(), ROWS, PACK_SIDE / SCALAR_PARTS, K_FASTEST);
-    int rows_left = MAX(0, MIN(m.rows - row, ROWS)) - own.row, k_left = MAX(0, MIN(m.columns - k, PACK_SIDE)) - own.column;
+    int rows_left = MAX(0, MIN(m.rows - row, ROWS)) - own.row;
+    int k_left = MAX(0, MIN(m.columns - k, PACK_SIDE)) - own.column;
     at += row * m.row_stride + k * m.column_stride + spot_offset(m, own);
     input_element values[LOADS(ROWS)] = {};
 #if CENTRED
@@ -41,12 +43,15 @@ template <int ROWS, bool K_FASTEST> FUNCTION void load_plain(u32* staged, matrix
 
 template <int ROWS> FUNCTION void load(u32* staged, matrix m, const input_element* at, i64 row, i64 k) {
 #if STRUCTURED
-    auto is_plain = [&](matrix side) { return is_stored(side, row + ROWS, k) && is_stored(side, row, k + PACK_SIDE / SCALAR_PARTS); };
+    auto is_plain = [&](matrix side) {
+        return is_stored(side, row + ROWS, k) && is_stored(side, row, k + PACK_SIDE / SCALAR_PARTS);
+    };
     if (m.mirror && is_plain(mirror_image(m))) m = mirror_image(m);
     if (!is_plain(m)) {
         _Pragma("unroll 4") for (int index = local_id(); index < LOADS(ROWS) * GROUP_SIZE; index += GROUP_SIZE) {
             spot own = locate(index, ROWS, PACK_SIDE / SCALAR_PARTS, false);
-            scalar value = entry(m, at, row + own.row, k + own.column, row + own.row < m.rows && k + own.column < m.columns);
+            scalar value =
+                entry(m, at, row + own.row, k + own.column, row + own.row < m.rows && k + own.column < m.columns);
             stage(staged, own, conjugated_if(m.conjugated, value), m, ROWS < PACK_SIDE);
         }
         return;
@@ -80,7 +85,9 @@ KERNEL_WITH_RESIDENCY(5) gemm_pack(GEMM_PACK_PARAMETERS) {
     u32 group = is_a ? group_id() : group_id() - p.a_groups, k_tiles = p.depth / PACK_SIDE;
     u32 row_tiles = (is_a ? p.a_rows : p.b_rows) / PACK_SIDE, tile_rows = is_a ? A_ROWS : B_ROWS;
     // Rows count on through the batch, and from A into B.
-    i64 k = group % k_tiles * PACK_SIDE, row = group / k_tiles % row_tiles * PACK_SIDE, item = group / k_tiles / row_tiles;
+    i64 k = group % k_tiles * PACK_SIDE;
+    i64 row = group / k_tiles % row_tiles * PACK_SIDE;
+    i64 item = group / k_tiles / row_tiles;
     i64 earlier_rows = is_a ? 0 : (i64)(p.a_groups / k_tiles) * PACK_SIDE, top = (i64)(group / k_tiles) * PACK_SIDE;
     BIND(a);
     matrix m = is_a ? a_shape : b_shape;
@@ -92,27 +99,32 @@ KERNEL_WITH_RESIDENCY(5) gemm_pack(GEMM_PACK_PARAMETERS) {
     u32 range = 0, first_in_tile = is_a ? (u32)row % A_ROWS : (u32)row % B_ROWS;
     packed += (earlier_rows + top - first_in_tile) * p.depth * (SPLIT_COUNT * SPLIT_BYTES);
     UNROLL for (int i = 0; i < PACK_SIDE * CHUNKS / GROUP_SIZE; i++) {
-        u32 own_row = (local_id() + i * GROUP_SIZE) / CHUNKS, own_k = local_id() % CHUNKS * CHUNK, values[CHUNK], amax = 0;
+        u32 own_row = (local_id() + i * GROUP_SIZE) / CHUNKS, own_k = local_id() % CHUNKS * CHUNK;
+        u32 values[CHUNK], amax = 0;
         UNROLL for (int v = 0; v < CHUNK; v++) {
             values[v] = staged[staged_index(own_row, own_k) + v];
             range = __vmaxu2(range, range_of(values[v]));
             amax = MAX(amax, values[v] & ~(1u << 31));
         }
         if (SCALED && is_amax_pass) {
-            UNROLL for (int distance = 1; distance < CHUNKS; distance *= 2) amax = max(amax, __shfl_xor_sync(~0u, amax, distance));
+            UNROLL for (int distance = 1; distance < CHUNKS; distance *= 2)
+                amax = max(amax, __shfl_xor_sync(~0u, amax, distance));
             if (own_k == 0) atomicMax(row_amax + earlier_rows + top + own_row, amax);
             continue;
         }
         if (SCALED) {
             // In two halves, as the factor itself may be out of range.
             int exponent = scaling_exponent(row_amax[earlier_rows + top + own_row]);
-            float half = f32_from_bits(127 + exponent / 2 << 23), rest = f32_from_bits(127 + exponent - exponent / 2 << 23);
+            float half = f32_from_bits(127 + exponent / 2 << 23);
+            float rest = f32_from_bits(127 + exponent - exponent / 2 << 23);
             UNROLL for (int v = 0; v < CHUNK; v++) values[v] = f32_bits(f32_from_bits(values[v]) * half * rest);
         }
         u32 offset = (first_in_tile + own_row) * ROW_BYTES + (u32)(k + own_k) % BLOCK_K * SPLIT_BYTES;
-        u8* block = packed + (k + own_k) / BLOCK_K * (SPLIT_COUNT * tile_rows * ROW_BYTES) + (offset ^ (offset >> 3 & ROW_BYTES - 16));
+        u8* block = packed + (k + own_k) / BLOCK_K * (SPLIT_COUNT * tile_rows * ROW_BYTES)
+            + (offset ^ (offset >> 3 & ROW_BYTES - 16));
         UNROLL for (int split = 0; split < SPLIT_COUNT; split++)
-            *(uint4*)(block + split * tile_rows * ROW_BYTES) = {take_word(values, 0), take_word(values, 1), take_word(values, 2), take_word(values, 3)};
+            *(uint4*)(block + split * tile_rows * ROW_BYTES) =
+                {take_word(values, 0), take_word(values, 1), take_word(values, 2), take_word(values, 3)};
     }
     if (!CONVERTED) return;
     warp_ranges[local_id() / 32] = warp_range(range);

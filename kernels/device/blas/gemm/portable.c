@@ -90,12 +90,15 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm(GEMM_PARAMETERS) {
     BIND(b);
 #if IS_FALLBACK
     BIND(fallback_mask);
-    if (job.rows > 0 && !fallback_mask[mask_index(c_shape, job.c_item, job.row, job.column)]) job.rows = job.columns = 0;
+    if (job.rows > 0 && !fallback_mask[mask_index(c_shape, job.c_item, job.row, job.column)])
+        job.rows = job.columns = 0;
     if (EARLY_EXITS && job.rows == 0) return;
 #endif
     if (STRUCTURED) skip_zeros(&job, a_shape, b_shape);
-    GLOBAL const input_element* a_at = a_side.structured ? a : a + corner_offset(a_shape, job, job.row) + spot_offset(a_shape, fetch_spot(a_side, lane));
-    GLOBAL const input_element* b_at = b_side.structured ? b : b + corner_offset(b_shape, job, job.column) + spot_offset(b_shape, fetch_spot(b_side, lane));
+    GLOBAL const input_element* a_at = a_side.structured
+        ? a : a + corner_offset(a_shape, job, job.row) + spot_offset(a_shape, fetch_spot(a_side, lane));
+    GLOBAL const input_element* b_at = b_side.structured
+        ? b : b + corner_offset(b_shape, job, job.column) + spot_offset(b_shape, fetch_spot(b_side, lane));
 
     term sums[ITEM_N][ITEM_M];
     input_element next_a[FETCHES(TILE_M)], next_b[FETCHES(TILE_N)];
@@ -142,13 +145,15 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm(GEMM_PARAMETERS) {
         if (pass > 0) group_barrier();
         UNROLL for (int j = 0; j < ITEM_N / STORE_PASSES; j++) {
             LOCAL term* column = staged + (slice * STAGED_N + own_row(ITEM_N, LANES_N, lane_n, j)) * SUMS_PITCH;
-            UNROLL for (int i = 0; i < ITEM_M; i++) column[own_row(ITEM_M, LANES_M, lane_m, i)] = sums[pass * (ITEM_N / STORE_PASSES) + j][i];
+            UNROLL for (int i = 0; i < ITEM_M; i++)
+                column[own_row(ITEM_M, LANES_M, lane_m, i)] = sums[pass * (ITEM_N / STORE_PASSES) + j][i];
         }
         group_barrier();
         // From here on, each sum stays with one work-item.
         if (SLICES > 1) NO_UNROLL for (int index = lane; index < TILE_M * STAGED_N; index += LANES) {
             total sum = staged[index], lost = NO_TERM;
-            _Pragma("unroll 8") for (int s = 1; s < SLICES; s++) add_term(&sum, &lost, staged[s * TILE_M * STAGED_N + index], COMPENSATION_INTERVAL > 0);
+            _Pragma("unroll 8") for (int s = 1; s < SLICES; s++)
+                add_term(&sum, &lost, staged[s * TILE_M * STAGED_N + index], COMPENSATION_INTERVAL > 0);
             staged[index] = sum;
         }
         tile_job part = job;
@@ -157,8 +162,10 @@ KERNEL_WITH_RESIDENCY(OCCUPANCY) gemm(GEMM_PARAMETERS) {
             part.columns = MIN(job.columns - pass * STAGED_N, STAGED_N);
         }
 #if STRUCTURED
-        if (!a_shape.mirror && !b_shape.mirror && !equals(o.alpha, 0)) mend_sums(staged, STAGED_N, SUMS_PITCH, part, a_shape, a, b_shape, b);
+        if (!a_shape.mirror && !b_shape.mirror && !equals(o.alpha, 0))
+            mend_sums(staged, STAGED_N, SUMS_PITCH, part, a_shape, a, b_shape, b);
 #endif
-        if (!changes_nothing(o)) store_tile(o, part, TILE_M, STAGED_N, staged, SUMS_PITCH, lane, LANES, SLICES == 1 && !STRUCTURED);
+        if (!changes_nothing(o))
+            store_tile(o, part, TILE_M, STAGED_N, staged, SUMS_PITCH, lane, LANES, SLICES == 1 && !STRUCTURED);
     }
 }

@@ -42,18 +42,22 @@ FUNCTION i64 corner_offset(matrix m, tile_job job, i64 row) {
 
 // Narrows a job to the part of k where neither operand is all zeros. Its depth may then be negative.
 FUNCTION void skip_zeros(tile_job* job, matrix a, matrix b) {
-    i64 end = MIN(job->k_start + job->depth, MIN(column_end(a, job->row + TILE_M - 1), column_end(b, job->column + TILE_N - 1)));
+    i64 end = MIN(job->k_start + job->depth,
+        MIN(column_end(a, job->row + TILE_M - 1), column_end(b, job->column + TILE_N - 1)));
     job->k_start = MAX(job->k_start, MAX(first_column(a, job->row), first_column(b, job->column)));
     job->depth = end - job->k_start;
 }
 
 // The later rows of a lower triangle are the longer, and should not be left until last.
-FUNCTION u32 longest_first(u32 index, u32 count, matrix a, matrix b) { return a.above == 0 || b.above == 0 ? count - 1 - index : index; }
+FUNCTION u32 longest_first(u32 index, u32 count, matrix a, matrix b) {
+    return a.above == 0 || b.above == 0 ? count - 1 - index : index;
+}
 
 #if STRUCTURED
 // A triangle's zeros would make NaNs of infinities that they should never meet, so a sum that is not
 // finite is worked again without them. Each sum stays with the work-item that stores it.
-FUNCTION void mend_sums(LOCAL term* sums, int width, int pitch, tile_job job, matrix a_shape, GLOBAL const scalar* a, matrix b_shape,
+FUNCTION void mend_sums(LOCAL term* sums, int width, int pitch, tile_job job, matrix a_shape, GLOBAL const scalar* a,
+                        matrix b_shape,
                         GLOBAL const scalar* b) {
     NO_UNROLL for (int index = local_id(); index < TILE_M * width; index += GROUP_SIZE) {
         spot at = locate(index, TILE_M, width, false);
@@ -70,7 +74,8 @@ FUNCTION void mend_sums(LOCAL term* sums, int width, int pitch, tile_job job, ma
 
 // One kernel leaves parts of C to another through a word for each square of this side.
 FUNCTION i64 mask_index(matrix c, i64 item, i64 row, i64 column) {
-    return (item * ((c.columns + MASK_SIDE - 1) / MASK_SIDE) + column / MASK_SIDE) * ((c.rows + MASK_SIDE - 1) / MASK_SIDE) + row / MASK_SIDE;
+    return (item * ((c.columns + MASK_SIDE - 1) / MASK_SIDE) + column / MASK_SIDE)
+        * ((c.rows + MASK_SIDE - 1) / MASK_SIDE) + row / MASK_SIDE;
 }
 
 #ifdef __CUDA_ARCH__
@@ -79,17 +84,20 @@ FUNCTION void prefetch_tile(epilogue o, tile_job job, int height, int width, u32
     const int per_line = 128 / sizeof(output_element), lines = (height + per_line - 1) / per_line;
     if (!equals(o.beta, 0)) NO_UNROLL for (int line = lane; line < lines * width; line += lanes) {
         i64 row = job.row + line % lines * per_line, column = job.column + line / lines;
-        output_element* at = o.c + job.c_item * o.shape.item_stride + row * o.shape.row_stride + column * o.shape.column_stride;
+        output_element* at =
+            o.c + job.c_item * o.shape.item_stride + row * o.shape.row_stride + column * o.shape.column_stride;
         if (row < o.shape.rows && column < o.shape.columns) asm volatile("prefetch.global.L2 [%0];" ::"l"(at));
     }
 }
 #endif
 
 // `whole` promises that every element of the tile is wanted.
-FUNCTION void store_elements(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool whole) {
+FUNCTION void store_elements(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch,
+                             u32 lane, int lanes, bool whole) {
     const int count = MAX(height * width / lanes, 1), at_once = MIN(count, MAX((whole ? 64 : 32) / SCALAR_BYTES, 4));
     i64 diagonal = job.row - job.column;
-    int lowest = MAX(-width, MIN(-o.shape.above - diagonal, height)), highest = MAX(-width, MIN(o.shape.below - diagonal, height));
+    int lowest = MAX(-width, MIN(-o.shape.above - diagonal, height));
+    int highest = MAX(-width, MIN(o.shape.below - diagonal, height));
     NO_UNROLL for (int done = 0; done < count; done += at_once) {
         spot own = locate(lane + done * lanes, height, width, false);
         GLOBAL output_element* c = o.c + own.row * o.shape.row_stride + own.column * o.shape.column_stride;
@@ -99,7 +107,8 @@ FUNCTION void store_elements(epilogue o, tile_job job, int height, int width, LO
         UNROLL for (int i = 0; i < at_once; i++) {
             spot step = locate(i * lanes, height, width, false);
             int row = own.row + step.row, column = own.column + step.column;
-            wanted[i] = whole || (row < job.rows && column < job.columns && row - column >= lowest && row - column <= highest);
+            wanted[i] = whole
+                || (row < job.rows && column < job.columns && row - column >= lowest && row - column <= highest);
             old[i] = NO_ELEMENT;
             at[i] = c;
             c += spot_offset(o.shape, hop(step, locate((i + 1) * lanes, height, width, false)));
@@ -119,7 +128,8 @@ typedef struct ALIGNED(16) { output_element at[PACK]; } element_pack;
 typedef struct ALIGNED(16) { term at[PACK]; } term_pack;
 
 // Stores 16 bytes at a time. Beta must be zero, and C general here, aligned, and not of integers.
-FUNCTION void store_packs(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes) {
+FUNCTION void store_packs(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane,
+                          int lanes) {
     o.shape.diagonal = STORED_DIAGONAL;
     o.beta = ZERO;
     _Pragma("unroll 2") for (int done = 0; done < height / PACK * width; done += lanes) {
@@ -127,13 +137,15 @@ FUNCTION void store_packs(epilogue o, tile_job job, int height, int width, LOCAL
         term_pack terms = ((LOCAL const term_pack*)(sums + own.column * pitch))[own.row];
         element_pack pack;
         UNROLL for (int e = 0; e < PACK; e++) pack.at[e] = finished(o, NO_ELEMENT, terms.at[e], 0, 0);
-        if (own.row * PACK < job.rows && own.column < job.columns) ((GLOBAL element_pack*)(o.c + own.column * o.shape.column_stride))[own.row] = pack;
+        if (own.row * PACK < job.rows && own.column < job.columns)
+            ((GLOBAL element_pack*)(o.c + own.column * o.shape.column_stride))[own.row] = pack;
     }
 }
 
 // Updates up to `height` by `width` of C from column-major sums in local memory, which `lanes` work-items share out.
 // If `is_shared`, any of them may read any sum, and the columns are aligned. Otherwise each reads every `lanes`th.
-FUNCTION void store_tile(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane, int lanes, bool is_shared) {
+FUNCTION void store_tile(epilogue o, tile_job job, int height, int width, LOCAL const term* sums, int pitch, u32 lane,
+                         int lanes, bool is_shared) {
     o.c += job.c_item * o.shape.item_stride + job.row * o.shape.row_stride + job.column * o.shape.column_stride;
     if (lane >= height * width) return;
     // A large tile has copies of the loop with fewer checks. Elements of 8 bytes gain nothing from packs.

@@ -17,7 +17,8 @@
 #define A_BYTES (SPLIT_COUNT * WIDTH * ROW_BYTES)
 #define B_BYTES (SPLIT_COUNT * B_ROWS * ROW_BYTES)
 #define PIPELINE_BYTES (STAGES * (A_BYTES + B_BYTES))
-static_assert(PIPELINE_BYTES + CONTROL_BYTES + EPILOGUE_BYTES <= DYNAMIC_LOCAL_BYTES && STAGES <= MAX_STAGES, "the pipeline fits");
+static_assert(PIPELINE_BYTES + CONTROL_BYTES + EPILOGUE_BYTES <= DYNAMIC_LOCAL_BYTES && STAGES <= MAX_STAGES,
+    "the pipeline fits");
 
 struct Pipeline {
     u32 start, stage, parity;
@@ -45,13 +46,16 @@ FUNCTION Task find_task(u32 index, u32 tasks, matrix a, matrix b, matrix c, i64 
 
 // Starts this group's share of the copies of ROWS rows, which `sharers` groups need.
 template <int ACCESS, int ROWS>
-FUNCTION void fetch(u32 to, u32 barrier, const u8* tile, const tensor_map* map, int item, int row, int block, int sharers) {
+FUNCTION void fetch(u32 to, u32 barrier, const u8* tile, const tensor_map* map, int item, int row, int block,
+                    int sharers) {
     u32 rank = group_id() % sharers, share = SPLIT_COUNT * ROWS * ROW_BYTES / sharers;
-    if (ACCESS == PACKED) return copy_bytes(to + rank * share, tile + ((i64)block * sharers + rank) * share, share, barrier, sharers > 1);
+    if (ACCESS == PACKED)
+        return copy_bytes(to + rank * share, tile + ((i64)block * sharers + rank) * share, share, barrier, sharers > 1);
     UNROLL for (int i = 0; i * sharers < ROWS / TMA_BOX_ROWS; i++) {
         int box = i * sharers + rank, k = block * BLOCK_K, first = row + TMA_BOX_ROWS * box;
         if (box >= ROWS / TMA_BOX_ROWS) break;
-        tma_load(to + box * TMA_BOX_ROWS * ROW_BYTES, map, ACCESS == TMA ? k : first, ACCESS == TMA ? first : k, item, barrier, sharers > 1);
+        tma_load(to + box * TMA_BOX_ROWS * ROW_BYTES, map, ACCESS == TMA ? k : first, ACCESS == TMA ? first : k, item,
+            barrier, sharers > 1);
     }
 }
 
@@ -95,7 +99,8 @@ FUNCTION void multiply(accumulator* sums, const Pipeline& pipeline, u32 half) {
             UNROLL for (int step = 0; step < ROW_BYTES / 32; step++)
                 wgmma<WIDTH, B_ACCESS == TMA_TRANSPOSED, A_ACCESS == TMA_TRANSPOSED>(
                     sums, descriptor(b, (order - split) * B_ROWS * ROW_BYTES + step * b_step),
-                    descriptor(a, split * WIDTH * ROW_BYTES + step * a_step), !PROMOTED || COMPENSATED || order < SPLIT_COUNT - 1 || split || step);
+                    descriptor(a, split * WIDTH * ROW_BYTES + step * a_step),
+                    !PROMOTED || COMPENSATED || order < SPLIT_COUNT - 1 || split || step);
     end_products();
 }
 
@@ -137,15 +142,18 @@ FUNCTION void accumulate(accumulator (&sums)[WIDTH / 2], Pipeline& pipeline, int
 }
 
 // Each warp stores its 16 columns, a strip of rows at a time.
-FUNCTION void store_sums(epilogue o, tile_job job, accumulator (&sums)[WIDTH / 2], accumulator* strip, const u32* a_amax, const u32* b_amax) {
+FUNCTION void store_sums(epilogue o, tile_job job, accumulator (&sums)[WIDTH / 2], accumulator* strip,
+                         const u32* a_amax, const u32* b_amax) {
     u32 lane = local_id() % 32, g = lane / 4, t = lane % 4;
     job.columns = MAX(0, MIN(o.shape.columns - job.column, WARP_COLUMNS));
     NO_UNROLL for (int top = 0; top < WIDTH && job.row < o.shape.rows; top += STRIP, job.row += STRIP / SCALAR_PARTS) {
         UNROLL for (int i = 0; i < WIDTH / 2; i++)
-            if (i / (STRIP / 2) == top / STRIP) strip[(g + i / 2 % 2 * 8) * STRIP_PITCH + i / 4 % (STRIP / 8) * 8 + 2 * t + i % 2] = sums[i];
+            if (i / (STRIP / 2) == top / STRIP)
+                strip[(g + i / 2 % 2 * 8) * STRIP_PITCH + i / 4 % (STRIP / 8) * 8 + 2 * t + i % 2] = sums[i];
         __syncwarp();
         if (SCALED) {
-            int exponents[2] = {scaling_exponent(a_amax[top + lane]), scaling_exponent(a_amax[top + 32 + lane])}, own = scaling_exponent(b_amax[lane % 16]);
+            int exponents[2] = {scaling_exponent(a_amax[top + lane]), scaling_exponent(a_amax[top + 32 + lane])};
+            int own = scaling_exponent(b_amax[lane % 16]);
             _Pragma("unroll 8") for (int i = 0; i < 32; i++) {
                 accumulator* at = strip + i / 2 * STRIP_PITCH + i % 2 * 32 + lane;
                 *at = ldexpf(*at, -exponents[i % 2] - __shfl_sync(~0u, own, i / 2));
@@ -153,16 +161,20 @@ FUNCTION void store_sums(epilogue o, tile_job job, accumulator (&sums)[WIDTH / 2
             __syncwarp();
         }
         job.rows = MIN(o.shape.rows - job.row, STRIP / SCALAR_PARTS);
-        store_tile(o, job, STRIP / SCALAR_PARTS, WARP_COLUMNS, (const term*)strip, STRIP_PITCH / SCALAR_PARTS, lane, 32, true);
+        store_tile(o, job, STRIP / SCALAR_PARTS, WARP_COLUMNS, (const term*)strip, STRIP_PITCH / SCALAR_PARTS, lane, 32,
+            true);
         __syncwarp();
     }
 }
 
-extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER, 1, 1) void gemm_wgmma(GEMM_WGMMA_PARAMETERS) {
+extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER, 1, 1)
+void gemm_wgmma(GEMM_WGMMA_PARAMETERS) {
     extern __shared__ ALIGNED(1024) u8 memory[];
     Pipeline pipeline = {(u32)__cvta_generic_to_shared(memory), 0, 0};
     u32* shared_ranges = (u32*)(memory + PIPELINE_BYTES + BARRIER_BYTES);
-    u32 warp = __shfl_sync(~0u, local_id() / 32, 0), first_task = group_id() / CLUSTER, task_step = group_count() / CLUSTER;
+    u32 warp = __shfl_sync(~0u, local_id() / 32, 0);
+    u32 first_task = group_id() / CLUSTER;
+    u32 task_step = group_count() / CLUSTER;
     if (local_id() < STAGES) {
         Pipeline own = {pipeline.start, local_id(), 0};
         init_mbarrier(own.full(), 1);
@@ -186,7 +198,8 @@ extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER,
             NO_UNROLL for (; job.rows > 0 && block < end; block++, pipeline.advance()) {
                 wait_for_mbarrier(pipeline.empty(), pipeline.parity ^ 1);
                 arrive_expecting(pipeline.full(), A_BYTES + B_BYTES);
-                fetch<A_ACCESS, WIDTH>(pipeline.a(), pipeline.full(), a_tile, &a_map, job.item, job.row, block, CLUSTER);
+                fetch<A_ACCESS, WIDTH>(pipeline.a(), pipeline.full(), a_tile, &a_map, job.item, job.row, block,
+                    CLUSTER);
                 fetch<B_ACCESS, B_ROWS>(pipeline.b(), pipeline.full(), b_tile, &b_map, job.item, job.column, block, 1);
             }
         }
@@ -210,8 +223,10 @@ extern "C" __global__ __launch_bounds__(GROUP_SIZE, 1) __cluster_dims__(CLUSTER,
             u32 lane = local_id() % 128;
             if (CONVERTED && lane * MASK_SIDE < job.rows && job.column < c_shape.columns)
                 fallback_mask[mask_index(c_shape, job.c_item, job.row + lane * MASK_SIDE, job.column)] = needs_fallback;
-            accumulator* strip = (accumulator*)(memory + PIPELINE_BYTES + CONTROL_BYTES) + warp * WARP_COLUMNS * STRIP_PITCH;
-            if (!needs_fallback && !changes_nothing(o)) store_sums(o, job, sums, strip, row_amax + a_row(job), row_amax + b_row(job));
+            accumulator* strip =
+                (accumulator*)(memory + PIPELINE_BYTES + CONTROL_BYTES) + warp * WARP_COLUMNS * STRIP_PITCH;
+            if (!needs_fallback && !changes_nothing(o))
+                store_sums(o, job, sums, strip, row_amax + a_row(job), row_amax + b_row(job));
         }
     }
     // The other group may still be signalling this one.

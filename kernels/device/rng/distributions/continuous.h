@@ -19,7 +19,8 @@ FUNCTION real placed(distribution d, real variate) {
     return GUARDED | (VARIATE == UNIFORM) ? capped : value;
 }
 
-FUNCTION bool sample(distribution d, GLOBAL const u64* table, const u32* draws, substream own, i64 index, real* values, bool is_quick) {
+FUNCTION bool sample(distribution d, GLOBAL const u64* table, const u32* draws, substream own, i64 index, real* values,
+                     bool is_quick) {
 #if PAIRED
     cplx point = normal_pair(draws);
     values[0] = placed(d, point.im);

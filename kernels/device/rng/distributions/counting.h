@@ -7,7 +7,8 @@ CONSTANT real stirling_errors[] = STIRLING_ERRORS;
 FUNCTION real stirling_error(real k, real r) {
     if (k < 16) return stirling_errors[(int)k - 1];
     real s = r * r;
-    return r * fma(s, fma(s, fma(s, fma(s, REAL(1.0) / 1188, -REAL(1.0) / 1680), REAL(1.0) / 1260), -REAL(1.0) / 360), REAL(1.0) / 12);
+    return r * fma(s, fma(s, fma(s, fma(s, REAL(1.0) / 1188, -REAL(1.0) / 1680), REAL(1.0) / 1260), -REAL(1.0) / 360),
+        REAL(1.0) / 12);
 }
 
 // mean^k exp(-mean) / k! is exp(poisson_exponent) / sqrt(poisson_spread). This keeps the large terms from cancelling.
@@ -24,7 +25,8 @@ typedef struct { real mean, trials, p, remainder; } count_distribution;
 FUNCTION real chance_of(count_distribution dist, real k) {
     real exponent = poisson_exponent(k, dist.mean), spread = poisson_spread(k), whole = 1;
     if (dist.p != 0) {
-        exponent += poisson_exponent(dist.trials - k, dist.trials - dist.mean) + stirling_error(dist.trials, 1 / dist.trials);
+        exponent += poisson_exponent(dist.trials - k, dist.trials - dist.mean)
+            + stirling_error(dist.trials, 1 / dist.trials);
         spread *= poisson_spread(dist.trials - k);
         whole = poisson_spread(dist.trials);
     }
@@ -48,10 +50,13 @@ FUNCTION real searched_count(count_distribution dist, fractions pair, substream 
 
 // Hormann's transformed rejection, with a hat that is a little taller than his.
 FUNCTION real rejected_count(count_distribution dist, fractions pair, substream own) {
-    real deviation = sqrt(dist.mean * (1 - dist.p)), b = fma(REAL(2.53), deviation, REAL(1.15)), a = fma(REAL(0.0248), b, fma(REAL(0.01), dist.p, -REAL(0.0873)));
+    real deviation = sqrt(dist.mean * (1 - dist.p));
+    real b = fma(REAL(2.53), deviation, REAL(1.15));
+    real a = fma(REAL(0.0248), b, fma(REAL(0.01), dist.p, -REAL(0.0873)));
     real height = REAL(1.15) + REAL(2.5) / b, squeeze = REAL(0.9) - REAL(4.2) / b;
     for (u32 attempt = 1;; attempt++) {
-        real edge = REAL(0.5) * unit_of(folded(leading_part(pair.first))), u = is_upper_half(leading_part(pair.first)) ? REAL(0.5) - edge : edge - REAL(0.5);
+        real edge = REAL(0.5) * unit_of(folded(leading_part(pair.first)));
+        real u = is_upper_half(leading_part(pair.first)) ? REAL(0.5) - edge : edge - REAL(0.5);
         real level = unit_of(leading_part(pair.second)), k = floor(fma(2 * a / edge + b, u, dist.mean + REAL(0.5)));
         if (edge >= REAL(0.07) && level <= squeeze) return k;
         if (k >= 0 && k <= (dist.p == 0 ? REAL(0x1p40) : dist.trials) &&

@@ -40,7 +40,8 @@ FUNCTION rung invert(distribution d, GLOBAL const u64* table, u64 fraction) {
     return found;
 }
 
-FUNCTION bool sample(distribution d, GLOBAL const u64* table, const u32* draws, substream own, i64 index, output_element* values, bool is_quick) {
+FUNCTION bool sample(distribution d, GLOBAL const u64* table, const u32* draws, substream own, i64 index,
+                     output_element* values, bool is_quick) {
     u32 digit = digit_of(draws);
     if (is_quick && VARIATE == TABULATED) {
         u32 sum = guided(d, table, (u32)(digit * CELL >> 33));

@@ -4,7 +4,8 @@ enum { GIVEN_MEANS, GAMMA_MEANS };
 
 typedef struct { gamma_shape shape; double scale; } distribution;
 
-FUNCTION bool sample(distribution d, GLOBAL const u64* table, const u32* draws, substream own, i64 index, output_element* values, bool is_quick) {
+FUNCTION bool sample(distribution d, GLOBAL const u64* table, const u32* draws, substream own, i64 index,
+                     output_element* values, bool is_quick) {
     fractions pair = first_attempt(digit_of(draws), own);
     count_distribution dist = {0, 0, 0, 0};
     if (VARIATE == GIVEN_MEANS) {

@@ -2,7 +2,8 @@
 
 // Lemire's method, with retries from the rejection substream.
 FUNCTION u64 fair_below(u64 count, u64 rejected, u64 fraction, substream own) {
-    for (u32 attempt = 1; fraction * count < rejected; attempt++) fraction = from_substream(own, FOR_DIGITS, attempt).first;
+    for (u32 attempt = 1; fraction * count < rejected; attempt++)
+        fraction = from_substream(own, FOR_DIGITS, attempt).first;
     return wide_high_product(fraction, count);
 }
 

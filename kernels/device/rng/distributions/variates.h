@@ -11,7 +11,8 @@ FUNCTION real cauchy_size(real_bits tails) {
 // Both gamma variates may underflow, so only the ratio of their boosts is applied.
 FUNCTION real standard_beta(const gamma_shape* shapes, const u32* draws, substream own, bool is_quick) {
     real x = raised_gamma(shapes[0], fraction_of(draws), fraction_of(draws + DRAW_WORDS), own, FOR_GAMMA, is_quick);
-    real y = raised_gamma(shapes[1], fraction_of(draws + 2 * DRAW_WORDS), fraction_of(draws + 3 * DRAW_WORDS), own, FOR_SECOND_GAMMA, is_quick);
+    real y = raised_gamma(shapes[1], fraction_of(draws + 2 * DRAW_WORDS), fraction_of(draws + 3 * DRAW_WORDS), own,
+        FOR_SECOND_GAMMA, is_quick);
     if (shapes[0].boost + shapes[1].boost > 0) {
         fractions pair = from_substream(own, FOR_BOOST, 0);
         real gap = gamma_decay(shapes[0], pair.first) - gamma_decay(shapes[1], pair.second);

@@ -29,7 +29,8 @@ FILL_KERNEL generate(SEEKABLE_FILL_PARAMETERS) {
     engine_state state = after_runs(engine, engine_table, group_id() * GROUP_SIZE + local_id());
     u32 runs = group_count() * GROUP_SIZE, top = (31 - leading_zeros(runs)) / 4;
 
-    NO_UNROLL for (i64 first = (i64)group_id() * (GROUP_SIZE * RUN_BATCHES); first * SAMPLES < wanted.end; first += (i64)runs * RUN_BATCHES) {
+    NO_UNROLL for (i64 first = (i64)group_id() * (GROUP_SIZE * RUN_BATCHES);
+                   first * SAMPLES < wanted.end; first += (i64)runs * RUN_BATCHES) {
         make_run(state, (LOCAL block*)(tile + local_id() * PITCH));
         leap(&state, engine_table + (16 * top + (runs >> 4 * top)) * LEAP_WORDS);
         group_barrier();

@@ -5,7 +5,8 @@
 
 FUNCTION engine_state after_runs(engine_state start, GLOBAL const u32* leaps, u64 runs) {
     engine_state state = start;
-    NO_UNROLL for (u32 place = 0; runs; place++, runs /= 16) leap(&state, leaps + (16 * place + runs % 16) * LEAP_WORDS);
+    NO_UNROLL for (u32 place = 0; runs; place++, runs /= 16)
+        leap(&state, leaps + (16 * place + runs % 16) * LEAP_WORDS);
     return state;
 }
 

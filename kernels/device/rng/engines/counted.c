@@ -6,7 +6,8 @@
 FUNCTION void batch_at(engine_state state, GLOBAL const u32* table, u32 step, bool is_near, u32* words) {
     UNROLL for (int b = 0; b < BLOCKS + (PHASE != 0); b++) {
         u32 offset = step * BLOCKS + b;
-        block made = is_near ? engine_block(state, table, offset) : engine_block(engine_advanced(state, offset), table, 0);
+        block made = is_near
+            ? engine_block(state, table, offset) : engine_block(engine_advanced(state, offset), table, 0);
         UNROLL for (int w = 0; w < 4; w++)
             if (4 * b + w >= PHASE && 4 * b + w < PHASE + WORDS) words[4 * b + w - PHASE] = made.at[w];
     }

@@ -33,7 +33,9 @@ KERNEL jump_windows(JUMP_WINDOWS_PARAMETERS) {
     BIND(window);
     BIND(starts);
     u32 part = group_id() % parts, first = JUMP_WORDS * part / parts, end = JUMP_WORDS * (part + 1) / parts;
-    u32 team = local_id() / TEAM, lane = local_id() % TEAM, own = lane % STEP_WORDS + lane / STEP_WORDS * (OWN * STEP_WORDS);
+    u32 team = local_id() / TEAM;
+    u32 lane = local_id() % TEAM;
+    u32 own = lane % STEP_WORDS + lane / STEP_WORDS * (OWN * STEP_WORDS);
     jumps += group_id() / parts * JUMP_WORDS;
     EACH_HELD(h, at) sequence[at] = window[at];
     group_barrier();
@@ -47,7 +49,8 @@ KERNEL jump_windows(JUMP_WINDOWS_PARAMETERS) {
         slide(sequence);
     }
     NO_UNROLL for (u32 turn = 0; turn < TEAMS; turn++) {
-        if (team == turn) EACH_OWN(i) sequence[own + i * STEP_WORDS] = sums[i] ^ (turn ? sequence[own + i * STEP_WORDS] : 0);
+        if (team == turn)
+            EACH_OWN(i) sequence[own + i * STEP_WORDS] = sums[i] ^ (turn ? sequence[own + i * STEP_WORDS] : 0);
         group_barrier();
     }
     EACH_HELD(h, at) starts[group_id() * WINDOW + at] = sequence[at];

@@ -20,7 +20,9 @@ FUNCTION void extend(LOCAL u32* sequence) {
             LOCAL u32* from = sequence + start + lane;
             if (lane >= 227) continue;
             bool has_second = lane + 227 < AT_ONCE, has_third = lane + 454 < AT_ONCE;
-            u32 word = from[397] ^ twisted(from), second = twisted(from + 227), third = has_third ? twisted(from + 454) : 0;
+            u32 word = from[397] ^ twisted(from);
+            u32 second = twisted(from + 227);
+            u32 third = has_third ? twisted(from + 454) : 0;
             from[WINDOW] = word;
             if (has_second) from[WINDOW + 227] = word ^ second;
             if (has_third) from[WINDOW + 454] = word ^ second ^ third;

@@ -13,7 +13,9 @@ FUNCTION u128 long_mul_add(u128 a, u128 b, u128 c) {
 }
 
 FUNCTION void leap(engine_state* state, GLOBAL const u32* by) {
-    u128 of_x = {joined(by[1], by[0]), joined(by[3], by[2])}, of_increment = {joined(by[5], by[4]), joined(by[7], by[6])}, zero = {0, 0};
+    u128 of_x = {joined(by[1], by[0]), joined(by[3], by[2])};
+    u128 of_increment = {joined(by[5], by[4]), joined(by[7], by[6])};
+    u128 zero = {0, 0};
     state->x = long_mul_add(state->x, of_x, long_mul_add(state->increment, of_increment, zero));
 }
 

@@ -4,7 +4,9 @@
 // A step flips two bits of the Gray code: the one below it, and the last that its carry reaches. A word's
 // point has made as many steps as the first point, or one more, so all work-items read the same row of directions.
 
-FUNCTION u32 carry_row(engine_state start, u32 steps) { return MIN(start.log_points + 31 - leading_zeros(steps ^ (steps + 1)), 32); }
+FUNCTION u32 carry_row(engine_state start, u32 steps) {
+    return MIN(start.log_points + 31 - leading_zeros(steps ^ (steps + 1)), 32);
+}
 
 FILL_KERNEL generate(SEEKABLE_FILL_PARAMETERS) {
     BIND_FILL;
@@ -26,6 +28,7 @@ FILL_KERNEL generate(SEEKABLE_FILL_PARAMETERS) {
         GLOBAL const u32* row = in_row(at, engine_table, carry_row(engine, ++steps));
         UNROLL for (int w = 0; w < WORDS; w++) later[w] = row[w];
         emit(FILL, number, words, false);
-        UNROLL for (int w = 0; w < WORDS; w++) words[w] ^= always[w] ^ (is_ahead[w] ? later[w] : flips[w]), flips[w] = later[w];
+        UNROLL for (int w = 0; w < WORDS; w++)
+            words[w] ^= always[w] ^ (is_ahead[w] ? later[w] : flips[w]), flips[w] = later[w];
     }
 }

@@ -27,11 +27,13 @@ FUNCTION void next_words(engine_state at, GLOBAL const u32* directions, int coun
         if (++dimension == at.dimensions) dimension = 0, point++;
     }
     UNROLL_BY_4 for (u32 bit = 0; bit < 32 - leading_zeros(all); bit++)
-        UNROLL for (int w = 0; w < count; w++) words[w] ^= in_row(at, directions, bit)[w] * ((points[w] ^ points[w] >> 1) >> bit & 1);
+        UNROLL for (int w = 0; w < count; w++)
+            words[w] ^= in_row(at, directions, bit)[w] * ((points[w] ^ points[w] >> 1) >> bit & 1);
 }
 
 // `count` words from word `first` on.
-FUNCTION void words_at(engine_state start, GLOBAL const u32* directions, u64 first, int count, bool aligned, u32* words) {
+FUNCTION void words_at(engine_state start, GLOBAL const u32* directions, u64 first, int count, bool aligned,
+                       u32* words) {
     u32 points[WRAPPED + 1];
     UNROLL for (int done = 0; done < count; done += WRAPPED + 1)
         next_words(after_words(start, first + done), directions, MIN(count - done, WRAPPED + 1), words + done, points);

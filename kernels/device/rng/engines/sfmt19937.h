@@ -17,7 +17,8 @@ FUNCTION void extend(LOCAL u32* sequence) {
         UNROLL for (u32 first = 0; first < CHUNK_WORDS; first += GROUP_SIZE) {
             if (start >= SPAN || first + local_id() >= CHUNK_WORDS) continue;
             LOCAL u32* from = sequence + start + first + local_id();
-            u32 raised = from[0] << 8 | (from[-has_lower] >> 24 & -has_lower), lowered = from[WINDOW - 8 + has_upper] << 24 & -has_upper;
+            u32 raised = from[0] << 8 | (from[-has_lower] >> 24 & -has_lower);
+            u32 lowered = from[WINDOW - 8 + has_upper] << 24 & -has_upper;
             from[WINDOW] = from[0] ^ raised ^ lowered ^ (from[4 * 122] >> 11 & mask);
         }
         group_barrier();

@@ -15,7 +15,8 @@ FUNCTION batch_words batch_at(LOCAL const u32* start) {
 }
 
 // Makes `count` batches from `first` on.
-FUNCTION void emit_tile(request wanted, distribution dist, GLOBAL const u64* dist_table, GLOBAL output_element* output, i64 first,
+FUNCTION void emit_tile(request wanted, distribution dist, GLOBAL const u64* dist_table, GLOBAL output_element* output,
+                        i64 first,
                         LOCAL const u32* tile, u32 count, u32 padding) {
     if ((count % GROUP_SIZE | (padding ? GROUP_SIZE * WORDS % SPAN : 0)) == 0 && is_plain_run(wanted, first, count)) {
         UNROLL_BATCHES for (u32 step = 0; step < count; step += GROUP_SIZE) {

@@ -65,7 +65,9 @@ FUNCTION i64 random_integer(generator* g, i64 a, i64 b) {
     return b > a ? (i64)((u64)a + uniform_below(count, -count % count, taken.digit, taken.own)) : a;
 }
 
-FUNCTION real random_uniform(generator* g, real a, real b) { return fmin(fma(take_variate(g, UNIFORM, 0), b - a, a), nextafter(b, a)); }
+FUNCTION real random_uniform(generator* g, real a, real b) {
+    return fmin(fma(take_variate(g, UNIFORM, 0), b - a, a), nextafter(b, a));
+}
 
 FUNCTION real random_gaussian(generator* g, real mean, real deviation) {
     g->has_second = !g->has_second;
@@ -77,9 +79,13 @@ FUNCTION real random_gaussian(generator* g, real mean, real deviation) {
     return fma(pair.im, deviation, mean);
 }
 
-FUNCTION real random_lognormal(generator* g, real m, real s, real a, real scale) { return fma(portable_exp(random_gaussian(g, m, s)), scale, a); }
+FUNCTION real random_lognormal(generator* g, real m, real s, real a, real scale) {
+    return fma(portable_exp(random_gaussian(g, m, s)), scale, a);
+}
 
-FUNCTION real random_exponential(generator* g, real a, real scale) { return fma(take_variate(g, EXPONENTIAL, 0), scale, a); }
+FUNCTION real random_exponential(generator* g, real a, real scale) {
+    return fma(take_variate(g, EXPONENTIAL, 0), scale, a);
+}
 
 FUNCTION bool is_shape(real alpha) { return alpha >= REAL(1e-18) && alpha <= REAL(1e18); }
 
