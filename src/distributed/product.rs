@@ -66,7 +66,7 @@ fn steps<T>(
 /// ```
 /// # use omnimath::distributed::{self, Grid, Group, mpi};
 /// # use omnimath::prelude::*;
-/// # let universe = mpi::initialize().unwrap();
+/// # let universe = mpi::initialize_with_threading(mpi::Threading::Funneled).unwrap().0;
 /// # let group = Group::new(&universe.world())?;
 /// let (grid, [m, n, k]) = (Grid::new(&group)?, [30, 20, 10]);
 /// let a = Array2::from_elem(grid.block([m, k]).shape(), 2.0f32);

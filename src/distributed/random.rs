@@ -46,7 +46,7 @@ fn fill_runs<T: Element, const N: usize>(
 /// ```
 /// # use omnimath::distributed::{self, Group, mpi};
 /// # use omnimath::prelude::*;
-/// # let universe = mpi::initialize().unwrap();
+/// # let universe = mpi::initialize_with_threading(mpi::Threading::Funneled).unwrap().0;
 /// # let group = Group::new(&universe.world())?;
 /// let (normal, block) = (Gaussian::new(0.0f32, 1.0)?, group.slab([101], Axis(0))?);
 /// let (mut own, mut whole) = (Array1::zeros(block.shape()), [0.0; 101]);

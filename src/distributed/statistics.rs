@@ -44,7 +44,7 @@ fn merged<T: Real>(
 /// ```
 /// # use omnimath::distributed::{self, Group, mpi};
 /// # use omnimath::stats::{Estimate, Over};
-/// # let universe = mpi::initialize().unwrap();
+/// # let universe = mpi::initialize_with_threading(mpi::Threading::Funneled).unwrap().0;
 /// # let group = Group::new(&universe.world())?;
 /// let totals = distributed::accumulate(&group, [group.rank() as f32], Over::All)?;
 /// assert_eq!(totals.estimate(Estimate::Max)?[[]], group.size() as f32 - 1.0);
