@@ -1,8 +1,7 @@
 //! The CPU reference.
 
 use crate::draws::{BLOCK, Draws, Substream};
-use crate::sampler::Run;
-use crate::sampler::{MOST_DRAWS, Sampler};
+use crate::sampler::{MOST_DRAWS, Run, Sampler};
 use crate::stream::{Core, Stream};
 use omnimath_backends::{Element, Result};
 use rayon::prelude::*;

@@ -6,7 +6,7 @@ use omnimath_backends::routine::{Call, Constant, Opaque, Place, Read, Resident};
 use omnimath_backends::{Element, Result};
 use omnimath_kernels::families::rng::Generate;
 use omnimath_kernels::signatures::rng::{
-    DistributionParameters, EngineParameters, FillParameters, FillRequest,
+    DistributionParameters, EngineParameters, FillParameters, FillRequest, SeekableFillParameters,
 };
 use omnimath_kernels::{Entry, Format, Kernel, Operation, Types, tuning};
 
@@ -156,6 +156,26 @@ impl FillLaunch<'_> {
         let types = Types { input: real, scalar: real, output: target.format };
         let variant = kernel.variant(types, group_size).with_operation(dist.source);
         variant.with_operation(engine.files).with_entry(entry)
+    }
+
+    /// Launches the fill of an engine that can reach any position.
+    ///
+    /// # Safety
+    ///
+    /// The engine's state and table must be those that `entry` expects for these batches and groups.
+    pub(crate) unsafe fn launch_seekable(
+        &self,
+        engine: Exposed,
+        entry: &'static Entry<SeekableFillParameters<'static, ()>>,
+        batches: Batches,
+        group_size: usize,
+        groups: usize,
+    ) -> Result<()> {
+        let kernel = self.kernel(engine.source, entry, batches, group_size);
+        let parameters =
+            SeekableFillParameters { fill: self.parameters(), engine: engine.parameters };
+        // SAFETY: the caller vouches for the engine, and the fill keeps to its target.
+        unsafe { self.call.launch(&kernel, groups, &parameters) }
     }
 
     /// With these, a kernel keeps to the target's elements.

@@ -86,15 +86,16 @@ impl<V: Part, const KIND: usize> Reducer for Totals<V, KIND> {
     }
 }
 
-fn total<const KIND: usize, K, T: Element>(
+fn total<K, T: Element>(
     call: Call,
+    kind: usize,
     mut x: impl Inputs<K, Values = Expr<T>>,
     over: Over,
     mut output: impl Output<T>,
 ) -> Result<()> {
     let reduction =
         Reduction::of(call, over, |binder| x.bind(binder).map(|values| binder.give(values)))?;
-    run(KIND, reduction, call.output("output", &mut output)?)
+    run(kind, reduction, call.output("output", &mut output)?)
 }
 
 precompiled! {
@@ -137,7 +138,7 @@ pub fn sum<K, T: Element>(
     output: impl Output<T>,
 ) -> Result<()> {
     let (call, _span) = Call::new(queue, "sum").traced();
-    total::<SUM, K, T>(call, x, over.into(), output)
+    total(call, SUM, x, over.into(), output)
 }
 
 /// The least element, or NaN if there is one. There must be an element.
@@ -148,7 +149,7 @@ pub fn minimum<K, T: Element + PartialOrd>(
     output: impl Output<T>,
 ) -> Result<()> {
     let (call, _span) = Call::new(queue, "minimum").traced();
-    total::<MINIMUM, K, T>(call, x, over.into(), output)
+    total(call, MINIMUM, x, over.into(), output)
 }
 
 /// The greatest element, or NaN if there is one. There must be an element.
@@ -159,5 +160,5 @@ pub fn maximum<K, T: Element + PartialOrd>(
     output: impl Output<T>,
 ) -> Result<()> {
     let (call, _span) = Call::new(queue, "maximum").traced();
-    total::<MAXIMUM, K, T>(call, x, over.into(), output)
+    total(call, MAXIMUM, x, over.into(), output)
 }

@@ -10,7 +10,6 @@ use omnimath_backends::Result;
 use omnimath_backends::routine::{Call, Constant};
 use omnimath_kernels::Operation;
 use omnimath_kernels::families::rng::CONGRUENTIAL_FILL;
-use omnimath_kernels::signatures::rng::SeekableFillParameters;
 use omnimath_kernels::tuning::rng::{RUN_GROUP_SIZE, RUN_GROUPS_PER_UNIT, RUN_WORDS, run_words};
 
 /// A state, laid out as its kernel's `engine_state`.
@@ -146,11 +145,8 @@ impl<S: Step> Core for Congruential<S> {
         let tiles = batches.count.div_ceil(group_size * run / batches.words);
         let groups = tiles.min(info.compute_units * RUN_GROUPS_PER_UNIT).next_power_of_two();
         self.expose_in_runs(fill.call, run, &mut |engine| {
-            let kernel = fill.kernel(engine.source, &CONGRUENTIAL_FILL, batches, group_size);
-            let parameters =
-                SeekableFillParameters { fill: fill.parameters(), engine: engine.parameters };
             // SAFETY: the state is the engine's, and its leaps are for runs of this length.
-            unsafe { fill.call.launch(&kernel, groups, &parameters) }
+            unsafe { fill.launch_seekable(engine, &CONGRUENTIAL_FILL, batches, group_size, groups) }
         })?;
         self.advance(fill.spent());
         Ok(())

@@ -9,7 +9,6 @@ use crate::table::Table;
 use omnimath_backends::Error;
 use omnimath_backends::routine::Call;
 use omnimath_kernels::families::rng::{QUASI_RANDOM, QUASI_RANDOM_FILL};
-use omnimath_kernels::signatures::rng::SeekableFillParameters;
 use omnimath_kernels::tuning;
 
 /// The most dimensions of a quasi-random engine.
@@ -250,11 +249,8 @@ impl<const IS_SOBOL: bool> Core for QuasiRandom<IS_SOBOL> {
         let items = ((dimensions << log_points) / batches.words).min(batches.count);
         let groups = items.div_ceil(group_size);
         self.expose_stepping(fill.call, log_points, &mut |engine| {
-            let kernel = fill.kernel(engine.source, &QUASI_RANDOM_FILL, batches, group_size);
-            let parameters =
-                SeekableFillParameters { fill: fill.parameters(), engine: engine.parameters };
             // SAFETY: the state is the engine's, and a step is whole batches.
-            unsafe { fill.call.launch(&kernel, groups, &parameters) }
+            unsafe { fill.launch_seekable(engine, &QUASI_RANDOM_FILL, batches, group_size, groups) }
         })?;
         self.advance(fill.spent());
         Ok(())
